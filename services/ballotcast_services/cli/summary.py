@@ -5,7 +5,7 @@ from functools import partial
 
 from ballotcast.election.units import majority_of
 from ballotcast.v1.forecast_pb2 import Forecast, SkippedModel
-from ballotcast.wording import lead, percent
+from ballotcast.wording import lead, number, percent
 from ballotcast_services.cli.terminal import count, say, table
 
 _CLOSEST = 10
@@ -34,7 +34,7 @@ def show_headline(forecast: Forecast) -> None:
         (f"{rep} (R)", chance(forecast.rep_win_probability), *_votes(forecast, "rep")),
     ]
     if forecast.other_carries_probability >= _WORTH_A_MENTION:
-        votes = f"{forecast.other_electoral_votes:.0f}"
+        votes = number(forecast.other_electoral_votes)
         rows.append(("Another candidate", chance(forecast.other_win_probability), votes, ""))
     rows.append(("No majority, or a tie", chance(forecast.no_majority_probability), "", ""))
     table("|>Chance|>Electoral votes|>80% range", rows)
@@ -51,12 +51,14 @@ def _votes(forecast: Forecast, party: str) -> tuple[str, str]:
     mean, spread = forecast.dem_electoral_votes, forecast.electoral_vote_quantiles
     if party == "rep":
         mean, spread = forecast.rep_electoral_votes, forecast.rep_electoral_vote_quantiles
-    return f"{mean:.0f}", f"{spread.p10:.0f}-{spread.p90:.0f}"
+    return number(mean), f"{number(spread.p10)}-{number(spread.p90)}"
 
 
 def _show_thirds(forecast: Forecast) -> None:
     if any(each.party == "other" for each in forecast.shares):
-        shown = (f"{each.candidate} {each.share:.1f}%" for each in forecast.shares if each.share >= 0.05)
+        shown = (
+            f"{each.candidate} {number(each.share, 1)}%" for each in forecast.shares if each.share >= 0.05
+        )
         say(f"Shares of all votes: {', '.join(shown)}")
     chances = [
         (
@@ -79,10 +81,12 @@ def show_forecast(
     say(f"{forecast.cycle} presidential election, as of {forecast.as_of}", "bold")
     if forecast.sample:
         say("From the bundled 2016 sample. For a cycle's full inputs, use --cycle.")
-    error = f"simulation error {100 * forecast.simulation_error:.1f} points"
+    error = f"simulation error {number(100 * forecast.simulation_error, 1)} points"
     say(f"Model: {forecast.model}, {count(forecast.simulations, 'simulation')} ({error})")
     if forecast.given:
-        say(f"Given {', '.join(forecast.given)}: {forecast.effective_simulations:,.0f} effective simulations")
+        say(
+            f"Given {', '.join(forecast.given)}: {number(forecast.effective_simulations)} effective simulations"
+        )
     say()
     show_headline(forecast)
     say(
@@ -98,7 +102,7 @@ def show_forecast(
             (
                 each.model,
                 percent(each.dem_win_probability),
-                round(each.dem_electoral_votes),
+                number(each.dem_electoral_votes),
                 lead(each.popular_margin),
             )
             for each in others

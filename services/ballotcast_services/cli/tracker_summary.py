@@ -12,6 +12,7 @@ from ballotcast.v1.run_service_pb2 import Run
 from ballotcast.v1.tracker_pb2 import QuestionSummary, TrackedPoll, Tracker, TrackerDay
 from ballotcast.v1.tracker_service_pb2 import CompareTrackersRequest
 from ballotcast.wire.json import as_json_value
+from ballotcast.wording import gap, number, signed
 from ballotcast_services.cli.terminal import count, say, table
 
 _ROWS = 8
@@ -49,7 +50,13 @@ def show_tracker(view: Tracker) -> None:
         say()
         say(f"Earlier presidents on day {heading.day_of_term:,} of a term", "bold")
         rows = (
-            (each.president, each.date, f"{each.approve:.1f}", f"{each.disapprove:.1f}", f"{each.net:+.1f}")
+            (
+                each.president,
+                each.date,
+                number(each.approve, 1),
+                number(each.disapprove, 1),
+                signed(gap(each.approve, each.disapprove)),
+            )
             for each in view.earlier_presidents[:_ROWS]
         )
         table("President|Day|>Approve|>Disapprove|>Net", rows)
@@ -82,9 +89,9 @@ def _show_averages(view: Tracker, latest: TrackerDay, earlier: TrackerDay | None
     rows = [
         (
             f"{name} ({party_of[name]})" if party_of.get(name) else name,
-            f"{latest.shares[name]:.1f}",
-            f"{latest.low[name]:.1f} to {latest.high[name]:.1f}",
-            f"{latest.shares[name] - earlier.shares[name]:+z.1f}"
+            number(latest.shares[name], 1),
+            f"{number(latest.low[name], 1)} to {number(latest.high[name], 1)}",
+            signed(gap(latest.shares[name], earlier.shares[name]))
             if earlier and name in earlier.shares
             else "",
         )
@@ -96,9 +103,9 @@ def _show_averages(view: Tracker, latest: TrackerDay, earlier: TrackerDay | None
         rows.append(
             (
                 label,
-                f"{latest.net:+z.1f}",
+                signed(latest.printed_net),
                 "",
-                f"{latest.net - earlier.net:+z.1f}" if earlier and comparable else "",
+                signed(gap(latest.printed_net, earlier.printed_net)) if earlier and comparable else "",
             )
         )
     say()
@@ -106,7 +113,7 @@ def _show_averages(view: Tracker, latest: TrackerDay, earlier: TrackerDay | None
 
 
 def _result(shares: Mapping[str, float], digits: int = 0) -> str:
-    return ", ".join(f"{name} {shares[name]:.{digits}f}" for name in _ranked(shares)[:_NAMES_IN_A_ROW])
+    return ", ".join(f"{name} {number(shares[name], digits)}" for name in _ranked(shares)[:_NAMES_IN_A_ROW])
 
 
 def _matchup_row(summary: QuestionSummary) -> tuple[object, ...]:
@@ -115,7 +122,7 @@ def _matchup_row(summary: QuestionSummary) -> tuple[object, ...]:
 
 def _poll_row(poll: TrackedPoll) -> tuple[str, ...]:
     sample = f"{poll.sample_size:,} " * poll.HasField("sample_size") + poll.population
-    counted = (f"{poll.weight:.1%}", f"{poll.adjustment:+z.1f}") if poll.adjusted else ("", "")
+    counted = (f"{number(100 * poll.weight, 1)}%", signed(poll.adjustment)) if poll.adjusted else ("", "")
     return poll.pollster, poll.end_date, sample, _result(poll.shares), *counted
 
 
@@ -128,7 +135,7 @@ def show_tracker_run(client: Client, run: Run) -> None:
     say()
     say(f"Beside Run {comparison.from_run_id}, which readers have", "bold")
     rows = (
-        (NAME_OF[each.state], each.figure, f"{each.before:.1f}", f"{each.after:.1f}")
+        (NAME_OF[each.state], each.figure, number(each.printed_before, 1), number(each.printed_after, 1))
         for each in comparison.changes[:_ROWS]
     )
     table("Place|~Figure|>Readers have|>This Run", rows)

@@ -7,7 +7,7 @@ from typer import Argument
 from ballotcast.movement.ranking import leading_units
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
 from ballotcast.v1.report_pb2 import Change, CorrectionImpact, Movement, PollImpact
-from ballotcast.wording import lead, percent
+from ballotcast.wording import lead, number, percent, rounded, signed
 from ballotcast_services.cli.options import AnyCycle, Json, Model, connect
 from ballotcast_services.cli.terminal import count, print_json, say, table
 
@@ -22,7 +22,7 @@ _STATES_SHOWN = 8
 
 
 def _signed(step: float) -> str:
-    return f"{step:+.1f}" if round(step, 1) else "0"
+    return signed(step) if rounded(step, 1) else "0"
 
 
 def _row(name: str, change: Change, before: object, after: object, scale: float = 1) -> tuple[object, ...]:
@@ -30,7 +30,9 @@ def _row(name: str, change: Change, before: object, after: object, scale: float 
 
 
 def _figures(impact: PollImpact) -> str:
-    now, then = (f"{poll.dem:.3g}-{poll.rep:.3g}" for poll in (impact.poll, impact.corrected_from))
+    now, then = (
+        f"{rounded(poll.dem, 1):g}-{rounded(poll.rep, 1):g}" for poll in (impact.poll, impact.corrected_from)
+    )
     return f"{now} (was {then})" if impact.HasField("corrected_from") else now
 
 
@@ -55,7 +57,7 @@ def show_movement(movement: Movement, title: str) -> None:
         "|>Before|>After|" + "|".join(f">{name}" for name in _CAUSES.values()),
         [
             _row("Dem chance", chance, percent(chance.before), percent(chance.after), 100),
-            _row("Dem votes", votes, round(votes.before), round(votes.after)),
+            _row("Dem votes", votes, number(votes.before), number(votes.after)),
             _row("Popular vote", popular, lead(popular.before), lead(popular.after)),
             *(
                 _row(each.code, each.margin, lead(each.margin.before), lead(each.margin.after))
@@ -78,7 +80,7 @@ def show_movement(movement: Movement, title: str) -> None:
         )  # fmt: skip
     if limit := movement.unlisted_effect_limit:
         say(
-            f"There were too many polls to measure each. No other did more than {100 * limit:.1f} to the chance."
+            f"There were too many polls to measure each. No other did more than {number(100 * limit, 1)} to the chance."
         )
     if movement.corrections:
         say()

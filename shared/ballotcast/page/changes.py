@@ -9,7 +9,7 @@ from ballotcast.page.catalogues import N_
 from ballotcast.page.view import View
 from ballotcast.page.words import capital
 from ballotcast.v1.report_pb2 import CorrectionImpact, Movement, PollImpact, UnitMovement
-from ballotcast.wording import percent
+from ballotcast.wording import percent, rounded
 
 _SHOWN = 6
 _CAUSES = {
@@ -39,7 +39,7 @@ class Cause:
 
 def _shows(*points: float) -> bool:
     """Tell whether any of these is more than zero when it is written with one decimal."""
-    return any(round(each, 1) for each in points)
+    return any(rounded(each, 1) for each in points)
 
 
 @dataclass(frozen=True)

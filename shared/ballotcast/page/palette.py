@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ballotcast.wording import whole
+
 DEM, REP, OTHER = "var(--dem)", "var(--rep)", "var(--other)"
 INK, MUTED, NEUTRAL = "var(--ink)", "var(--muted)", "var(--neutral)"
 RULE, WASH, PAPER, AVERAGE = "var(--rule)", "var(--wash)", "var(--paper)", "var(--average)"
@@ -44,5 +46,5 @@ class Swatch:
 def rating(party: str, chance: float) -> Rating:
     """Choose the colour for a favourite, who is "dem", "rep" or "other", with this chance."""
     return next(
-        (Rating(party + step) for least, step in STEPS.items() if round(100 * chance) >= least), TOSSUP
+        (Rating(party + step) for least, step in STEPS.items() if whole(100 * chance) >= least), TOSSUP
     )

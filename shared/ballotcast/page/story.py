@@ -10,6 +10,7 @@ from ballotcast.page.catalogues import N_
 from ballotcast.page.palette import LEANING, LIKELY, VERY_LIKELY
 from ballotcast.page.words import Words, capital
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
+from ballotcast.wording import whole
 
 FEWEST_SIMULATIONS = 200
 """A chance counted from fewer is not shown: it could be out by more than 7 points."""
@@ -78,7 +79,7 @@ class Story:
         if forecast.no_majority_probability > chance:
             return wording(N_("The likeliest outcome is that nobody wins a majority")), None
         verdict = next(
-            (verdict for least, verdict in _VERDICTS.items() if round(100 * chance) >= least), None
+            (verdict for least, verdict in _VERDICTS.items() if whole(100 * chance) >= least), None
         )
         return (
             (wording(verdict), leader)
@@ -107,7 +108,7 @@ class Story:
         """Give 100 outcomes in proportion. A side keeps one for as long as it can still win."""
         count = {
             party: max(
-                round(100 * getattr(self.forecast, f"{party}_win_probability")),
+                whole(100 * getattr(self.forecast, f"{party}_win_probability")),
                 int(party != "other" and not self.is_settled(party)),
             )
             for party in ("dem", "rep", "other")

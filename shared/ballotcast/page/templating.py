@@ -19,8 +19,21 @@ from ballotcast.page.catalogues import PLACEHOLDER
 from ballotcast.page.newsroom import PARTS, Newsroom
 from ballotcast.page.theme import HOME
 from ballotcast.page.words import capital
+from ballotcast.wording import gap, rounded
 
-_FILTERS = ("number", "signed", "share", "percent", "lead", "day", "clock", "moment", "listing", "place")
+_FILTERS = (
+    "number",
+    "signed",
+    "share",
+    "percent",
+    "percent_counted",
+    "lead",
+    "day",
+    "clock",
+    "moment",
+    "listing",
+    "place",
+)
 """The methods of `Words` that templates use as filters."""
 
 
@@ -70,6 +83,7 @@ def environment(newsroom: Newsroom) -> Environment:
     )
     templates.install_gettext_callables(gettext, ngettext)  # type: ignore[attr-defined]
     templates.filters |= {name: getattr(words, name) for name in _FILTERS} | {"capital": _capital}
+    templates.filters |= {"rounded": rounded, "gap": gap}
     templates.globals |= {"newsroom": newsroom, "words": words, "palette": palette}
     templates.policies["json.dumps_kwargs"] = {}
     templates.policies["json.dumps_function"] = lambda value: msgspec.json.encode(

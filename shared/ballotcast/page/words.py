@@ -74,11 +74,11 @@ class Words:
         return _filled(self.wording(one, many, count), {"count": self.number(count), **values})
 
     def number(self, value: float, digits: int = 0) -> str:
-        return f"{value:z,.{digits}f}".translate(self._symbols)
+        return wording.number(value, digits).translate(self._symbols)
 
     def signed(self, value: float, digits: int = 1) -> str:
         """Write a change with a plus or a true minus sign, and with neither on zero."""
-        return "+" * (round(value, digits) > 0) + self.number(value, digits)
+        return wording.signed(value, digits).translate(self._symbols)
 
     def share(self, points: float, digits: int = 0) -> str:
         """Write a share that runs from 0 to 100, such as "48.1%"."""
@@ -88,9 +88,13 @@ class Words:
         """Write a chance as a whole percent. Nothing is certain until it is `decided`."""
         return wording.percent(probability, decided).removesuffix("%") + self.percent_sign
 
+    def percent_counted(self, percent_in: float) -> str:
+        """Write how much of the expected vote is in, which runs from 0 to 100."""
+        return wording.percent_counted(percent_in).removesuffix("%") + self.percent_sign
+
     def lead(self, margin: float, digits: int = 1) -> str:
         """Write a margin, such as "D+3.4"."""
-        return self._rounded_lead(round(margin, digits), digits)
+        return self._rounded_lead(wording.rounded(margin, digits), digits)
 
     def _lead(self, margin: float, digits: int) -> str:
         _, points = self.gettext, self.number(abs(margin), digits)

@@ -5,8 +5,9 @@ from datetime import date
 from math import isfinite
 
 from ballotcast.election.units import NAME_OF, NATION
-from ballotcast.trackers.views import area_of, has_net
+from ballotcast.trackers.views import area_of, has_net, summary_of
 from ballotcast.v1.tracker_pb2 import TrackedPoll, TrackedQuestion, TrackerChange, TrackerReport
+from ballotcast.wording import number, rounded
 
 _MANY_POLLS = 20
 _PRIMARY_ALLOWANCE = 1.5
@@ -36,12 +37,19 @@ def changes(before: TrackerReport, after: TrackerReport) -> list[TrackerChange]:
             was = _figures(earlier[question.id], code, before.heading.as_of)
             for name, now in _figures(question, code, after.heading.as_of).items():
                 if name in was:
-                    found.append(
-                        TrackerChange(
-                            question=question.id, state=code, figure=name, before=was[name], after=now
-                        )
+                    change = TrackerChange(
+                        question=question.id, state=code, figure=name, before=was[name], after=now
                     )
+                    change.printed_before = _printed(earlier[question.id], change, before.heading.as_of)
+                    change.printed_after = _printed(question, change, after.heading.as_of)
+                    found.append(change)
     return sorted(found, key=_size, reverse=True)
+
+
+def _printed(question: TrackedQuestion, change: TrackerChange, day: str) -> float:
+    """Returns a change's figure on one day, as the page prints it."""
+    latest = summary_of(question, change.state, day).latest
+    return latest.printed_net if has_net(question) else rounded(latest.shares[change.figure], 1)
 
 
 def _figures(question: TrackedQuestion, code: str, day: str) -> dict[str, float]:
@@ -63,7 +71,7 @@ def jumps(
         )
         if change := next(too_large, None):
             place = "nationally" if national else f"in {NAME_OF[change.state]}"
-            moved = f"from {change.before:.1f} to {change.after:.1f} {place}"
+            moved = f"from {number(change.printed_before, 1)} to {number(change.printed_after, 1)} {place}"
             yield f"{change.figure} jumped {moved}" + f" on the past day {change.date}" * bool(change.date)
     # Matchups drop out at a nomination, but one that has led the tracker stays for as long as it has polls.
     led = {each.question for each in before.leading}
@@ -89,7 +97,7 @@ def _rewrites(before: TrackerReport, after: TrackerReport) -> Iterator[TrackerCh
             for name, now in _series(question, code).items():
                 if days := now.keys() & was.get(name, {}).keys():
                     day = max(sorted(days), key=lambda day: abs(now[day] - was[name][day]))
-                    yield TrackerChange(
+                    change = TrackerChange(
                         question=question.id,
                         state=code,
                         figure=name,
@@ -97,6 +105,9 @@ def _rewrites(before: TrackerReport, after: TrackerReport) -> Iterator[TrackerCh
                         after=now[day],
                         date=date.fromordinal(day).isoformat(),
                     )
+                    change.printed_before = _printed(earlier[question.id], change, change.date)
+                    change.printed_after = _printed(question, change, change.date)
+                    yield change
 
 
 def _series(question: TrackedQuestion, code: str) -> dict[str, dict[int, float]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ballotcast.election.units import NATION, parse_unit
 from ballotcast.errors import NotFoundError
 from ballotcast.v1 import tracker_pb2 as pb
+from ballotcast.wording import gap
 
 _DECIMALS = 2
 
@@ -114,7 +115,7 @@ def _day(day: date, points: Sequence[Point], question: pb.TrackedQuestion) -> pb
         message.high[name] = round(min(share + band, 100), _DECIMALS)
     if has_net(question) and all(answer.name in message.shares for answer in question.answers[:2]):
         first, second = (message.shares[answer.name] for answer in question.answers[:2])
-        message.net = round(first - second, _DECIMALS)
+        message.net, message.printed_net = round(first - second, _DECIMALS), gap(first, second)
     return message
 
 

@@ -215,9 +215,12 @@ class TrackerDay(_message.Message):
     LOW_FIELD_NUMBER: _builtins.int
     HIGH_FIELD_NUMBER: _builtins.int
     NET_FIELD_NUMBER: _builtins.int
+    PRINTED_NET_FIELD_NUMBER: _builtins.int
     date: _builtins.str
     net: _builtins.float
     """Approve minus disapprove, or the Democrat's share minus the Republican's. Absent for a primary."""
+    printed_net: _builtins.float
+    """The net to show to people, as the page does: the difference of the two shares once each has one decimal."""
     @_builtins.property
     def shares(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """By the answer's name: "approve" and "disapprove", or a candidate's."""
@@ -238,14 +241,20 @@ class TrackerDay(_message.Message):
         low: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         high: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         net: _builtins.float | None = ...,
+        printed_net: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_net", b"_net", "net", b"net"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_net", b"_net", "_printed_net", b"_printed_net", "net", b"net", "printed_net", b"printed_net"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_net", b"_net", "date", b"date", "high", b"high", "low", b"low", "net", b"net", "shares", b"shares"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_net", b"_net", "_printed_net", b"_printed_net", "date", b"date", "high", b"high", "low", b"low", "net", b"net", "printed_net", b"printed_net", "shares", b"shares"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__net: _TypeAlias = _typing.Literal["net"]  # noqa: Y015
     _WhichOneofArgType__net: _TypeAlias = _typing.Literal["_net", b"_net"]  # noqa: Y015
+    _WhichOneofReturnType__printed_net: _TypeAlias = _typing.Literal["printed_net"]  # noqa: Y015
+    _WhichOneofArgType__printed_net: _TypeAlias = _typing.Literal["_printed_net", b"_printed_net"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__net) -> _WhichOneofReturnType__net | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__printed_net) -> _WhichOneofReturnType__printed_net | None: ...
 
 Global___TrackerDay: _TypeAlias = TrackerDay  # noqa: Y015
 
@@ -755,6 +764,8 @@ class TrackerChange(_message.Message):
     BEFORE_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     DATE_FIELD_NUMBER: _builtins.int
+    PRINTED_BEFORE_FIELD_NUMBER: _builtins.int
+    PRINTED_AFTER_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     state: _builtins.str
     figure: _builtins.str
@@ -763,6 +774,10 @@ class TrackerChange(_message.Message):
     after: _builtins.float
     date: _builtins.str
     """The past day that changed. Empty if each Run's last day is compared."""
+    printed_before: _builtins.float
+    """`before` as the page prints it."""
+    printed_after: _builtins.float
+    """`after` as the page prints it."""
     def __init__(
         self,
         *,
@@ -772,10 +787,12 @@ class TrackerChange(_message.Message):
         before: _builtins.float = ...,
         after: _builtins.float = ...,
         date: _builtins.str = ...,
+        printed_before: _builtins.float = ...,
+        printed_after: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "date", b"date", "figure", b"figure", "question", b"question", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "date", b"date", "figure", b"figure", "printed_after", b"printed_after", "printed_before", b"printed_before", "question", b"question", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

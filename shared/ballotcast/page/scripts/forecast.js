@@ -22,7 +22,7 @@ const carriedBy = (code, party) => ({
 /** The name of a unit's colour, as in palette.py. */
 function ratingOf(unit) {
   const party = favouriteOf(unit);
-  const step = settings.steps.find(([least]) => whole(100 * chanceOf(unit, party)) >= least);
+  const step = settings.steps.find(([least]) => rounded(100 * chanceOf(unit, party)) >= least);
   return step ? party + step[1] : "tossup";
 }
 

@@ -17,7 +17,7 @@ function rememberFigures() {
 }
 
 function dotsOf(forecast) {
-  const dots = (party) => Array(whole(100 * chanceOf(forecast, party))).fill(party);
+  const dots = (party) => Array(rounded(100 * chanceOf(forecast, party))).fill(party);
   const [left, right] = [[...dots("dem"), ...dots("other")], dots("rep")];
   return [...left, ...Array(Math.max(100 - left.length - right.length, 0)).fill("none"), ...right];
 }

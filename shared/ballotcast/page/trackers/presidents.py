@@ -22,6 +22,7 @@ from ballotcast.page.trackers.lines import (
 )
 from ballotcast.page.trackers.subject import FIELD_INKS, Subject
 from ballotcast.v1.tracker_pb2 import TrackerReport
+from ballotcast.wording import gap
 
 _X, _Y = number("x"), number("y")
 _DRAWN = 4
@@ -93,7 +94,7 @@ def _terms(report: TrackerReport, subject: Subject) -> list[_Term]:
     firsts = [term for term in report.earlier_terms if not term.continuing][:_DRAWN]
     for term, ink in zip(firsts, FIELD_INKS, strict=False):
         pairs = enumerate(zip(term.approve, term.disapprove, strict=True), term.first_day)
-        nets = {day: round(approve - disapprove, 1) for day, (approve, disapprove) in pairs}
+        nets = {day: gap(approve, disapprove) for day, (approve, disapprove) in pairs}
         terms.append(_Term(f"{surname(term.president)} {term.term_start[:4]}", f"var(--{ink})", nets))
     return terms
 

@@ -8,6 +8,7 @@ from ballotcast.page.notes import desk_notes, withdrawals
 from ballotcast.page.trackers.subject import Subject
 from ballotcast.page.words import Words, capital
 from ballotcast.v1.tracker_pb2 import TrackedPoll, TrackerHeading
+from ballotcast.wording import gap, rounded
 
 TRACKER_NAMES = {"approval": N_("Approval"), "general": N_("General election"), "primary": N_("Primaries")}
 POPULATIONS = {"a": N_("adults"), "rv": N_("registered voters"), "v": N_("voters"), "lv": N_("likely voters")}
@@ -27,7 +28,7 @@ def headline(subject: Subject) -> str:
             else _("There are too few polls for an average")
         )
     if subject.heading.tracker == "approval":
-        approve, disapprove = (words.share(round(subject.share(side), 1)) for side in sides)
+        approve, disapprove = (words.share(subject.share(side)) for side in sides)
         return _(
             "{approve} approve of {president}, and {disapprove} disapprove",
             approve=approve,
@@ -39,7 +40,7 @@ def headline(subject: Subject) -> str:
             _("{name} averages {share}", name=sides[0].short, share=words.share(subject.share(sides[0])))
         )
     leader, second = sorted(sides[:2], key=subject.share, reverse=True)
-    lead = round(round(subject.share(leader), 1) - round(subject.share(second), 1), 1)
+    lead = gap(subject.share(leader), subject.share(second))
     if not lead:
         return capital(_("{name} and {other} are even", name=leader.short, other=second.short))
     # A lead that is inside the band is not called one.
@@ -105,7 +106,7 @@ def reader_notes(heading: TrackerHeading, words: Words, *, framed: bool = False)
 
 def adjustment(subject: Subject, points: float) -> str:
     """Writes an adjustment: "+1.2" or, in a matchup, "D+1.2"."""
-    if subject.heading.tracker == "general" and round(points, 1):
+    if subject.heading.tracker == "general" and rounded(points, 1):
         return subject.words.lead(points)
     return subject.words.signed(points)
 
@@ -121,9 +122,9 @@ def adjustment_tip(subject: Subject, poll: TrackedPoll) -> str:
         _("For the nation\u2019s movement since"): parts.trend,
     }
     lines = [
-        f"{reason}: {adjustment(subject, points)}" for reason, points in reasons.items() if round(points, 1)
+        f"{reason}: {adjustment(subject, points)}" for reason, points in reasons.items() if rounded(points, 1)
     ]
-    if round(parts.ballot, 1):
+    if rounded(parts.ballot, 1):
         lines.append(_("For third candidates: {points} to each party", points=words.signed(parts.ballot)))
     sides = (side for side in subject.standing[:2] if side.answer in poll.adjusted)
     result = ", ".join(f"{side.label} {words.share(poll.adjusted[side.answer], 1)}" for side in sides)

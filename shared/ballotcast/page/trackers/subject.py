@@ -10,6 +10,7 @@ from ballotcast.page.candidates import surname
 from ballotcast.page.words import Words, capital
 from ballotcast.trackers.views import area_of, days_of, has_net, summary_of
 from ballotcast.v1.tracker_pb2 import TrackedAnswer, TrackedArea, TrackedQuestion, TrackerDay, TrackerHeading
+from ballotcast.wording import gap, rounded
 
 FIELD_INKS = ("first", "second", "third", "fourth", "fifth", "sixth")
 """The theme's colours for a primary's leading candidates. The rest are grey."""
@@ -139,24 +140,22 @@ class Subject:
     def change(self, side: Side) -> float | None:
         """Returns how far an answer has moved in `CHANGE_DAYS`, if it had an average then."""
         if self.earlier and side.answer in self.earlier.shares:
-            return round(self.share(side), 1) - round(self.earlier.shares[side.answer], 1)
+            return gap(self.share(side), self.earlier.shares[side.answer])
         return None
 
     def net(self, day: TrackerDay) -> float:
-        """Returns the difference of the two shares as they are printed, so that a reader's subtraction agrees."""
-        first, second = (round(day.shares[side.answer], 1) for side in self.sides[:2])
-        return round(first - second, 1)
+        return day.printed_net
 
     def net_text(self, net: float) -> str:
         """Returns "+3.4" for approval, and "Biden +3.4" for a matchup."""
         if self.heading.tracker == "approval":
             return self.words.signed(net)
-        if round(net, 1) == 0:
+        if rounded(net, 1) == 0:
             return self.words.gettext("Even")
         return f"{self.sides[net < 0].label} {self.words.signed(abs(net))}"
 
     def net_ink(self, net: float) -> str:
-        return self.sides[net < 0].ink if round(net, 1) else "ink"
+        return self.sides[net < 0].ink if rounded(net, 1) else "ink"
 
     @cached_property
     def topic(self) -> str:

@@ -8,12 +8,13 @@ const ngettext = (one, many, count, values) =>
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const listing = (items) => new Intl.ListFormat(root.lang).format(items);
 
-/** Halves go to the even number, as in Python, so that a chance reads the same all over the page. */
-const whole = (value) => (Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : Math.round(value));
+/** To the nearest, with halves away from zero: the same arithmetic as wording.py's. */
+const rounded = (value, digits = 0) =>
+  (Math.sign(value) * Math.floor(Math.abs(value) * 10 ** digits + (0.5 + 1e-9))) / 10 ** digits + 0;
 
 function number(value, digits = 0) {
   const { decimal, thousands } = language.locale.number;
-  const [units, ...fraction] = (digits ? value : whole(value)).toFixed(digits).split(".");
+  const [units, ...fraction] = rounded(value, digits).toFixed(digits).split(".");
   return [units.replace(/\B(?=(\d{3})+$)/g, thousands).replace("-", "\u2212"), ...fraction].join(decimal);
 }
 
@@ -28,6 +29,6 @@ function percent(probability, decided = false) {
 
 function lead(margin) {
   const points = number(Math.abs(margin), 1);
-  if (Math.abs(margin) < 0.05) return _("Even");
+  if (!rounded(margin, 1)) return _("Even");
   return margin > 0 ? _("D+{points}", { points }) : _("R+{points}", { points });
 }
