@@ -4,11 +4,26 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from ballotcast.errors import InputError
+from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.log_service_pb2 import ListLogRequest, ListLogResponse, LogEntry
+from ballotcast.wire.times import timestamp
 
 _DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE = 50, 1000
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _NEVER = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+def log_entry(name: str, cycle: int, outcome: Outcome, author: str, time: datetime, reason: str) -> LogEntry:
+    """Make an act's entry from the same Outcome that its author was given."""
+    return LogEntry(
+        id=name,
+        act_time=timestamp(time),
+        cycle=cycle,
+        author=author,
+        action=outcome.action,
+        summary=outcome.summary + (outcome.note and f"; note: {outcome.note}"),
+        reason=reason,
+    )
 
 
 def words_of(entry: LogEntry) -> str:

@@ -22,56 +22,59 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from ballotcast.v1 import act_pb2 as ballotcast_dot_v1_dot_act__pb2
 from ballotcast.v1 import forecast_pb2 as ballotcast_dot_v1_dot_forecast__pb2
 from ballotcast.v1 import report_pb2 as ballotcast_dot_v1_dot_report__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$ballotcast/v1/forecast_service.proto\x12\rballotcast.v1\x1a\x1c\x62\x61llotcast/v1/forecast.proto\x1a\x1a\x62\x61llotcast/v1/report.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Q\n\x12GetForecastRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\"g\n\x12ListHistoryRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"\x83\x01\n\x13ListHistoryResponse\x12+\n\x06points\x18\x01 \x03(\x0b\x32\x1b.ballotcast.v1.HistoryPoint\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12&\n\x07notices\x18\x03 \x03(\x0b\x32\x15.ballotcast.v1.Notice\"5\n\x15WatchForecastsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\"B\n\x13WatchChangesRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\"v\n\x0fPublishedChange\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12(\n\twithdrawn\x18\x02 \x01(\x0b\x32\x15.ballotcast.v1.Notice\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\"_\n\x12GetAveragesRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0c\n\x04unit\x18\x05 \x01(\t\"e\n\x13GetAveragesResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12/\n\x08\x61verages\x18\x03 \x03(\x0b\x32\x1d.ballotcast.v1.PollingAverage\"]\n\x0fGetDrawsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\r\n\x05\x63ount\x18\x05 \x01(\x05\"l\n\x05\x44raws\x12\r\n\x05\x63odes\x18\x01 \x03(\t\x12\x0f\n\x07margins\x18\x02 \x03(\x11\x12\x12\n\nother_wins\x18\x03 \x03(\r\x12\x15\n\rother_winners\x18\x04 \x03(\r\x12\x18\n\x10other_candidates\x18\x05 \x03(\t\"`\n\x12GetScenarioRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\r\n\x05given\x18\x05 \x03(\t\"Z\n\x12GetMovementRequest\x12\x13\n\x0b\x66rom_run_id\x18\x01 \x01(\t\x12\x11\n\tto_run_id\x18\x02 \x01(\t\x12\r\n\x05\x63ycle\x18\x03 \x01(\x05\x12\r\n\x05model\x18\x04 \x01(\t\"4\n\x12GetBulletinRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0f\n\x07tracker\x18\x02 \x01(\t\"\xd2\x01\n\x08\x42ulletin\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\r\n\x05\x61s_of\x18\x03 \x01(\t\x12\x30\n\x0c\x65\x64itors_note\x18\x04 \x01(\x0b\x32\x1a.ballotcast.v1.EditorsNote\x12.\n\npause_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x07notices\x18\x06 \x03(\x0b\x32\x15.ballotcast.v1.Notice\x12\x0e\n\x06\x66rozen\x18\x07 \x01(\x08\"C\n\x0fGetNightRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\x0e\n\x06resume\x18\x03 \x01(\x08\"\x9d\x03\n\x05Night\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12\"\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x13.ballotcast.v1.Call\x12#\n\x05paths\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Paths\x12\x10\n\x08sequence\x18\x04 \x01(\x03\x12/\n\x0bupdate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\trehearsal\x18\x06 \x01(\x08\x12\x17\n\x0f\x65stimate_on_air\x18\x07 \x01(\x08\x12$\n\x06\x63ounts\x18\x08 \x03(\x0b\x32\x14.ballotcast.v1.Count\x12*\n\x06\x63ourse\x18\t \x03(\x0b\x32\x1a.ballotcast.v1.CoursePoint\x12/\n\x0bstale_since\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\ncount_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x91\x01\n\x05\x43ount\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12.\n\ncount_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03\x64\x65m\x18\x03 \x01(\x05\x12\x0b\n\x03rep\x18\x04 \x01(\x05\x12\x12\n\npercent_in\x18\x05 \x01(\x01\x12\x12\n\x05other\x18\x06 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_other\"\xee\x01\n\x0b\x43oursePoint\x12.\n\npoint_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13\x64\x65m_win_probability\x18\x02 \x01(\x01\x12\x1b\n\x13rep_win_probability\x18\x03 \x01(\x01\x12\x1b\n\x13\x64\x65m_electoral_votes\x18\x04 \x01(\x01\x12\x1f\n\x17\x64\x65m_electoral_votes_p10\x18\x05 \x01(\x01\x12\x1f\n\x17\x64\x65m_electoral_votes_p90\x18\x06 \x01(\x01\x12\x16\n\x0epopular_margin\x18\x07 \x01(\x01\"e\n\x04\x43\x61ll\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\r\n\x05party\x18\x02 \x01(\t\x12-\n\tcall_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tcandidate\x18\x04 \x01(\t2\xa3\x07\n\x0f\x46orecastService\x12I\n\x0bGetForecast\x12!.ballotcast.v1.GetForecastRequest\x1a\x17.ballotcast.v1.Forecast\x12T\n\x0bListHistory\x12!.ballotcast.v1.ListHistoryRequest\x1a\".ballotcast.v1.ListHistoryResponse\x12Q\n\x0eWatchForecasts\x12$.ballotcast.v1.WatchForecastsRequest\x1a\x17.ballotcast.v1.Forecast0\x01\x12T\n\x0cWatchChanges\x12\".ballotcast.v1.WatchChangesRequest\x1a\x1e.ballotcast.v1.PublishedChange0\x01\x12T\n\x0bGetAverages\x12!.ballotcast.v1.GetAveragesRequest\x1a\".ballotcast.v1.GetAveragesResponse\x12\x45\n\tGetReport\x12!.ballotcast.v1.GetForecastRequest\x1a\x15.ballotcast.v1.Report\x12@\n\x08GetDraws\x12\x1e.ballotcast.v1.GetDrawsRequest\x1a\x14.ballotcast.v1.Draws\x12I\n\x0bGetScenario\x12!.ballotcast.v1.GetScenarioRequest\x1a\x17.ballotcast.v1.Forecast\x12I\n\x0bGetMovement\x12!.ballotcast.v1.GetMovementRequest\x1a\x17.ballotcast.v1.Movement\x12I\n\x0bGetBulletin\x12!.ballotcast.v1.GetBulletinRequest\x1a\x17.ballotcast.v1.Bulletin\x12@\n\x08GetNight\x12\x1e.ballotcast.v1.GetNightRequest\x1a\x14.ballotcast.v1.Night\x12\x44\n\nWatchNight\x12\x1e.ballotcast.v1.GetNightRequest\x1a\x14.ballotcast.v1.Night0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$ballotcast/v1/forecast_service.proto\x12\rballotcast.v1\x1a\x17\x62\x61llotcast/v1/act.proto\x1a\x1c\x62\x61llotcast/v1/forecast.proto\x1a\x1a\x62\x61llotcast/v1/report.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Q\n\x12GetForecastRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\"g\n\x12ListHistoryRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"\x83\x01\n\x13ListHistoryResponse\x12+\n\x06points\x18\x01 \x03(\x0b\x32\x1b.ballotcast.v1.HistoryPoint\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12&\n\x07notices\x18\x03 \x03(\x0b\x32\x15.ballotcast.v1.Notice\"5\n\x15WatchForecastsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\"B\n\x13WatchChangesRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\"v\n\x0fPublishedChange\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12(\n\twithdrawn\x18\x02 \x01(\x0b\x32\x15.ballotcast.v1.Notice\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\"_\n\x12GetAveragesRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0c\n\x04unit\x18\x05 \x01(\t\"e\n\x13GetAveragesResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12/\n\x08\x61verages\x18\x03 \x03(\x0b\x32\x1d.ballotcast.v1.PollingAverage\"]\n\x0fGetDrawsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\r\n\x05\x63ount\x18\x05 \x01(\x05\"l\n\x05\x44raws\x12\r\n\x05\x63odes\x18\x01 \x03(\t\x12\x0f\n\x07margins\x18\x02 \x03(\x11\x12\x12\n\nother_wins\x18\x03 \x03(\r\x12\x15\n\rother_winners\x18\x04 \x03(\r\x12\x18\n\x10other_candidates\x18\x05 \x03(\t\"`\n\x12GetScenarioRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\r\n\x05given\x18\x05 \x03(\t\"Z\n\x12GetMovementRequest\x12\x13\n\x0b\x66rom_run_id\x18\x01 \x01(\t\x12\x11\n\tto_run_id\x18\x02 \x01(\t\x12\r\n\x05\x63ycle\x18\x03 \x01(\x05\x12\r\n\x05model\x18\x04 \x01(\t\"4\n\x12GetBulletinRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0f\n\x07tracker\x18\x02 \x01(\t\"\xd2\x01\n\x08\x42ulletin\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\r\n\x05\x61s_of\x18\x03 \x01(\t\x12\x30\n\x0c\x65\x64itors_note\x18\x04 \x01(\x0b\x32\x1a.ballotcast.v1.EditorsNote\x12.\n\npause_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x07notices\x18\x06 \x03(\x0b\x32\x15.ballotcast.v1.Notice\x12\x0e\n\x06\x66rozen\x18\x07 \x01(\x08\"C\n\x0fGetNightRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\x0e\n\x06resume\x18\x03 \x01(\x08\"\xa9\x04\n\x05Night\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12\"\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x13.ballotcast.v1.Call\x12#\n\x05paths\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Paths\x12\x10\n\x08sequence\x18\x04 \x01(\x03\x12/\n\x0bupdate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\trehearsal\x18\x06 \x01(\x08\x12\x17\n\x0f\x65stimate_on_air\x18\x07 \x01(\x08\x12$\n\x06\x63ounts\x18\x08 \x03(\x0b\x32\x14.ballotcast.v1.Count\x12*\n\x06\x63ourse\x18\t \x03(\x0b\x32\x1a.ballotcast.v1.CoursePoint\x12/\n\x0bstale_since\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\ncount_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x0bretractions\x18\x0c \x03(\x0b\x32\x1c.ballotcast.v1.RetractedCall\x12.\n\nfinal_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x07outcome\x18\x0e \x01(\x0b\x32\x16.ballotcast.v1.Outcome\"\x91\x01\n\x05\x43ount\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12.\n\ncount_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03\x64\x65m\x18\x03 \x01(\x05\x12\x0b\n\x03rep\x18\x04 \x01(\x05\x12\x12\n\npercent_in\x18\x05 \x01(\x01\x12\x12\n\x05other\x18\x06 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_other\"\xee\x01\n\x0b\x43oursePoint\x12.\n\npoint_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13\x64\x65m_win_probability\x18\x02 \x01(\x01\x12\x1b\n\x13rep_win_probability\x18\x03 \x01(\x01\x12\x1b\n\x13\x64\x65m_electoral_votes\x18\x04 \x01(\x01\x12\x1f\n\x17\x64\x65m_electoral_votes_p10\x18\x05 \x01(\x01\x12\x1f\n\x17\x64\x65m_electoral_votes_p90\x18\x06 \x01(\x01\x12\x16\n\x0epopular_margin\x18\x07 \x01(\x01\"r\n\rRetractedCall\x12!\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x13.ballotcast.v1.Call\x12\x30\n\x0cretract_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04note\x18\x03 \x01(\t\"e\n\x04\x43\x61ll\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\r\n\x05party\x18\x02 \x01(\t\x12-\n\tcall_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tcandidate\x18\x04 \x01(\t2\xa3\x07\n\x0f\x46orecastService\x12I\n\x0bGetForecast\x12!.ballotcast.v1.GetForecastRequest\x1a\x17.ballotcast.v1.Forecast\x12T\n\x0bListHistory\x12!.ballotcast.v1.ListHistoryRequest\x1a\".ballotcast.v1.ListHistoryResponse\x12Q\n\x0eWatchForecasts\x12$.ballotcast.v1.WatchForecastsRequest\x1a\x17.ballotcast.v1.Forecast0\x01\x12T\n\x0cWatchChanges\x12\".ballotcast.v1.WatchChangesRequest\x1a\x1e.ballotcast.v1.PublishedChange0\x01\x12T\n\x0bGetAverages\x12!.ballotcast.v1.GetAveragesRequest\x1a\".ballotcast.v1.GetAveragesResponse\x12\x45\n\tGetReport\x12!.ballotcast.v1.GetForecastRequest\x1a\x15.ballotcast.v1.Report\x12@\n\x08GetDraws\x12\x1e.ballotcast.v1.GetDrawsRequest\x1a\x14.ballotcast.v1.Draws\x12I\n\x0bGetScenario\x12!.ballotcast.v1.GetScenarioRequest\x1a\x17.ballotcast.v1.Forecast\x12I\n\x0bGetMovement\x12!.ballotcast.v1.GetMovementRequest\x1a\x17.ballotcast.v1.Movement\x12I\n\x0bGetBulletin\x12!.ballotcast.v1.GetBulletinRequest\x1a\x17.ballotcast.v1.Bulletin\x12@\n\x08GetNight\x12\x1e.ballotcast.v1.GetNightRequest\x1a\x14.ballotcast.v1.Night\x12\x44\n\nWatchNight\x12\x1e.ballotcast.v1.GetNightRequest\x1a\x14.ballotcast.v1.Night0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ballotcast.v1.forecast_service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETFORECASTREQUEST']._serialized_start=146
-  _globals['_GETFORECASTREQUEST']._serialized_end=227
-  _globals['_LISTHISTORYREQUEST']._serialized_start=229
-  _globals['_LISTHISTORYREQUEST']._serialized_end=332
-  _globals['_LISTHISTORYRESPONSE']._serialized_start=335
-  _globals['_LISTHISTORYRESPONSE']._serialized_end=466
-  _globals['_WATCHFORECASTSREQUEST']._serialized_start=468
-  _globals['_WATCHFORECASTSREQUEST']._serialized_end=521
-  _globals['_WATCHCHANGESREQUEST']._serialized_start=523
-  _globals['_WATCHCHANGESREQUEST']._serialized_end=589
-  _globals['_PUBLISHEDCHANGE']._serialized_start=591
-  _globals['_PUBLISHEDCHANGE']._serialized_end=709
-  _globals['_GETAVERAGESREQUEST']._serialized_start=711
-  _globals['_GETAVERAGESREQUEST']._serialized_end=806
-  _globals['_GETAVERAGESRESPONSE']._serialized_start=808
-  _globals['_GETAVERAGESRESPONSE']._serialized_end=909
-  _globals['_GETDRAWSREQUEST']._serialized_start=911
-  _globals['_GETDRAWSREQUEST']._serialized_end=1004
-  _globals['_DRAWS']._serialized_start=1006
-  _globals['_DRAWS']._serialized_end=1114
-  _globals['_GETSCENARIOREQUEST']._serialized_start=1116
-  _globals['_GETSCENARIOREQUEST']._serialized_end=1212
-  _globals['_GETMOVEMENTREQUEST']._serialized_start=1214
-  _globals['_GETMOVEMENTREQUEST']._serialized_end=1304
-  _globals['_GETBULLETINREQUEST']._serialized_start=1306
-  _globals['_GETBULLETINREQUEST']._serialized_end=1358
-  _globals['_BULLETIN']._serialized_start=1361
-  _globals['_BULLETIN']._serialized_end=1571
-  _globals['_GETNIGHTREQUEST']._serialized_start=1573
-  _globals['_GETNIGHTREQUEST']._serialized_end=1640
-  _globals['_NIGHT']._serialized_start=1643
-  _globals['_NIGHT']._serialized_end=2056
-  _globals['_COUNT']._serialized_start=2059
-  _globals['_COUNT']._serialized_end=2204
-  _globals['_COURSEPOINT']._serialized_start=2207
-  _globals['_COURSEPOINT']._serialized_end=2445
-  _globals['_CALL']._serialized_start=2447
-  _globals['_CALL']._serialized_end=2548
-  _globals['_FORECASTSERVICE']._serialized_start=2551
-  _globals['_FORECASTSERVICE']._serialized_end=3482
+  _globals['_GETFORECASTREQUEST']._serialized_start=171
+  _globals['_GETFORECASTREQUEST']._serialized_end=252
+  _globals['_LISTHISTORYREQUEST']._serialized_start=254
+  _globals['_LISTHISTORYREQUEST']._serialized_end=357
+  _globals['_LISTHISTORYRESPONSE']._serialized_start=360
+  _globals['_LISTHISTORYRESPONSE']._serialized_end=491
+  _globals['_WATCHFORECASTSREQUEST']._serialized_start=493
+  _globals['_WATCHFORECASTSREQUEST']._serialized_end=546
+  _globals['_WATCHCHANGESREQUEST']._serialized_start=548
+  _globals['_WATCHCHANGESREQUEST']._serialized_end=614
+  _globals['_PUBLISHEDCHANGE']._serialized_start=616
+  _globals['_PUBLISHEDCHANGE']._serialized_end=734
+  _globals['_GETAVERAGESREQUEST']._serialized_start=736
+  _globals['_GETAVERAGESREQUEST']._serialized_end=831
+  _globals['_GETAVERAGESRESPONSE']._serialized_start=833
+  _globals['_GETAVERAGESRESPONSE']._serialized_end=934
+  _globals['_GETDRAWSREQUEST']._serialized_start=936
+  _globals['_GETDRAWSREQUEST']._serialized_end=1029
+  _globals['_DRAWS']._serialized_start=1031
+  _globals['_DRAWS']._serialized_end=1139
+  _globals['_GETSCENARIOREQUEST']._serialized_start=1141
+  _globals['_GETSCENARIOREQUEST']._serialized_end=1237
+  _globals['_GETMOVEMENTREQUEST']._serialized_start=1239
+  _globals['_GETMOVEMENTREQUEST']._serialized_end=1329
+  _globals['_GETBULLETINREQUEST']._serialized_start=1331
+  _globals['_GETBULLETINREQUEST']._serialized_end=1383
+  _globals['_BULLETIN']._serialized_start=1386
+  _globals['_BULLETIN']._serialized_end=1596
+  _globals['_GETNIGHTREQUEST']._serialized_start=1598
+  _globals['_GETNIGHTREQUEST']._serialized_end=1665
+  _globals['_NIGHT']._serialized_start=1668
+  _globals['_NIGHT']._serialized_end=2221
+  _globals['_COUNT']._serialized_start=2224
+  _globals['_COUNT']._serialized_end=2369
+  _globals['_COURSEPOINT']._serialized_start=2372
+  _globals['_COURSEPOINT']._serialized_end=2610
+  _globals['_RETRACTEDCALL']._serialized_start=2612
+  _globals['_RETRACTEDCALL']._serialized_end=2726
+  _globals['_CALL']._serialized_start=2728
+  _globals['_CALL']._serialized_end=2829
+  _globals['_FORECASTSERVICE']._serialized_start=2832
+  _globals['_FORECASTSERVICE']._serialized_end=3763
 # @@protoc_insertion_point(module_scope)

@@ -3,6 +3,7 @@
 isort:skip_file
 The readers' side of the API."""
 
+from ballotcast.v1 import act_pb2 as _act_pb2
 from ballotcast.v1 import forecast_pb2 as _forecast_pb2
 from ballotcast.v1 import report_pb2 as _report_pb2
 from collections import abc as _abc
@@ -536,6 +537,9 @@ class Night(_message.Message):
     COURSE_FIELD_NUMBER: _builtins.int
     STALE_SINCE_FIELD_NUMBER: _builtins.int
     COUNT_TIME_FIELD_NUMBER: _builtins.int
+    RETRACTIONS_FIELD_NUMBER: _builtins.int
+    FINAL_TIME_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     """Grows with every change, across thaws and restarts. Of two answers, the one with more is the newer."""
     rehearsal: _builtins.bool
@@ -572,6 +576,18 @@ class Night(_message.Message):
     def count_time(self) -> _timestamp_pb2.Timestamp:
         """The time of the newest count. Absent before the first."""
 
+    @_builtins.property
+    def retractions(self) -> _containers.RepeatedCompositeFieldContainer[Global___RetractedCall]:
+        """The calls that the desk has taken back, oldest first."""
+
+    @_builtins.property
+    def final_time(self) -> _timestamp_pb2.Timestamp:
+        """When the desk declared the night final. Absent until then."""
+
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
@@ -586,10 +602,13 @@ class Night(_message.Message):
         course: _abc.Iterable[Global___CoursePoint] | None = ...,
         stale_since: _timestamp_pb2.Timestamp | None = ...,
         count_time: _timestamp_pb2.Timestamp | None = ...,
+        retractions: _abc.Iterable[Global___RetractedCall] | None = ...,
+        final_time: _timestamp_pb2.Timestamp | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["count_time", b"count_time", "forecast", b"forecast", "stale_since", b"stale_since", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["count_time", b"count_time", "final_time", b"final_time", "forecast", b"forecast", "outcome", b"outcome", "stale_since", b"stale_since", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "count_time", b"count_time", "counts", b"counts", "course", b"course", "estimate_on_air", b"estimate_on_air", "forecast", b"forecast", "paths", b"paths", "rehearsal", b"rehearsal", "sequence", b"sequence", "stale_since", b"stale_since", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "count_time", b"count_time", "counts", b"counts", "course", b"course", "estimate_on_air", b"estimate_on_air", "final_time", b"final_time", "forecast", b"forecast", "outcome", b"outcome", "paths", b"paths", "rehearsal", b"rehearsal", "retractions", b"retractions", "sequence", b"sequence", "stale_since", b"stale_since", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -679,6 +698,36 @@ class CoursePoint(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CoursePoint: _TypeAlias = CoursePoint  # noqa: Y015
+
+@_typing.final
+class RetractedCall(_message.Message):
+    """A call that the desk took back. Its times are on the night's own clock, as the course's are."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALL_FIELD_NUMBER: _builtins.int
+    RETRACT_TIME_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    note: _builtins.str
+    """The desk's note to readers. It may be empty."""
+    @_builtins.property
+    def call(self) -> Global___Call: ...
+    @_builtins.property
+    def retract_time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        call: Global___Call | None = ...,
+        retract_time: _timestamp_pb2.Timestamp | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "retract_time", b"retract_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "note", b"note", "retract_time", b"retract_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RetractedCall: _TypeAlias = RetractedCall  # noqa: Y015
 
 @_typing.final
 class Call(_message.Message):

@@ -3,6 +3,7 @@
 isort:skip_file
 The desk's side of the API: what goes in."""
 
+from ballotcast.v1 import act_pb2 as _act_pb2
 from ballotcast.v1 import report_pb2 as _report_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -73,6 +74,9 @@ class ImportFileRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     MAX_ROWS_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    ACCEPT_SUSPECT_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     kind: _builtins.str
     """polls (the default), approval, primaries, ratings, results, economy, demography, experts, trends or nominations."""
@@ -82,6 +86,12 @@ class ImportFileRequest(_message.Message):
     """The `etag` that the check gave. If the import would now replace other figures than it showed, it is refused."""
     max_rows: _builtins.int
     """For CheckFile: how many accepted rows to list. By default all."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    accept_suspect: _builtins.bool
+    """Lets the rows count that would wait for looking swapped or wild. Send it once an editor has seen the warnings."""
     @_builtins.property
     def file(self) -> Global___File: ...
     @_builtins.property
@@ -98,10 +108,13 @@ class ImportFileRequest(_message.Message):
         request_id: _builtins.str = ...,
         etag: _builtins.str = ...,
         max_rows: _builtins.int | None = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        accept_suspect: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_rows", b"_max_rows", "embargo_time", b"embargo_time", "file", b"file", "max_rows", b"max_rows"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_rows", b"_max_rows", "cycle", b"cycle", "embargo_time", b"embargo_time", "etag", b"etag", "file", b"file", "kind", b"kind", "max_rows", b"max_rows", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_rows", b"_max_rows", "accept_suspect", b"accept_suspect", "cycle", b"cycle", "embargo_time", b"embargo_time", "etag", b"etag", "file", b"file", "kind", b"kind", "max_rows", b"max_rows", "outcome_etag", b"outcome_etag", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_rows: _TypeAlias = _typing.Literal["max_rows"]  # noqa: Y015
     _WhichOneofArgType__max_rows: _TypeAlias = _typing.Literal["_max_rows", b"_max_rows"]  # noqa: Y015
@@ -117,9 +130,18 @@ class AddPollRequest(_message.Message):
     POLL_FIELD_NUMBER: _builtins.int
     EMBARGO_TIME_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    ACCEPT_SUSPECT_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    accept_suspect: _builtins.bool
+    """Lets the rows count that would wait for looking swapped or wild. Send it once an editor has seen the warnings."""
     @_builtins.property
     def poll(self) -> _report_pb2.Poll:
         """Without its `poll_id`, which the answer gives."""
@@ -135,10 +157,13 @@ class AddPollRequest(_message.Message):
         poll: _report_pb2.Poll | None = ...,
         embargo_time: _timestamp_pb2.Timestamp | None = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        accept_suspect: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["embargo_time", b"embargo_time", "poll", b"poll"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargo_time", b"embargo_time", "poll", b"poll", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_suspect", b"accept_suspect", "cycle", b"cycle", "embargo_time", b"embargo_time", "outcome_etag", b"outcome_etag", "poll", b"poll", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -153,11 +178,20 @@ class AddPollsRequest(_message.Message):
     EMBARGO_TIME_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    ACCEPT_SUSPECT_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
     etag: _builtins.str
     """The `etag` that the check gave. If the import would now replace other figures than it showed, it is refused."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    accept_suspect: _builtins.bool
+    """Lets the rows count that would wait for looking swapped or wild. Send it once an editor has seen the warnings."""
     @_builtins.property
     def polls(self) -> _containers.RepeatedCompositeFieldContainer[_report_pb2.Poll]:
         """At most 1,000. In the answer, a poll's `line` is its place here, from 1."""
@@ -174,10 +208,13 @@ class AddPollsRequest(_message.Message):
         embargo_time: _timestamp_pb2.Timestamp | None = ...,
         request_id: _builtins.str = ...,
         etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        accept_suspect: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["embargo_time", b"embargo_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargo_time", b"embargo_time", "etag", b"etag", "polls", b"polls", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_suspect", b"accept_suspect", "cycle", b"cycle", "embargo_time", b"embargo_time", "etag", b"etag", "outcome_etag", b"outcome_etag", "polls", b"polls", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -293,6 +330,8 @@ class Import(_message.Message):
     UNDO_AUTHOR_FIELD_NUMBER: _builtins.int
     UNDO_TIME_FIELD_NUMBER: _builtins.int
     UNDO_NOTES_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     kind: _builtins.str
     source: _builtins.str
@@ -341,6 +380,14 @@ class Import(_message.Message):
     def undo_notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Where its undoing did less than it may seem to."""
 
+    @_builtins.property
+    def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rejection]:
+        """Lines that are stored, but count nowhere until an editor accepts or corrects them."""
+
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
@@ -365,10 +412,12 @@ class Import(_message.Message):
         undo_author: _builtins.str = ...,
         undo_time: _timestamp_pb2.Timestamp | None = ...,
         undo_notes: _abc.Iterable[_builtins.str] | None = ...,
+        waiting: _abc.Iterable[Global___Rejection] | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "primaries", b"primaries", "undo_time", b"undo_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "outcome", b"outcome", "primaries", b"primaries", "undo_time", b"undo_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "changed", b"changed", "counted", b"counted", "create_time", b"create_time", "cycle", b"cycle", "id", b"id", "kind", b"kind", "layout", b"layout", "new", b"new", "notes", b"notes", "poll_ids", b"poll_ids", "primaries", b"primaries", "rejected", b"rejected", "set_aside", b"set_aside", "source", b"source", "unchanged", b"unchanged", "undo_author", b"undo_author", "undo_notes", b"undo_notes", "undo_reason", b"undo_reason", "undo_time", b"undo_time", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "changed", b"changed", "counted", b"counted", "create_time", b"create_time", "cycle", b"cycle", "id", b"id", "kind", b"kind", "layout", b"layout", "new", b"new", "notes", b"notes", "outcome", b"outcome", "poll_ids", b"poll_ids", "primaries", b"primaries", "rejected", b"rejected", "set_aside", b"set_aside", "source", b"source", "unchanged", b"unchanged", "undo_author", b"undo_author", "undo_notes", b"undo_notes", "undo_reason", b"undo_reason", "undo_time", b"undo_time", "waiting", b"waiting", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -404,11 +453,14 @@ class CheckedRow(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     CELLS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     line: _builtins.int
     outcome: _builtins.str
     """"new", "changed" or "unchanged"."""
     left_out: _builtins.str
     """Why it would not count today. Empty if it would."""
+    waiting: _builtins.str
+    """Why it would wait for an editor. Empty if it would not."""
     @_builtins.property
     def cells(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """By the headings of the kind's plain file. An unknown value is empty."""
@@ -420,10 +472,11 @@ class CheckedRow(_message.Message):
         outcome: _builtins.str = ...,
         cells: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         left_out: _builtins.str = ...,
+        waiting: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "left_out", b"left_out", "line", b"line", "outcome", b"outcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "left_out", b"left_out", "line", b"line", "outcome", b"outcome", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -537,21 +590,29 @@ class UndoImportRequest(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     reason: _builtins.str
     """Required."""
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     def __init__(
         self,
         *,
         id: _builtins.int = ...,
         reason: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "reason", b"reason", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -570,6 +631,7 @@ class ListRowsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     WITH_DISCOUNTS_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     kind: _builtins.str
     """By default every kind, with polls first."""
@@ -587,6 +649,8 @@ class ListRowsRequest(_message.Message):
     """From the previous page."""
     with_discounts: _builtins.bool
     """Also give each poll's `discount`, which is slow to find after the inputs have changed."""
+    waiting: _builtins.bool
+    """Only rows that wait for an editor."""
     def __init__(
         self,
         *,
@@ -599,10 +663,11 @@ class ListRowsRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         with_discounts: _builtins.bool = ...,
+        waiting: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed", b"embargoed", "import_id", b"import_id", "kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "unit", b"unit", "with_discounts", b"with_discounts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed", b"embargoed", "import_id", b"import_id", "kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "unit", b"unit", "waiting", b"waiting", "with_discounts", b"with_discounts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -645,6 +710,7 @@ class StoredRow(_message.Message):
     IMPORT_TIME_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     DISCOUNT_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     row_id: _builtins.str
     """For a poll it names one version, and begins with the poll's id."""
@@ -664,6 +730,8 @@ class StoredRow(_message.Message):
     """For a general-election poll that counts, the share of its weight that it loses for being far from the others.
     It is set only if the request asks for it.
     """
+    waiting: _builtins.str
+    """Why it waits for an editor. Empty if it does not."""
     @_builtins.property
     def cells(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """By the headings of the kind's plain file. An unknown value is empty."""
@@ -688,10 +756,11 @@ class StoredRow(_message.Message):
         import_time: _timestamp_pb2.Timestamp | None = ...,
         etag: _builtins.str = ...,
         discount: _builtins.float = ...,
+        waiting: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_credit", b"_credit", "credit", b"credit", "embargo_time", b"embargo_time", "import_time", b"import_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_credit", b"_credit", "cells", b"cells", "credit", b"credit", "discount", b"discount", "embargo_time", b"embargo_time", "etag", b"etag", "import_id", b"import_id", "import_time", b"import_time", "kind", b"kind", "left_out", b"left_out", "poll_id", b"poll_id", "row_id", b"row_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_credit", b"_credit", "cells", b"cells", "credit", b"credit", "discount", b"discount", "embargo_time", b"embargo_time", "etag", b"etag", "import_id", b"import_id", "import_time", b"import_time", "kind", b"kind", "left_out", b"left_out", "poll_id", b"poll_id", "row_id", b"row_id", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__credit: _TypeAlias = _typing.Literal["credit"]  # noqa: Y015
     _WhichOneofArgType__credit: _TypeAlias = _typing.Literal["_credit", b"_credit"]  # noqa: Y015
@@ -1345,6 +1414,32 @@ class Embargoing(_message.Message):
 Global___Embargoing: _TypeAlias = Embargoing  # noqa: Y015
 
 @_typing.final
+class Acceptance(_message.Message):
+    """Lets a row count that waits for looking swapped or wild."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    ROW_ID_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """By default polls."""
+    row_id: _builtins.str
+    """A row's id, or a poll's for all its versions."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        row_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "row_id", b"row_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Acceptance: _TypeAlias = Acceptance  # noqa: Y015
+
+@_typing.final
 class Exclusion(_message.Message):
     """Leaves out a pollster's polls, or its sponsored ones. With no pollster, every sponsored poll."""
 
@@ -1437,12 +1532,14 @@ class Correction(_message.Message):
     ALIAS_FIELD_NUMBER: _builtins.int
     STRIKE_FIELD_NUMBER: _builtins.int
     EMBARGO_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     UNDO_REASON_FIELD_NUMBER: _builtins.int
     UNDO_AUTHOR_FIELD_NUMBER: _builtins.int
     UNDO_TIME_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Set by the server, as are the authors and times."""
     reason: _builtins.str
@@ -1465,10 +1562,16 @@ class Correction(_message.Message):
     @_builtins.property
     def embargo(self) -> Global___Embargoing: ...
     @_builtins.property
+    def accept(self) -> Global___Acceptance: ...
+    @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def undo_time(self) -> _timestamp_pb2.Timestamp:
         """Absent while it applies."""
+
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
 
     def __init__(
         self,
@@ -1481,18 +1584,20 @@ class Correction(_message.Message):
         alias: Global___Aliasing | None = ...,
         strike: Global___Striking | None = ...,
         embargo: Global___Embargoing | None = ...,
+        accept: Global___Acceptance | None = ...,
         reason: _builtins.str = ...,
         author: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         undo_reason: _builtins.str = ...,
         undo_author: _builtins.str = ...,
         undo_time: _timestamp_pb2.Timestamp | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "alias", b"alias", "amend", b"amend", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "retract", b"retract", "strike", b"strike", "undo_time", b"undo_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "outcome", b"outcome", "retract", b"retract", "strike", b"strike", "undo_time", b"undo_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "alias", b"alias", "amend", b"amend", "author", b"author", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "id", b"id", "reason", b"reason", "retract", b"retract", "strike", b"strike", "undo_author", b"undo_author", "undo_reason", b"undo_reason", "undo_time", b"undo_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "author", b"author", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "id", b"id", "outcome", b"outcome", "reason", b"reason", "retract", b"retract", "strike", b"strike", "undo_author", b"undo_author", "undo_reason", b"undo_reason", "undo_time", b"undo_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["amend", "retract", "exclude", "grade", "alias", "strike", "embargo"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["amend", "retract", "exclude", "grade", "alias", "strike", "embargo", "accept"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 
@@ -1506,6 +1611,8 @@ class CreateCorrectionRequest(_message.Message):
     CORRECTION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
@@ -1513,6 +1620,10 @@ class CreateCorrectionRequest(_message.Message):
     """The `etag` of the row or the pollster on the editor's screen. If that has changed, the call is refused with
     the newer figures.
     """
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     @_builtins.property
     def correction(self) -> Global___Correction: ...
     def __init__(
@@ -1522,10 +1633,12 @@ class CreateCorrectionRequest(_message.Message):
         correction: Global___Correction | None = ...,
         request_id: _builtins.str = ...,
         etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction", "cycle", b"cycle", "etag", b"etag", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction", "cycle", b"cycle", "etag", b"etag", "outcome_etag", b"outcome_etag", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1538,21 +1651,29 @@ class UndoCorrectionRequest(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     reason: _builtins.str
     """Required."""
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     def __init__(
         self,
         *,
         id: _builtins.int = ...,
         reason: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "reason", b"reason", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1625,22 +1746,40 @@ class CycleDefinition(_message.Message):
     TOML_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     toml: _builtins.str
     """As `ballotcast cycles show` prints it."""
     etag: _builtins.str
     """Names the definition. Sent with DefineCycle, it has the call refused if the cycle has changed since."""
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    reason: _builtins.str
+    """Why, for the log."""
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
         toml: _builtins.str = ...,
         etag: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "request_id", b"request_id", "toml", b"toml"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "outcome", b"outcome", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "toml", b"toml", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1659,6 +1798,9 @@ class SetNomineeRequest(_message.Message):
     RUNNING_MATE_HOME_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     party: _builtins.str
     """"dem" or "rep"."""
@@ -1674,6 +1816,12 @@ class SetNomineeRequest(_message.Message):
     """A retry with the same id gets the first answer, and changes nothing."""
     etag: _builtins.str
     """The `etag` of the definition on the editor's screen. If the cycle has changed since, the call is refused."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    reason: _builtins.str
+    """Why, for the log."""
     def __init__(
         self,
         *,
@@ -1686,10 +1834,13 @@ class SetNomineeRequest(_message.Message):
         running_mate_home: _builtins.str = ...,
         request_id: _builtins.str = ...,
         etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "etag", b"etag", "home", b"home", "nominee", b"nominee", "party", b"party", "request_id", b"request_id", "running_mate", b"running_mate", "running_mate_home", b"running_mate_home", "since", b"since"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "etag", b"etag", "home", b"home", "nominee", b"nominee", "outcome_etag", b"outcome_etag", "party", b"party", "reason", b"reason", "request_id", b"request_id", "running_mate", b"running_mate", "running_mate_home", b"running_mate_home", "since", b"since", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1732,6 +1883,9 @@ class SetThirdCandidateRequest(_message.Message):
     WITHDRAWN_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     name: _builtins.str
     """For a candidate who is already known, a surname will do."""
@@ -1745,6 +1899,12 @@ class SetThirdCandidateRequest(_message.Message):
     """A retry with the same id gets the first answer, and changes nothing."""
     etag: _builtins.str
     """The `etag` of the definition on the editor's screen. If the cycle has changed since, the call is refused."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    reason: _builtins.str
+    """Why, for the log."""
     @_builtins.property
     def on_ballot(self) -> Global___States:
         """The only states whose ballots have the name."""
@@ -1765,10 +1925,13 @@ class SetThirdCandidateRequest(_message.Message):
         withdrawn: _builtins.bool | None = ...,
         request_id: _builtins.str = ...,
         etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_home", b"_home", "_withdrawn", b"_withdrawn", "ballots", b"ballots", "home", b"home", "off_ballot", b"off_ballot", "on_ballot", b"on_ballot", "withdrawn", b"withdrawn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_home", b"_home", "_withdrawn", b"_withdrawn", "ballots", b"ballots", "cycle", b"cycle", "etag", b"etag", "home", b"home", "name", b"name", "off_ballot", b"off_ballot", "on_ballot", b"on_ballot", "request_id", b"request_id", "since", b"since", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_home", b"_home", "_withdrawn", b"_withdrawn", "ballots", b"ballots", "cycle", b"cycle", "etag", b"etag", "home", b"home", "name", b"name", "off_ballot", b"off_ballot", "on_ballot", b"on_ballot", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "since", b"since", "validate_only", b"validate_only", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__home: _TypeAlias = _typing.Literal["home"]  # noqa: Y015
     _WhichOneofArgType__home: _TypeAlias = _typing.Literal["_home", b"_home"]  # noqa: Y015
@@ -1796,6 +1959,9 @@ class SetConventionRequest(_message.Message):
     SINCE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     party: _builtins.str
     """"dem" or "rep"."""
@@ -1807,6 +1973,12 @@ class SetConventionRequest(_message.Message):
     """A retry with the same id gets the first answer, and changes nothing."""
     etag: _builtins.str
     """The `etag` of the definition on the editor's screen. If the cycle has changed since, the call is refused."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    reason: _builtins.str
+    """Why, for the log."""
     def __init__(
         self,
         *,
@@ -1817,10 +1989,13 @@ class SetConventionRequest(_message.Message):
         since: _builtins.str = ...,
         request_id: _builtins.str = ...,
         etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "end_date", b"end_date", "etag", b"etag", "party", b"party", "request_id", b"request_id", "since", b"since", "start_date", b"start_date"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "end_date", b"end_date", "etag", b"etag", "outcome_etag", b"outcome_etag", "party", b"party", "reason", b"reason", "request_id", b"request_id", "since", b"since", "start_date", b"start_date", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1843,6 +2018,10 @@ class Feed(_message.Message):
     FAILURES_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     cycle: _builtins.int
     kind: _builtins.str
@@ -1859,9 +2038,19 @@ class Feed(_message.Message):
     """Why the last fetch failed."""
     request_id: _builtins.str
     """For SetFeed: a retry with the same id gets the first answer, and changes nothing."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    reason: _builtins.str
+    """Why, for the log."""
     @_builtins.property
     def success_time(self) -> _timestamp_pb2.Timestamp:
         """The last good fetch. Set by the server, as are the fields below."""
+
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
 
     def __init__(
         self,
@@ -1877,10 +2066,14 @@ class Feed(_message.Message):
         failures: _builtins.int = ...,
         error: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["success_time", b"success_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "success_time", b"success_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "enabled", b"enabled", "error", b"error", "failures", b"failures", "format", b"format", "interval_seconds", b"interval_seconds", "kind", b"kind", "name", b"name", "request_id", b"request_id", "success_time", b"success_time", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "enabled", b"enabled", "error", b"error", "failures", b"failures", "format", b"format", "interval_seconds", b"interval_seconds", "kind", b"kind", "name", b"name", "outcome", b"outcome", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "success_time", b"success_time", "url", b"url", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1911,16 +2104,22 @@ class ListFeedsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     FEEDS_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def feeds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Feed]: ...
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
         feeds: _abc.Iterable[Global___Feed] | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["feeds", b"feeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["feeds", b"feeds", "outcome", b"outcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1934,12 +2133,21 @@ class SwitchFeedsRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     ENABLED_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     name: _builtins.str
     """By default all of the cycle's."""
     enabled: _builtins.bool
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    reason: _builtins.str
+    """Why, for the log."""
     def __init__(
         self,
         *,
@@ -1947,10 +2155,13 @@ class SwitchFeedsRequest(_message.Message):
         name: _builtins.str = ...,
         enabled: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "enabled", b"enabled", "name", b"name", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "enabled", b"enabled", "name", b"name", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from ballotcast.v1 import act_pb2 as ballotcast_dot_v1_dot_act__pb2
 from ballotcast.v1 import forecast_pb2 as ballotcast_dot_v1_dot_forecast__pb2
 from ballotcast.v1 import forecast_service_pb2 as ballotcast_dot_v1_dot_forecast__service__pb2
 from ballotcast.v1 import input_service_pb2 as ballotcast_dot_v1_dot_input__service__pb2
@@ -29,7 +30,7 @@ from ballotcast.v1 import report_pb2 as ballotcast_dot_v1_dot_report__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x62\x61llotcast/v1/night.proto\x12\rballotcast.v1\x1a\x1c\x62\x61llotcast/v1/forecast.proto\x1a$ballotcast/v1/forecast_service.proto\x1a!ballotcast/v1/input_service.proto\x1a\x1a\x62\x61llotcast/v1/report.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x02\n\tNightDesk\x12#\n\x05night\x18\x01 \x01(\x0b\x32\x14.ballotcast.v1.Night\x12)\n\x08\x65stimate\x18\x02 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12&\n\x05units\x18\x03 \x03(\x0b\x32\x17.ballotcast.v1.DeskUnit\x12\'\n\x05\x66\x65\x65\x64s\x18\x04 \x03(\x0b\x32\x18.ballotcast.v1.NightFeed\x12\x14\n\x0c\x66ollow_calls\x18\x05 \x01(\x08\x12\x18\n\x10\x65stimate_failure\x18\x06 \x01(\t\x12*\n\x06\x63ourse\x18\x07 \x03(\x0b\x32\x1a.ballotcast.v1.CoursePoint\"\xa2\x02\n\x08\x44\x65skUnit\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\x30\n\x0c\x63losing_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05\x63ount\x18\x03 \x01(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12-\n\tset_aside\x18\x04 \x01(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12!\n\x04\x63\x61ll\x18\x05 \x01(\x0b\x32\x13.ballotcast.v1.Call\x12)\n\x08proposal\x18\x06 \x01(\x0b\x32\x17.ballotcast.v1.Proposal\x12\x1b\n\x0e\x65xpected_shift\x18\x07 \x01(\x01H\x00\x88\x01\x01\x42\x11\n\x0f_expected_shift\"\xa2\x01\n\x0bStoredCount\x12\n\n\x02id\x18\x01 \x01(\x03\x12#\n\x05\x63ount\x18\x02 \x01(\x0b\x32\x14.ballotcast.v1.Count\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x30\n\x0creceive_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x06 \x01(\t\"R\n\x08Proposal\x12!\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x13.ballotcast.v1.Call\x12\x11\n\tdismissed\x18\x02 \x01(\x08\x12\x10\n\x08\x66ollowed\x18\x03 \x01(\x08\"\x9f\x01\n\tNightFeed\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\x18\n\x10interval_seconds\x18\x04 \x01(\x05\x12\x30\n\x0csuccess_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x0c\n\x04note\x18\x07 \x01(\t\"o\n\x13SetNightFeedRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12&\n\x04\x66\x65\x65\x64\x18\x03 \x01(\x0b\x32\x18.ballotcast.v1.NightFeed\x12\x0e\n\x06remove\x18\x04 \x01(\x08\"\x7f\n\x10\x43\x61llUnitsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\"\n\x05\x63\x61lls\x18\x03 \x03(\x0b\x32\x13.ballotcast.v1.Call\x12\x11\n\tconfirmed\x18\x04 \x01(\x08\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"H\n\x11\x43\x61llUnitsResponse\x12#\n\x05night\x18\x01 \x01(\x0b\x32\x14.ballotcast.v1.Night\x12\x0e\n\x06\x64oubts\x18\x02 \x03(\t\"}\n\x10\x41\x64\x64\x43ountsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12$\n\x06\x63ounts\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Count\x12!\n\x04\x66ile\x18\x04 \x01(\x0b\x32\x13.ballotcast.v1.File\"\x86\x01\n\x11\x41\x64\x64\x43ountsResponse\x12\x0b\n\x03new\x18\x01 \x01(\x05\x12\x10\n\x08repeated\x18\x02 \x01(\x05\x12*\n\x08rejected\x18\x03 \x03(\x0b\x32\x18.ballotcast.v1.Rejection\x12&\n\x04\x64\x65sk\x18\x04 \x01(\x0b\x32\x18.ballotcast.v1.NightDesk\"\x92\x02\n\x12\x43hangeNightRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\x19\n\x0f\x65stimate_on_air\x18\x03 \x01(\x08H\x00\x12\x16\n\x0c\x66ollow_calls\x18\x04 \x01(\x08H\x00\x12\x16\n\x0c\x61\x63\x63\x65pt_count\x18\x05 \x01(\x03H\x00\x12\x17\n\rdismiss_count\x18\x06 \x01(\x03H\x00\x12\x1a\n\x10\x64ismiss_proposal\x18\x07 \x01(\tH\x00\x12,\n\x06\x65xpect\x18\x08 \x01(\x0b\x32\x1a.ballotcast.v1.ExpectationH\x00\x12\x0e\n\x06reason\x18\t \x01(\t\x12\x12\n\nrequest_id\x18\n \x01(\tB\x08\n\x06\x63hange\"9\n\x0b\x45xpectation\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\x12\n\x05shift\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_shift\"\\\n\x11ListCountsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"Y\n\x12ListCountsResponse\x12*\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xc0\x06\n\nNightState\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12\"\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x13.ballotcast.v1.Call\x12#\n\x05paths\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Paths\x12&\n\x08\x65stimate\x18\x14 \x01(\x0b\x32\x14.ballotcast.v1.Night\x12\x18\n\x10\x65stimate_failure\x18\x15 \x01(\t\x12\x17\n\x0f\x63ounted_through\x18\x16 \x01(\x03\x12*\n\x06\x63ounts\x18\x17 \x03(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12-\n\tset_aside\x18\x18 \x03(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12\x17\n\x0f\x61\x63\x63\x65pted_counts\x18\x19 \x03(\x03\x12\x18\n\x10\x64ismissed_counts\x18\x1a \x03(\x03\x12\x46\n\x0f\x65xpected_shifts\x18\x1b \x03(\x0b\x32-.ballotcast.v1.NightState.ExpectedShiftsEntry\x12;\n\tproposals\x18\x1c \x03(\x0b\x32(.ballotcast.v1.NightState.ProposalsEntry\x12*\n\x06\x63ourse\x18\x1d \x03(\x0b\x32\x1a.ballotcast.v1.CoursePoint\x12\x11\n\trehearsal\x18\x1e \x01(\x08\x12\x17\n\x0f\x65stimate_on_air\x18\x1f \x01(\x08\x12\x14\n\x0c\x66ollow_calls\x18  \x01(\x08\x12/\n\x0bstale_since\x18! \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\" \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x35\n\x13\x45xpectedShiftsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aI\n\x0eProposalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.ballotcast.v1.Proposal:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x62\x61llotcast/v1/night.proto\x12\rballotcast.v1\x1a\x17\x62\x61llotcast/v1/act.proto\x1a\x1c\x62\x61llotcast/v1/forecast.proto\x1a$ballotcast/v1/forecast_service.proto\x1a!ballotcast/v1/input_service.proto\x1a\x1a\x62\x61llotcast/v1/report.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb1\x02\n\tNightDesk\x12#\n\x05night\x18\x01 \x01(\x0b\x32\x14.ballotcast.v1.Night\x12)\n\x08\x65stimate\x18\x02 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12&\n\x05units\x18\x03 \x03(\x0b\x32\x17.ballotcast.v1.DeskUnit\x12\'\n\x05\x66\x65\x65\x64s\x18\x04 \x03(\x0b\x32\x18.ballotcast.v1.NightFeed\x12\x14\n\x0c\x66ollow_calls\x18\x05 \x01(\x08\x12\x18\n\x10\x65stimate_failure\x18\x06 \x01(\t\x12*\n\x06\x63ourse\x18\x07 \x03(\x0b\x32\x1a.ballotcast.v1.CoursePoint\x12\'\n\x07outcome\x18\x08 \x01(\x0b\x32\x16.ballotcast.v1.Outcome\"\xa2\x02\n\x08\x44\x65skUnit\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\x30\n\x0c\x63losing_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05\x63ount\x18\x03 \x01(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12-\n\tset_aside\x18\x04 \x01(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12!\n\x04\x63\x61ll\x18\x05 \x01(\x0b\x32\x13.ballotcast.v1.Call\x12)\n\x08proposal\x18\x06 \x01(\x0b\x32\x17.ballotcast.v1.Proposal\x12\x1b\n\x0e\x65xpected_shift\x18\x07 \x01(\x01H\x00\x88\x01\x01\x42\x11\n\x0f_expected_shift\"\xa2\x01\n\x0bStoredCount\x12\n\n\x02id\x18\x01 \x01(\x03\x12#\n\x05\x63ount\x18\x02 \x01(\x0b\x32\x14.ballotcast.v1.Count\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x30\n\x0creceive_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x06 \x01(\t\"R\n\x08Proposal\x12!\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x13.ballotcast.v1.Call\x12\x11\n\tdismissed\x18\x02 \x01(\x08\x12\x10\n\x08\x66ollowed\x18\x03 \x01(\x08\"\x9f\x01\n\tNightFeed\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\x18\n\x10interval_seconds\x18\x04 \x01(\x05\x12\x30\n\x0csuccess_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x0c\n\x04note\x18\x07 \x01(\t\"\xc0\x01\n\x13SetNightFeedRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12&\n\x04\x66\x65\x65\x64\x18\x03 \x01(\x0b\x32\x18.ballotcast.v1.NightFeed\x12\x0e\n\x06remove\x18\x04 \x01(\x08\x12\x15\n\rvalidate_only\x18\x05 \x01(\x08\x12\x14\n\x0coutcome_etag\x18\x06 \x01(\t\x12\x12\n\nrequest_id\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\"\xbc\x01\n\x10\x43\x61llUnitsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\"\n\x05\x63\x61lls\x18\x03 \x03(\x0b\x32\x13.ballotcast.v1.Call\x12\x11\n\tconfirmed\x18\x04 \x01(\x08\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x15\n\rvalidate_only\x18\x06 \x01(\x08\x12\x14\n\x0coutcome_etag\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\"q\n\x11\x43\x61llUnitsResponse\x12#\n\x05night\x18\x01 \x01(\x0b\x32\x14.ballotcast.v1.Night\x12\x0e\n\x06\x64oubts\x18\x02 \x03(\t\x12\'\n\x07outcome\x18\x03 \x01(\x0b\x32\x16.ballotcast.v1.Outcome\"\xce\x01\n\x10\x41\x64\x64\x43ountsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12$\n\x06\x63ounts\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Count\x12!\n\x04\x66ile\x18\x04 \x01(\x0b\x32\x13.ballotcast.v1.File\x12\x15\n\rvalidate_only\x18\x05 \x01(\x08\x12\x14\n\x0coutcome_etag\x18\x06 \x01(\t\x12\x12\n\nrequest_id\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\"\xaf\x01\n\x11\x41\x64\x64\x43ountsResponse\x12\x0b\n\x03new\x18\x01 \x01(\x05\x12\x10\n\x08repeated\x18\x02 \x01(\x05\x12*\n\x08rejected\x18\x03 \x03(\x0b\x32\x18.ballotcast.v1.Rejection\x12&\n\x04\x64\x65sk\x18\x04 \x01(\x0b\x32\x18.ballotcast.v1.NightDesk\x12\'\n\x07outcome\x18\x05 \x01(\x0b\x32\x16.ballotcast.v1.Outcome\"\xbf\x02\n\x12\x43hangeNightRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\x19\n\x0f\x65stimate_on_air\x18\x03 \x01(\x08H\x00\x12\x16\n\x0c\x66ollow_calls\x18\x04 \x01(\x08H\x00\x12\x16\n\x0c\x61\x63\x63\x65pt_count\x18\x05 \x01(\x03H\x00\x12\x17\n\rdismiss_count\x18\x06 \x01(\x03H\x00\x12\x1a\n\x10\x64ismiss_proposal\x18\x07 \x01(\tH\x00\x12,\n\x06\x65xpect\x18\x08 \x01(\x0b\x32\x1a.ballotcast.v1.ExpectationH\x00\x12\x0e\n\x06reason\x18\t \x01(\t\x12\x12\n\nrequest_id\x18\n \x01(\t\x12\x15\n\rvalidate_only\x18\x0b \x01(\x08\x12\x14\n\x0coutcome_etag\x18\x0c \x01(\tB\x08\n\x06\x63hange\"9\n\x0b\x45xpectation\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\x12\n\x05shift\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_shift\"\\\n\x11ListCountsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"Y\n\x12ListCountsResponse\x12*\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xc0\x06\n\nNightState\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12\"\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x13.ballotcast.v1.Call\x12#\n\x05paths\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Paths\x12&\n\x08\x65stimate\x18\x14 \x01(\x0b\x32\x14.ballotcast.v1.Night\x12\x18\n\x10\x65stimate_failure\x18\x15 \x01(\t\x12\x17\n\x0f\x63ounted_through\x18\x16 \x01(\x03\x12*\n\x06\x63ounts\x18\x17 \x03(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12-\n\tset_aside\x18\x18 \x03(\x0b\x32\x1a.ballotcast.v1.StoredCount\x12\x17\n\x0f\x61\x63\x63\x65pted_counts\x18\x19 \x03(\x03\x12\x18\n\x10\x64ismissed_counts\x18\x1a \x03(\x03\x12\x46\n\x0f\x65xpected_shifts\x18\x1b \x03(\x0b\x32-.ballotcast.v1.NightState.ExpectedShiftsEntry\x12;\n\tproposals\x18\x1c \x03(\x0b\x32(.ballotcast.v1.NightState.ProposalsEntry\x12*\n\x06\x63ourse\x18\x1d \x03(\x0b\x32\x1a.ballotcast.v1.CoursePoint\x12\x11\n\trehearsal\x18\x1e \x01(\x08\x12\x17\n\x0f\x65stimate_on_air\x18\x1f \x01(\x08\x12\x14\n\x0c\x66ollow_calls\x18  \x01(\x08\x12/\n\x0bstale_since\x18! \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\" \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x35\n\x13\x45xpectedShiftsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aI\n\x0eProposalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.ballotcast.v1.Proposal:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,38 +41,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_NIGHTSTATE_EXPECTEDSHIFTSENTRY']._serialized_options = b'8\001'
   _globals['_NIGHTSTATE_PROPOSALSENTRY']._loaded_options = None
   _globals['_NIGHTSTATE_PROPOSALSENTRY']._serialized_options = b'8\001'
-  _globals['_NIGHTDESK']._serialized_start=209
-  _globals['_NIGHTDESK']._serialized_end=473
-  _globals['_DESKUNIT']._serialized_start=476
-  _globals['_DESKUNIT']._serialized_end=766
-  _globals['_STOREDCOUNT']._serialized_start=769
-  _globals['_STOREDCOUNT']._serialized_end=931
-  _globals['_PROPOSAL']._serialized_start=933
-  _globals['_PROPOSAL']._serialized_end=1015
-  _globals['_NIGHTFEED']._serialized_start=1018
-  _globals['_NIGHTFEED']._serialized_end=1177
-  _globals['_SETNIGHTFEEDREQUEST']._serialized_start=1179
-  _globals['_SETNIGHTFEEDREQUEST']._serialized_end=1290
-  _globals['_CALLUNITSREQUEST']._serialized_start=1292
-  _globals['_CALLUNITSREQUEST']._serialized_end=1419
-  _globals['_CALLUNITSRESPONSE']._serialized_start=1421
-  _globals['_CALLUNITSRESPONSE']._serialized_end=1493
-  _globals['_ADDCOUNTSREQUEST']._serialized_start=1495
-  _globals['_ADDCOUNTSREQUEST']._serialized_end=1620
-  _globals['_ADDCOUNTSRESPONSE']._serialized_start=1623
-  _globals['_ADDCOUNTSRESPONSE']._serialized_end=1757
-  _globals['_CHANGENIGHTREQUEST']._serialized_start=1760
-  _globals['_CHANGENIGHTREQUEST']._serialized_end=2034
-  _globals['_EXPECTATION']._serialized_start=2036
-  _globals['_EXPECTATION']._serialized_end=2093
-  _globals['_LISTCOUNTSREQUEST']._serialized_start=2095
-  _globals['_LISTCOUNTSREQUEST']._serialized_end=2187
-  _globals['_LISTCOUNTSRESPONSE']._serialized_start=2189
-  _globals['_LISTCOUNTSRESPONSE']._serialized_end=2278
-  _globals['_NIGHTSTATE']._serialized_start=2281
-  _globals['_NIGHTSTATE']._serialized_end=3113
-  _globals['_NIGHTSTATE_EXPECTEDSHIFTSENTRY']._serialized_start=2985
-  _globals['_NIGHTSTATE_EXPECTEDSHIFTSENTRY']._serialized_end=3038
-  _globals['_NIGHTSTATE_PROPOSALSENTRY']._serialized_start=3040
-  _globals['_NIGHTSTATE_PROPOSALSENTRY']._serialized_end=3113
+  _globals['_NIGHTDESK']._serialized_start=234
+  _globals['_NIGHTDESK']._serialized_end=539
+  _globals['_DESKUNIT']._serialized_start=542
+  _globals['_DESKUNIT']._serialized_end=832
+  _globals['_STOREDCOUNT']._serialized_start=835
+  _globals['_STOREDCOUNT']._serialized_end=997
+  _globals['_PROPOSAL']._serialized_start=999
+  _globals['_PROPOSAL']._serialized_end=1081
+  _globals['_NIGHTFEED']._serialized_start=1084
+  _globals['_NIGHTFEED']._serialized_end=1243
+  _globals['_SETNIGHTFEEDREQUEST']._serialized_start=1246
+  _globals['_SETNIGHTFEEDREQUEST']._serialized_end=1438
+  _globals['_CALLUNITSREQUEST']._serialized_start=1441
+  _globals['_CALLUNITSREQUEST']._serialized_end=1629
+  _globals['_CALLUNITSRESPONSE']._serialized_start=1631
+  _globals['_CALLUNITSRESPONSE']._serialized_end=1744
+  _globals['_ADDCOUNTSREQUEST']._serialized_start=1747
+  _globals['_ADDCOUNTSREQUEST']._serialized_end=1953
+  _globals['_ADDCOUNTSRESPONSE']._serialized_start=1956
+  _globals['_ADDCOUNTSRESPONSE']._serialized_end=2131
+  _globals['_CHANGENIGHTREQUEST']._serialized_start=2134
+  _globals['_CHANGENIGHTREQUEST']._serialized_end=2453
+  _globals['_EXPECTATION']._serialized_start=2455
+  _globals['_EXPECTATION']._serialized_end=2512
+  _globals['_LISTCOUNTSREQUEST']._serialized_start=2514
+  _globals['_LISTCOUNTSREQUEST']._serialized_end=2606
+  _globals['_LISTCOUNTSRESPONSE']._serialized_start=2608
+  _globals['_LISTCOUNTSRESPONSE']._serialized_end=2697
+  _globals['_NIGHTSTATE']._serialized_start=2700
+  _globals['_NIGHTSTATE']._serialized_end=3532
+  _globals['_NIGHTSTATE_EXPECTEDSHIFTSENTRY']._serialized_start=3404
+  _globals['_NIGHTSTATE_EXPECTEDSHIFTSENTRY']._serialized_end=3457
+  _globals['_NIGHTSTATE_PROPOSALSENTRY']._serialized_start=3459
+  _globals['_NIGHTSTATE_PROPOSALSENTRY']._serialized_end=3532
 # @@protoc_insertion_point(module_scope)

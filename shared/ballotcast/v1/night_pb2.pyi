@@ -5,6 +5,7 @@ The desk's side of election night. In every request, `cycle` is by default the l
 and `rehearsal` chooses the rehearsal in place of the real night.
 """
 
+from ballotcast.v1 import act_pb2 as _act_pb2
 from ballotcast.v1 import forecast_pb2 as _forecast_pb2
 from ballotcast.v1 import forecast_service_pb2 as _forecast_service_pb2
 from ballotcast.v1 import input_service_pb2 as _input_service_pb2
@@ -38,6 +39,7 @@ class NightDesk(_message.Message):
     FOLLOW_CALLS_FIELD_NUMBER: _builtins.int
     ESTIMATE_FAILURE_FIELD_NUMBER: _builtins.int
     COURSE_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     follow_calls: _builtins.bool
     """True if the AP's calls are made without an editor, unless they need a second yes."""
     estimate_failure: _builtins.str
@@ -60,6 +62,10 @@ class NightDesk(_message.Message):
     def course(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_service_pb2.CoursePoint]:
         """The estimate through the night, whether or not it is on the air."""
 
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
@@ -70,10 +76,11 @@ class NightDesk(_message.Message):
         follow_calls: _builtins.bool = ...,
         estimate_failure: _builtins.str = ...,
         course: _abc.Iterable[_forecast_service_pb2.CoursePoint] | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate", "night", b"night"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate", "night", b"night", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "estimate", b"estimate", "estimate_failure", b"estimate_failure", "feeds", b"feeds", "follow_calls", b"follow_calls", "night", b"night", "units", b"units"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "estimate", b"estimate", "estimate_failure", b"estimate_failure", "feeds", b"feeds", "follow_calls", b"follow_calls", "night", b"night", "outcome", b"outcome", "units", b"units"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -264,10 +271,22 @@ class SetNightFeedRequest(_message.Message):
     REHEARSAL_FIELD_NUMBER: _builtins.int
     FEED_FIELD_NUMBER: _builtins.int
     REMOVE_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     rehearsal: _builtins.bool
     remove: _builtins.bool
     """Remove the feed of this name."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    request_id: _builtins.str
+    """A retry with the same id gets the first answer, and changes nothing."""
+    reason: _builtins.str
+    """Why, for the log."""
     @_builtins.property
     def feed(self) -> Global___NightFeed: ...
     def __init__(
@@ -277,10 +296,14 @@ class SetNightFeedRequest(_message.Message):
         rehearsal: _builtins.bool = ...,
         feed: Global___NightFeed | None = ...,
         remove: _builtins.bool = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["feed", b"feed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "feed", b"feed", "rehearsal", b"rehearsal", "remove", b"remove"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "feed", b"feed", "outcome_etag", b"outcome_etag", "reason", b"reason", "rehearsal", b"rehearsal", "remove", b"remove", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -295,12 +318,21 @@ class CallUnitsRequest(_message.Message):
     CALLS_FIELD_NUMBER: _builtins.int
     CONFIRMED_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     rehearsal: _builtins.bool
     confirmed: _builtins.bool
     """The second yes. Send it only after an editor has seen the `doubts`."""
     request_id: _builtins.str
     """A retry with the same id acts once, even if another editor has since retracted the call."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    reason: _builtins.str
+    """Why, for the log."""
     @_builtins.property
     def calls(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_service_pb2.Call]:
         """All are made together, or none. `party` may also be a third candidate's name."""
@@ -313,10 +345,13 @@ class CallUnitsRequest(_message.Message):
         calls: _abc.Iterable[_forecast_service_pb2.Call] | None = ...,
         confirmed: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "confirmed", b"confirmed", "cycle", b"cycle", "rehearsal", b"rehearsal", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "confirmed", b"confirmed", "cycle", b"cycle", "outcome_etag", b"outcome_etag", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -328,21 +363,27 @@ class CallUnitsResponse(_message.Message):
 
     NIGHT_FIELD_NUMBER: _builtins.int
     DOUBTS_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def night(self) -> _forecast_service_pb2.Night: ...
     @_builtins.property
     def doubts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Why the calls need a second yes. If there is any, no call was made."""
 
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
         night: _forecast_service_pb2.Night | None = ...,
         doubts: _abc.Iterable[_builtins.str] | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["night", b"night"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["night", b"night", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["doubts", b"doubts", "night", b"night"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["doubts", b"doubts", "night", b"night", "outcome", b"outcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -356,8 +397,20 @@ class AddCountsRequest(_message.Message):
     REHEARSAL_FIELD_NUMBER: _builtins.int
     COUNTS_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     rehearsal: _builtins.bool
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    request_id: _builtins.str
+    """A retry with the same id gets the first answer, and changes nothing."""
+    reason: _builtins.str
+    """Why, for the log."""
     @_builtins.property
     def counts(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_service_pb2.Count]:
         """Counts by hand. One with no time is taken as of now. Sending a count again changes nothing."""
@@ -373,10 +426,14 @@ class AddCountsRequest(_message.Message):
         rehearsal: _builtins.bool = ...,
         counts: _abc.Iterable[_forecast_service_pb2.Count] | None = ...,
         file: _input_service_pb2.File | None = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "cycle", b"cycle", "file", b"file", "rehearsal", b"rehearsal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "cycle", b"cycle", "file", b"file", "outcome_etag", b"outcome_etag", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -390,6 +447,7 @@ class AddCountsResponse(_message.Message):
     REPEATED_FIELD_NUMBER: _builtins.int
     REJECTED_FIELD_NUMBER: _builtins.int
     DESK_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     new: _builtins.int
     """How many were new, and are stored."""
     repeated: _builtins.int
@@ -401,6 +459,10 @@ class AddCountsResponse(_message.Message):
     def desk(self) -> Global___NightDesk:
         """The night, with the new counts in it."""
 
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
@@ -408,10 +470,11 @@ class AddCountsResponse(_message.Message):
         repeated: _builtins.int = ...,
         rejected: _abc.Iterable[_input_service_pb2.Rejection] | None = ...,
         desk: Global___NightDesk | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["desk", b"desk"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["desk", b"desk", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["desk", b"desk", "new", b"new", "rejected", b"rejected", "repeated", b"repeated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["desk", b"desk", "new", b"new", "outcome", b"outcome", "rejected", b"rejected", "repeated", b"repeated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -433,6 +496,8 @@ class ChangeNightRequest(_message.Message):
     EXPECT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     rehearsal: _builtins.bool
     estimate_on_air: _builtins.bool
@@ -448,6 +513,10 @@ class ChangeNightRequest(_message.Message):
     """Why, for the log."""
     request_id: _builtins.str
     """A retry with the same id acts once."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     @_builtins.property
     def expect(self) -> Global___Expectation: ...
     def __init__(
@@ -463,10 +532,12 @@ class ChangeNightRequest(_message.Message):
         expect: Global___Expectation | None = ...,
         reason: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["accept_count", b"accept_count", "change", b"change", "dismiss_count", b"dismiss_count", "dismiss_proposal", b"dismiss_proposal", "estimate_on_air", b"estimate_on_air", "expect", b"expect", "follow_calls", b"follow_calls"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_count", b"accept_count", "change", b"change", "cycle", b"cycle", "dismiss_count", b"dismiss_count", "dismiss_proposal", b"dismiss_proposal", "estimate_on_air", b"estimate_on_air", "expect", b"expect", "follow_calls", b"follow_calls", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_count", b"accept_count", "change", b"change", "cycle", b"cycle", "dismiss_count", b"dismiss_count", "dismiss_proposal", b"dismiss_proposal", "estimate_on_air", b"estimate_on_air", "expect", b"expect", "follow_calls", b"follow_calls", "outcome_etag", b"outcome_etag", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["estimate_on_air", "follow_calls", "accept_count", "dismiss_count", "dismiss_proposal", "expect"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015

@@ -3,6 +3,7 @@
 isort:skip_file
 The desk's side of the API: Runs, and what goes out."""
 
+from ballotcast.v1 import act_pb2 as _act_pb2
 from ballotcast.v1 import forecast_pb2 as _forecast_pb2
 from ballotcast.v1 import input_service_pb2 as _input_service_pb2
 from ballotcast.v1 import report_pb2 as _report_pb2
@@ -170,6 +171,8 @@ class StartRunRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     TRIAL_FIELD_NUMBER: _builtins.int
     TRACKER_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. 0 is the bundled 2016 sample."""
     as_of: _builtins.str
@@ -189,6 +192,10 @@ class StartRunRequest(_message.Message):
     """Make it a trial, though nothing else differs."""
     tracker: _builtins.str
     """"approval", "general" or "primary", for a Run of that tracker in place of the forecast."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     @_builtins.property
     def polls(self) -> _input_service_pb2.File:
         """Polls in place of the cycle's. They never enter the store."""
@@ -207,10 +214,12 @@ class StartRunRequest(_message.Message):
         request_id: _builtins.str = ...,
         trial: _builtins.bool = ...,
         tracker: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "polls", b"polls", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "as_of", b"as_of", "configuration", b"configuration", "cycle", b"cycle", "dem_candidate", b"dem_candidate", "polls", b"polls", "rep_candidate", b"rep_candidate", "request_id", b"request_id", "seed", b"seed", "simulations", b"simulations", "tracker", b"tracker", "trial", b"trial"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "as_of", b"as_of", "configuration", b"configuration", "cycle", b"cycle", "dem_candidate", b"dem_candidate", "outcome_etag", b"outcome_etag", "polls", b"polls", "rep_candidate", b"rep_candidate", "request_id", b"request_id", "seed", b"seed", "simulations", b"simulations", "tracker", b"tracker", "trial", b"trial", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -253,6 +262,7 @@ class Run(_message.Message):
     HOLD_CAUSES_FIELD_NUMBER: _builtins.int
     OVERTAKEN_BY_FIELD_NUMBER: _builtins.int
     CONSTANTS_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     cycle: _builtins.int
     as_of: _builtins.str
@@ -311,6 +321,10 @@ class Run(_message.Message):
     def hold_causes(self) -> _containers.RepeatedScalarFieldContainer[Global___HoldCause.ValueType]:
         """The kind of each of `holds`, in the same order. Empty for a Run of release 0.1.0."""
 
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
@@ -343,10 +357,11 @@ class Run(_message.Message):
         hold_causes: _abc.Iterable[Global___HoldCause.ValueType] | None = ...,
         overtaken_by: _builtins.str = ...,
         constants: _builtins.str = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "create_time", b"create_time", "dem_win_probability", b"dem_win_probability", "finish_time", b"finish_time", "publish_time", b"publish_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "create_time", b"create_time", "dem_win_probability", b"dem_win_probability", "finish_time", b"finish_time", "outcome", b"outcome", "publish_time", b"publish_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "finish_time", b"finish_time", "fits", b"fits", "hold_causes", b"hold_causes", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "finish_time", b"finish_time", "fits", b"fits", "hold_causes", b"hold_causes", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dem_win_probability: _TypeAlias = _typing.Literal["dem_win_probability"]  # noqa: Y015
     _WhichOneofArgType__dem_win_probability: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability"]  # noqa: Y015
@@ -394,15 +409,33 @@ class GetRunRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
+    validate_only: _builtins.bool
+    """The rest is for the acts: CancelRun, FreezeRun and StartRehearsal.
+    A dry run: say what would happen, and change nothing.
+    """
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    request_id: _builtins.str
+    """A retry with the same id gets the first answer, and changes nothing."""
+    reason: _builtins.str
+    """Why, for the log."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "run_id", b"run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -476,6 +509,9 @@ class ReviewRunRequest(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     SEEN_PUBLICATION_FIELD_NUMBER: _builtins.int
     SEEN_READERS_RUN_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     note: _builtins.str
     """Required for a withdrawal, and then shown to readers."""
@@ -483,6 +519,12 @@ class ReviewRunRequest(_message.Message):
     """The Run's state on the editor's screen. If it has changed since, the decision is refused."""
     seen_readers_run_id: _builtins.str
     """The Run that readers had on the editor's screen, or "" for none. If they now have another, it is refused."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    request_id: _builtins.str
+    """A retry with the same id gets the first answer, and changes nothing."""
     def __init__(
         self,
         *,
@@ -490,10 +532,13 @@ class ReviewRunRequest(_message.Message):
         note: _builtins.str = ...,
         seen_publication: Global___Publication.ValueType = ...,
         seen_readers_run_id: _builtins.str | None = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "seen_readers_run_id", b"seen_readers_run_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "note", b"note", "run_id", b"run_id", "seen_publication", b"seen_publication", "seen_readers_run_id", b"seen_readers_run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "note", b"note", "outcome_etag", b"outcome_etag", "request_id", b"request_id", "run_id", b"run_id", "seen_publication", b"seen_publication", "seen_readers_run_id", b"seen_readers_run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seen_readers_run_id: _TypeAlias = _typing.Literal["seen_readers_run_id"]  # noqa: Y015
     _WhichOneofArgType__seen_readers_run_id: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id"]  # noqa: Y015
@@ -514,6 +559,9 @@ class WithdrawInputRequest(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     CHECK_FIELD_NUMBER: _builtins.int
     SINCE_RUN_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     poll_id: _builtins.str
     pollster: _builtins.str
@@ -524,6 +572,12 @@ class WithdrawInputRequest(_message.Message):
     """Change nothing, and only list the Runs that would go."""
     since_run_id: _builtins.str
     """For any other mistake: this Run, and every Run of its forecast or tracker that started later."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    request_id: _builtins.str
+    """A retry with the same id gets the first answer, and changes nothing."""
     def __init__(
         self,
         *,
@@ -534,10 +588,13 @@ class WithdrawInputRequest(_message.Message):
         note: _builtins.str = ...,
         check: _builtins.bool = ...,
         since_run_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cycle", b"cycle", "import_id", b"import_id", "note", b"note", "poll_id", b"poll_id", "pollster", b"pollster", "since_run_id", b"since_run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cycle", b"cycle", "import_id", b"import_id", "note", b"note", "outcome_etag", b"outcome_etag", "poll_id", b"poll_id", "pollster", b"pollster", "request_id", b"request_id", "since_run_id", b"since_run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -548,18 +605,24 @@ class WithdrawInputResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUNS_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Run]:
         """The Runs that rest on the input, newest first. Published ones are withdrawn, and held ones discarded."""
+
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
 
     def __init__(
         self,
         *,
         runs: _abc.Iterable[Global___Run] | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["runs", b"runs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "runs", b"runs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -625,6 +688,8 @@ class ActRequest(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SEEN_ACT_TIME_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     action: Global___Action.ValueType
     """One of pause, resume, note, on and off."""
@@ -636,6 +701,10 @@ class ActRequest(_message.Message):
     """Why, for the desk's own record."""
     request_id: _builtins.str
     """A retry with the same id acts once."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     @_builtins.property
     def seen_act_time(self) -> _timestamp_pb2.Timestamp:
         """The `last_act_time` on the editor's screen. If another editor has acted since, this act is refused."""
@@ -650,10 +719,12 @@ class ActRequest(_message.Message):
         reason: _builtins.str = ...,
         request_id: _builtins.str = ...,
         seen_act_time: _timestamp_pb2.Timestamp | None = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_act_time", b"seen_act_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "cycle", b"cycle", "note", b"note", "reason", b"reason", "request_id", b"request_id", "seen_act_time", b"seen_act_time", "tracker", b"tracker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "cycle", b"cycle", "note", b"note", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "seen_act_time", b"seen_act_time", "tracker", b"tracker", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -670,6 +741,7 @@ class Publishing(_message.Message):
     EDITORS_NOTE_FIELD_NUMBER: _builtins.int
     SCHEDULED_FIELD_NUMBER: _builtins.int
     LAST_ACT_TIME_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     @_builtins.property
     def pause(self) -> Global___Act:
@@ -687,6 +759,10 @@ class Publishing(_message.Message):
     def last_act_time(self) -> _timestamp_pb2.Timestamp:
         """The time of the last pause, resumption, note or switch."""
 
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
+
     def __init__(
         self,
         *,
@@ -695,10 +771,11 @@ class Publishing(_message.Message):
         editors_note: _forecast_pb2.EditorsNote | None = ...,
         scheduled: _abc.Iterable[_builtins.str] | None = ...,
         last_act_time: _timestamp_pb2.Timestamp | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["editors_note", b"editors_note", "last_act_time", b"last_act_time", "pause", b"pause"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["editors_note", b"editors_note", "last_act_time", b"last_act_time", "outcome", b"outcome", "pause", b"pause"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "editors_note", b"editors_note", "last_act_time", b"last_act_time", "pause", b"pause", "scheduled", b"scheduled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "editors_note", b"editors_note", "last_act_time", b"last_act_time", "outcome", b"outcome", "pause", b"pause", "scheduled", b"scheduled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -765,22 +842,26 @@ class BackfillRequest(_message.Message):
     CYCLE_FIELD_NUMBER: _builtins.int
     FIRST_DAY_FIELD_NUMBER: _builtins.int
     LAST_DAY_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. 0 is the bundled 2016 sample."""
     first_day: _builtins.str
     """By default 200 days before the last."""
     last_day: _builtins.str
     """By default yesterday, or election day for a past cycle."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
     def __init__(
         self,
         *,
         cycle: _builtins.int = ...,
         first_day: _builtins.str = ...,
         last_day: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "first_day", b"first_day", "last_day", b"last_day"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "first_day", b"first_day", "last_day", b"last_day", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -793,11 +874,16 @@ class BackfillProgress(_message.Message):
     DAYS_DONE_FIELD_NUMBER: _builtins.int
     DAYS_TOTAL_FIELD_NUMBER: _builtins.int
     RUN_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     days_done: _builtins.int
     days_total: _builtins.int
     @_builtins.property
     def run(self) -> Global___Run:
         """The Run just made. Absent for a day that needed none."""
+
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
 
     def __init__(
         self,
@@ -805,10 +891,11 @@ class BackfillProgress(_message.Message):
         days_done: _builtins.int = ...,
         days_total: _builtins.int = ...,
         run: Global___Run | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["days_done", b"days_done", "days_total", b"days_total", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["days_done", b"days_done", "days_total", b"days_total", "outcome", b"outcome", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -965,9 +1052,12 @@ class Status(_message.Message):
     LATEST_FIELD_NUMBER: _builtins.int
     HEADLINE_FIELD_NUMBER: _builtins.int
     PUBLISHING_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
+    WAITING_ROWS_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     embargoed_polls: _builtins.int
     """How many polls are under embargo."""
+    waiting_rows: _builtins.int
     @_builtins.property
     def imports(self) -> _containers.RepeatedCompositeFieldContainer[_input_service_pb2.Import]:
         """The last 24 hours' imports, newest first."""
@@ -992,6 +1082,10 @@ class Status(_message.Message):
 
     @_builtins.property
     def publishing(self) -> Global___Publishing: ...
+    @_builtins.property
+    def waiting(self) -> _containers.RepeatedCompositeFieldContainer[_input_service_pb2.StoredRow]:
+        """The newest of the rows that wait for an editor, and how many there are in all."""
+
     def __init__(
         self,
         *,
@@ -1004,10 +1098,12 @@ class Status(_message.Message):
         latest: Global___Run | None = ...,
         headline: _forecast_pb2.Forecast | None = ...,
         publishing: Global___Publishing | None = ...,
+        waiting: _abc.Iterable[_input_service_pb2.StoredRow] | None = ...,
+        waiting_rows: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["headline", b"headline", "latest", b"latest", "publishing", b"publishing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed_polls", b"embargoed_polls", "feeds", b"feeds", "headline", b"headline", "held", b"held", "imports", b"imports", "inputs", b"inputs", "latest", b"latest", "publishing", b"publishing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed_polls", b"embargoed_polls", "feeds", b"feeds", "headline", b"headline", "held", b"held", "imports", b"imports", "inputs", b"inputs", "latest", b"latest", "publishing", b"publishing", "waiting", b"waiting", "waiting_rows", b"waiting_rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1021,6 +1117,9 @@ class CallUnitRequest(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     PARTY_FIELD_NUMBER: _builtins.int
     CONFIRMED_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """By default the latest cycle with a frozen Run."""
     unit: _builtins.str
@@ -1028,6 +1127,12 @@ class CallUnitRequest(_message.Message):
     """"dem" or "rep"."""
     confirmed: _builtins.bool
     """The second yes, for a call against the estimate, before polls close, or that decides the presidency."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    request_id: _builtins.str
+    """A retry with the same id gets the first answer, and changes nothing."""
     def __init__(
         self,
         *,
@@ -1035,10 +1140,13 @@ class CallUnitRequest(_message.Message):
         unit: _builtins.str = ...,
         party: _builtins.str = ...,
         confirmed: _builtins.bool = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "cycle", b"cycle", "party", b"party", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "cycle", b"cycle", "outcome_etag", b"outcome_etag", "party", b"party", "request_id", b"request_id", "unit", b"unit", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1053,6 +1161,9 @@ class RetractCallRequest(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     REHEARSAL_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """By default the latest cycle with a frozen Run."""
     unit: _builtins.str
@@ -1062,6 +1173,12 @@ class RetractCallRequest(_message.Message):
     """The rehearsal, in place of the real night."""
     request_id: _builtins.str
     """A retry with the same id acts once."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    note: _builtins.str
+    """What readers are told, besides that the call was retracted."""
     def __init__(
         self,
         *,
@@ -1070,10 +1187,13 @@ class RetractCallRequest(_message.Message):
         reason: _builtins.str = ...,
         rehearsal: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        note: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "note", b"note", "outcome_etag", b"outcome_etag", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id", "unit", b"unit", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1084,18 +1204,24 @@ class NightLog(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ENTRIES_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___NightEntry]:
         """Oldest first."""
+
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Only in the answer to an act."""
 
     def __init__(
         self,
         *,
         entries: _abc.Iterable[Global___NightEntry] | None = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "outcome", b"outcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1115,6 +1241,7 @@ class NightEntry(_message.Message):
     ENTRY_TIME_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     REHEARSAL_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     action: _builtins.str
     """"freeze", "thaw", "call", "retract", "proposal", "dismiss proposal", "estimate on", "estimate off", "follow on",
     "follow off", "expect", "accept count", "dismiss count", "set feed" or "remove feed".
@@ -1128,6 +1255,10 @@ class NightEntry(_message.Message):
     rehearsal: _builtins.bool
     @_builtins.property
     def entry_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """What it did. Absent for an entry of release 0.2.0 or earlier, and for what no editor did."""
+
     def __init__(
         self,
         *,
@@ -1139,10 +1270,11 @@ class NightEntry(_message.Message):
         entry_time: _timestamp_pb2.Timestamp | None = ...,
         detail: _builtins.str = ...,
         rehearsal: _builtins.bool = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["entry_time", b"entry_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entry_time", b"entry_time", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "author", b"author", "detail", b"detail", "entry_time", b"entry_time", "party", b"party", "reason", b"reason", "rehearsal", b"rehearsal", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "author", b"author", "detail", b"detail", "entry_time", b"entry_time", "outcome", b"outcome", "party", b"party", "reason", b"reason", "rehearsal", b"rehearsal", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,7 +11,9 @@ from starlette.responses import Response
 from wtforms import Field, Form
 
 from ballotcast.errors import BallotcastError, InputError, StateError, UnavailableError
+from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.wire.hashing import content_hash
+from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.fields import HiddenField
 from ballotcast_services.api.console.visits import Visit
 from ballotcast_services.api.console.wording import sentence
@@ -57,17 +59,29 @@ def blame(culprit: Field, message: object) -> None:
     culprit.errors = [*culprit.errors, sentence(message)]
 
 
+def _status_of(error: BallotcastError) -> int:
+    return 503 if isinstance(error, UnavailableError) else 409 if isinstance(error, StateError) else 400
+
+
 class Act(Form):
-    """A form that does one thing through the API. Each subclass is a screen."""
+    """A form that does one thing through the API. Each subclass is a screen.
+
+    A subclass gives the request and the method. What the editor reads, before and after, is the API's Outcome.
+    """
 
     title: str
+    button: str
     template: ClassVar[str] = "act"
     leads_back_to: ClassVar[str] = ""
     one_step: ClassVar[bool] = False
-    """True if what will happen does not depend on what is typed, so that the form can say it at once."""
+    """True if the form can say what will happen before anything is typed."""
     clues: ClassVar[Mapping[str, str]] = {}
 
     nonce = HiddenField(default=lambda: secrets.token_hex(12))
+    outcome_etag = HiddenField()
+    """Of the dry run that the editor has read."""
+    typed_hash = HiddenField()
+    """Names what had been typed for that dry run."""
 
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit.posted, meta=visit.csrf)
@@ -92,11 +106,45 @@ class Act(Form):
     async def rearrange(self, step: str) -> None:
         """Take in what was posted, before it is checked."""
 
-    async def confirmation(self) -> Confirmation:
+    def request(self) -> Message:
+        """Make the request from what was typed. The dry run and the act both send it."""
         raise NotImplementedError
 
-    async def perform(self) -> Response:
+    def method(self, api: Api) -> Any:
+        """Pick the API's method, whose answer has an `outcome`."""
         raise NotImplementedError
+
+    async def shown_with(self, answer: Any) -> Mapping[str, Any]:
+        """Give the template whatever else it shows of a dry run's answer."""
+        return {}
+
+    def leads_to(self, answer: Any) -> str:
+        """Give the screen that follows the act."""
+        return self.back
+
+    async def confirmation(self) -> Confirmation:
+        request = cast(Any, self.request())
+        request.validate_only = True
+        answer = await self.method(self.api)(request)
+        outcome: Outcome = answer.outcome
+        self.outcome_etag.data, self.typed_hash.data = outcome.etag, self._typed()
+        button = self.button if outcome.changed else "Only put this in the log"
+        return Confirmation(button, outcome.effects, outcome.note, await self.shown_with(answer))
+
+    async def perform(self) -> Response:
+        if self.typed_hash.data not in ("", self._typed()):
+            return await self.show(await self.confirmation())
+        request = cast(Any, self.request())
+        request.outcome_etag = self.outcome_etag.data
+        answer = await self.method(self.api)(self.once(request))
+        if answer.outcome.changed:
+            return self.done(" ".join(answer.outcome.effects), self.leads_to(answer))
+        return await self.visit.page("unchanged", self.title, form=self, outcome=answer.outcome)
+
+    def _typed(self) -> str:
+        """A reason never changes what an act does."""
+        typed = [(each.name, each.data) for each in self if not each.flags.hidden and each.name != "reason"]
+        return content_hash(repr(typed).encode())
 
     def request_id(self, request: Message) -> str:
         """Name a request by this form and by what it asks, so that a double click or a retry acts once."""
@@ -111,7 +159,10 @@ class Act(Form):
 
     async def show(self, confirmation: Confirmation | None = None, status: int = 200) -> Response:
         if self.one_step and not confirmation:
-            confirmation = await self.confirmation()
+            try:
+                confirmation = await self.confirmation()
+            except BallotcastError as error:
+                self.failure, status = self.failure or sentence(error), _status_of(error)
         details = confirmation.details if confirmation else {}
         return await self.visit.page(
             self.template, self.title, status, form=self, confirmation=confirmation, **details
@@ -133,10 +184,7 @@ class Act(Form):
             return await (act.perform() if visit.step == "confirm" else act.show(await act.confirmation()))
         except BallotcastError as error:
             act._explain(error)
-            status = (
-                503 if isinstance(error, UnavailableError) else 409 if isinstance(error, StateError) else 400
-            )
-            return await act.show(status=status)
+            return await act.show(status=_status_of(error))
 
     def _explain(self, error: BallotcastError) -> None:
         if "csrf_token" in self.errors:

@@ -1,10 +1,12 @@
 """One request of a signed-in editor, and the ways to answer it."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -30,6 +32,8 @@ HOME = Path(__file__).parent
 ROOT = "/desk"
 SCRIPT_HEADER = "x-console"
 """console.js sends it: "submit" with a form, and "follow" when it only asks what has changed."""
+_BANNER_BYTES = 2200
+"""In Base64, and with the rest of the session, this stays within a cookie's 4,096 bytes."""
 
 
 class Look:
@@ -132,7 +136,9 @@ class Visit:
 
     def done(self, message: str, address: str) -> Response:
         """Go to a screen, and say there what was done. The message rides in the cookie, which is small."""
-        self.request.session["done"] = message.encode()[:700].decode(errors="ignore")
+        while len(json.dumps(message)) > _BANNER_BYTES:
+            message = shorten(message, len(message) * 9 // 10, placeholder=" …")
+        self.request.session["done"] = message
         return redirect(self.request, address)
 
 
