@@ -47,21 +47,34 @@ class Desk:
             yield connection, await connection.fetchval("SELECT clock_timestamp()")
         self.outbox.send()
 
+    async def tell(
+        self,
+        connection: Connection,
+        event: str,
+        text: str,
+        screen: str = "",
+        *,
+        sample: bool = False,
+        **facts: object,
+    ) -> None:
+        """Add an event, which goes to the webhook too if it has a `text`.
+
+        The webhook hears nothing of the `sample` once a real cycle has a Run, since it would be taken for that one's.
+        """
+        if text and sample:
+            real = "SELECT EXISTS (SELECT FROM forecaster.runs WHERE NOT sample AND kind <> 'trial')"
+            text = "" if await connection.fetchval(real) else text
+        await self.outbox.add(connection, "runs", event, text, screen, **facts)
+
     async def store(self, connection: Connection, runs: Sequence[Run], *, quietly: bool = False) -> None:
         """Store Runs that the policy has changed, each with its event. `quietly` spares the webhook."""
         for run in runs:
             await records.save(connection, run)
             outcome = "trial" if run.kind == RUN_KIND_TRIAL and not run.failure else standing_of(run)
             facts = {"cycle": run.cycle, "as_of": run.as_of, "tracker": run.tracker}
-            text = "" if quietly else run_text(run)
-            await self.outbox.add(
-                connection,
-                "runs",
-                f"run.{outcome}",
-                text,
-                f"{run.cycle}/runs/{run.id}",
-                run_id=run.id,
-                **facts,
+            text, screen = "" if quietly else run_text(run), f"{run.cycle}/runs/{run.id}"
+            await self.tell(
+                connection, f"run.{outcome}", text, screen, sample=run.sample, run_id=run.id, **facts
             )
             log.info(f"Run {outcome}", run=run.id, detail=run.failure or "; ".join(run.holds), **facts)
         if any(is_public(run) or is_withdrawn(run) for run in runs):

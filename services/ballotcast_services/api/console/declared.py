@@ -31,13 +31,13 @@ def _form_field(field: Field) -> Any:
 
 
 class Declared(Act):
-    """Subclass it as `class Pause(Declared, act=PAUSE)`. A subclass may add an introduction, or fill the form."""
+    """A subclass names its `act`. It may also add an introduction, or fill the form."""
 
     act: ClassVar[SimpleAct]
 
-    def __init_subclass__(cls, act: SimpleAct | None = None) -> None:
-        if act:
-            cls.act, cls.title, cls.button = act, act.title, act.button
+    def __init_subclass__(cls) -> None:
+        if act := cls.__dict__.get("act"):
+            cls.title, cls.button = act.title, act.button
             asked = [each for each in act.fields if not each.parameter]
             cls.one_step = cls.__dict__.get("one_step", all(each.name == "reason" for each in asked))
             for each in asked:
