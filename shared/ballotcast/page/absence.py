@@ -1,5 +1,6 @@
 """What a reader gets where there is no forecast to give: a page or a frame that says why, with the desk's note."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
@@ -7,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from ballotcast.page import bundle, notes, paths
 from ballotcast.page.documents import notice
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.writing import write_files
+from ballotcast.page.writing import FullDiskError, Update
 from ballotcast.v1.forecast_pb2 import Notice
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 
@@ -36,20 +37,38 @@ def absence(
     return notice(newsroom, title, text, base, framed=framed, notes=notes.desk_notes(bulletin, words))
 
 
+def notices_in_place_of(files: Collection[str], newsroom: Newsroom, bulletin: Bulletin) -> Update:
+    """Make each page and frame among some files say why it has no figures, and remove the others."""
+    notices = {
+        path: absence(newsroom, path, "../" * path.count("/"), HTTPStatus.NOT_FOUND, bulletin)
+        for path in sorted(files)
+        if path.endswith(".html")
+    }
+    return Update(notices, frozenset(files).difference(notices))
+
+
+def assets_update(newsroom: Newsroom) -> Update:
+    """Give the assets that a page with no chart needs."""
+    makers = bundle.asset_makers(newsroom, apart=False)
+    return Update({path: make() for path, make in makers.items() if path != bundle.CHART_LIBRARY})
+
+
+def absence_update(folder: Path, newsroom: Newsroom, bulletin: Bulletin) -> Update:
+    """Give what takes a static site's forecast down."""
+    files = [*paths.every_path(), *paths.old_data(folder, datetime.now(UTC))]
+    return assets_update(newsroom) | notices_in_place_of(files, newsroom, bulletin)
+
+
+def take_down(folder: Path, notices: Update) -> None:
+    """Write an update that takes figures down. On a full disk, the figures go first and so make the room."""
+    try:
+        notices.write(folder)
+    except FullDiskError:
+        pages = frozenset(path for path in notices.files if path.endswith(".html"))
+        Update(outdated=notices.outdated | pages).write(folder)
+        notices.write(folder)
+
+
 def write_absence(folder: Path, newsroom: Newsroom, bulletin: Bulletin) -> None:
-    """Take a static site's figures down. Its pages and frames say why, and its other files are removed."""
-    pages = [path for path in paths.every_path() if path.endswith(".html")]
-    assets = [
-        (path, make())
-        for path, make in bundle.asset_makers(newsroom, apart=False).items()
-        if path != bundle.CHART_LIBRARY
-    ]
-    notices = [
-        (path, absence(newsroom, path, "../" * path.count("/"), HTTPStatus.NOT_FOUND, bulletin))
-        for path in pages
-    ]
-    write_files(
-        folder,
-        [*assets, *notices],
-        [*set(paths.every_path()) - set(pages), *paths.old_data(folder, datetime.now(UTC))],
-    )
+    """Take a static site's forecast down. Its pages and frames say why, and its other files are removed."""
+    take_down(folder, absence_update(folder, newsroom, bulletin))

@@ -1,67 +1,51 @@
 """A folder that follows election night, for a web server or a CDN to read."""
 
-import fcntl
-import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-
-import msgspec
 
 from ballotcast.election.units import NATION
 from ballotcast.errors import InputError, StateError
 from ballotcast.page import paths
+from ballotcast.page.making import make_files
 from ballotcast.page.night.site import NightSite, acts_of
-from ballotcast.page.writing import write_files
+from ballotcast.page.pulses import Pulse, read_pulse
+from ballotcast.page.site import Site
+from ballotcast.page.writing import Update, sole_writer, write_files
+from ballotcast.v1.forecast_service_pb2 import Night
 
 PICTURE_SECONDS = 20
 """A new count redraws a picture no more often than this. A call or the switch redraws it as soon as can be."""
 _PICTURES = (".svg", ".png")
 
 
-class Pulse(msgspec.Struct, frozen=True):
-    """Which night a folder has, and when that was last known to be the latest."""
-
-    time: datetime
-    cycle: int
-    sequence: int
-    rehearsal: bool
-
-
-def read_pulse(folder: Path) -> Pulse | None:
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(Path(folder, paths.PULSE).read_bytes(), type=Pulse)
-    return None
+def night_update(folder: Path, site: NightSite) -> Update:
+    """Make every file of the night, and its pulse."""
+    if site.night.sequence < _sequence_in(folder, site.night):
+        raise StateError(f"{folder} has a later night than this one: choose another folder")
+    files = make_files({path: partial(site.read, path) for path in site.paths()})
+    return Update(dict(files)) | Pulse.of_night(site.night, datetime.now(UTC)).update()
 
 
-@contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Hold the folder, since two commands that wrote it at once could put an older file over a newer."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        handle = os.open(folder, os.O_RDONLY)
-    except OSError as error:
-        raise InputError(f"cannot write {folder}: {error.strerror}; choose another folder") from error
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise StateError(
-                f"another ballotcast command is writing {folder}: stop it, or choose another"
-            ) from None
-        yield
-    finally:
-        os.close(handle)
+def write_site(folder: Path, site: Site, night: NightSite | None = None) -> None:
+    """Write a Run's page once, together with the night's if the Run is frozen for one."""
+    with sole_writer(folder):
+        nightly = night_update(folder, night) if night else Update()
+        (site.update(folder) | nightly).write(folder)
 
 
 def write_night(folder: Path, site: NightSite) -> None:
-    """Write every file of the night once."""
-    kept = NightFolder(folder)
-    if not kept.show(site, datetime.now(UTC)):
-        raise StateError(f"{folder} has a later night than this one: choose another folder")
-    kept.draw()
+    night_update(folder, site).write(folder)
+
+
+def _sequence_in(folder: Path, night: Night) -> int:
+    """Give the sequence that the folder has of this night, or 0. A rehearsal cannot have a real page's folder."""
+    pulse = read_pulse(folder)
+    if night.rehearsal and not (pulse and pulse.rehearsal) and Path(folder, paths.INDEX).exists():
+        raise InputError(f"{folder} has a page that readers may see: give the rehearsal a new folder")
+    is_its_own = pulse and (pulse.cycle, pulse.rehearsal) == (night.forecast.cycle, night.rehearsal)
+    return pulse.sequence if pulse and is_its_own else 0
 
 
 class NightFolder:
@@ -78,29 +62,21 @@ class NightFolder:
 
     def show(self, site: NightSite, now: datetime) -> bool:
         """Write the pages, frames and exports, and then the pulse. Refuse a night older than the folder's."""
-        night, last, pulse = site.night, self._site, read_pulse(self._folder)
-        if night.rehearsal and not (pulse and pulse.rehearsal) and (self._folder / paths.INDEX).exists():
-            raise InputError(
-                f"{self._folder} has a page that readers may see: give the rehearsal a new folder"
-            )
-        own = Pulse(now, night.forecast.cycle, night.sequence, night.rehearsal)
-        if pulse and (pulse.cycle, pulse.rehearsal) == (own.cycle, own.rehearsal):
-            self.highest = max(self.highest, pulse.sequence)
+        night, pulse = site.night, read_pulse(self._folder)
+        self.highest = max(self.highest, _sequence_in(self._folder, night))
         if night.sequence < self.highest:
             return False
-        self.highest = night.sequence
-        if not (last and pulse):  # somebody may have emptied the folder
-            last = None
-        if not last or night != last.night:
-            # The sequence goes first, so that even after a crash no file is newer than the pulse says.
-            self._write_pulse(msgspec.structs.replace(own, time=pulse.time if pulse else now))
-            files = [path for path in site.paths() if not (last and path.startswith("assets/"))]
-            pictures = [path for path in files if path.endswith(_PICTURES) and not path.startswith("assets/")]
-            self._write(site, (path for path in files if path not in pictures))
-            if not last or acts_of(night) != acts_of(last.night):
-                self._drawn.clear()
-            self._site, self._owed = site, self._in_turn(pictures, site, last)
-        self._write_pulse(own)
+        self.highest, beat = night.sequence, Pulse.of_night(night, now).update()
+        last = self._site if pulse else None  # somebody may have emptied the folder
+        if last and night == last.night:
+            beat.write(self._folder)
+            return True
+        files = [path for path in site.paths() if not (last and path.startswith("assets/"))]
+        pictures = [path for path in files if path.endswith(_PICTURES) and not path.startswith("assets/")]
+        (Update({path: site.read(path) for path in files if path not in pictures}) | beat).write(self._folder)
+        if not last or acts_of(night) != acts_of(last.night):
+            self._drawn.clear()
+        self._site, self._owed = site, self._in_turn(pictures, site, last)
         return True
 
     def draw(self, seconds: float = float("inf")) -> None:
@@ -111,7 +87,7 @@ class NightFolder:
             if not self._site or now - start >= seconds:
                 return
             if path not in self._drawn or now - self._drawn[path] >= PICTURE_SECONDS:
-                self._write(self._site, [path])
+                write_files(self._folder, [(path, self._site.read(path))])
                 self._owed.remove(path)
                 self._drawn[path] = now
 
@@ -125,9 +101,3 @@ class NightFolder:
         touched = {paths.card(code) for code in (NATION, *(unit for unit, _ in before ^ after))}
         urgent = [path for path in pictures if path in touched or path.startswith("charts/")]
         return list(dict.fromkeys([*urgent, *self._owed, *pictures]))
-
-    def _write(self, site: NightSite, files: Iterable[str]) -> None:
-        write_files(self._folder, ((path, site.read(path)) for path in files))
-
-    def _write_pulse(self, pulse: Pulse) -> None:
-        write_files(self._folder, [(paths.PULSE, msgspec.json.encode(pulse))])

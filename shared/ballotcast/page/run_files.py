@@ -1,0 +1,27 @@
+"""What a folder must gain and lose to hold one Run's page."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC
+from pathlib import Path
+
+from ballotcast.page import paths
+from ballotcast.page.absence import notices_in_place_of
+from ballotcast.page.making import make_files
+from ballotcast.page.newsroom import Newsroom
+from ballotcast.page.writing import Update
+from ballotcast.v1.forecast_pb2 import Notice
+from ballotcast.v1.forecast_service_pb2 import Bulletin
+
+
+def run_update(
+    folder: Path, makers: Mapping[str, Callable[[], bytes]], newsroom: Newsroom, notices: Sequence[Notice]
+) -> Update:
+    """Make a page's files, and list those of an earlier page that it lacks. A frozen Run's spares the night's."""
+    withdrawn = max((each.withdraw_time.ToDatetime(UTC) for each in notices), default=None)
+    outdated = {*paths.every_path(), *paths.old_data(folder, withdrawn)} - makers.keys()
+    if paths.FINAL_FORECAST in makers:
+        outdated -= {*paths.NIGHT_FILES, paths.PULSE}
+    # A frame that only the night has may still be open somewhere, and must not be left showing its figures.
+    nightly = outdated & {*paths.NIGHT_FILES, paths.FINAL_FORECAST}
+    ended = notices_in_place_of([path for path in nightly if Path(folder, path).exists()], newsroom, Bulletin())
+    return Update(dict(make_files(makers)), frozenset(outdated)) | ended
