@@ -23,5 +23,7 @@ def run_update(
         outdated -= {*paths.NIGHT_FILES, paths.PULSE}
     # A frame that only the night has may still be open somewhere, and must not be left showing its figures.
     nightly = outdated & {*paths.NIGHT_FILES, paths.FINAL_FORECAST}
-    ended = notices_in_place_of([path for path in nightly if Path(folder, path).exists()], newsroom, Bulletin())
+    ended = notices_in_place_of(
+        [path for path in nightly if Path(folder, path).exists()], newsroom, Bulletin()
+    )
     return Update(dict(make_files(makers)), frozenset(outdated)) | ended

@@ -142,7 +142,9 @@ def _remove_if_empty(folder: Path) -> None:
 
 def _rename_apart(moves: list[tuple[str, str]], gone: list[str]) -> None:
     command = [sys.executable, "-I", "-S", renames.__file__]
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
+    process = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+    )
     assert process.stdin
     try:
         with process.stdin as pipe:
