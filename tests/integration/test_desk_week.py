@@ -163,7 +163,7 @@ def test_a_desks_week(desk):
     added = editor.inputs.AddPoll(request)
     assert editor.inputs.AddPoll(request) == added
     request.embargo_time.seconds += 60
-    with pytest.raises(InputError, match="another poll or embargo"):
+    with pytest.raises(InputError, match="another act"):
         editor.inputs.AddPoll(request)
     rerun = editor.run(runs.StartRunRequest(cycle=YEAR))
     assert (rerun.snapshot, on_air(desk, rerun).units) == (monday.snapshot, monday.units)

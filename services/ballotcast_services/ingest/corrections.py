@@ -5,26 +5,28 @@ from datetime import datetime
 
 from ballotcast.errors import NotFoundError, StateError
 from ballotcast.inputs.holdings import Holdings
+from ballotcast.runs.acts.outcome import required_reason
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.corrections import embargo_time
 from ballotcast.wire.targets import repeated_correction, settled_correction
-from ballotcast_services.ingest.acts import Act, require_reason, write_log
-from ballotcast_services.ingest.entries import correction_entries
-from ballotcast_services.ingest.store import Store
+from ballotcast_services.ingest.entries import correction_entries, write_log
+from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.requests import Asked
 
 
-async def create_correction(store: Store, request: pb.CreateCorrectionRequest, act: Act) -> pb.Correction:
-    require_reason(request.correction.reason)
+async def create_correction(store: Store, request: pb.CreateCorrectionRequest, act: Asked) -> pb.Correction:
+    required_reason(request.correction.reason)
 
-    async def decide(holdings: Holdings, now: datetime) -> pb.Correction:
+    async def decide(holdings: Holdings, now: datetime) -> Decision[pb.Correction]:
         correction = await asyncio.to_thread(
             settled_correction, request.correction, request.etag, holdings, now
         )
         correction.author = act.author
-        return repeated_correction(correction, await list_corrections(store, request.cycle)) or correction
+        answer = repeated_correction(correction, await list_corrections(store, request.cycle)) or correction
+        return Decision(answer, lambda connection: write(connection, answer))
 
-    async def write(connection: Connection, correction: pb.Correction) -> pb.Correction:
+    async def write(connection: Connection, correction: pb.Correction) -> None:
         if not correction.id:
             embargo = correction.embargo
             correction.id = await connection.fetchval(
@@ -35,30 +37,29 @@ async def create_correction(store: Store, request: pb.CreateCorrectionRequest, a
                 ),
             )
             await _save(connection, request.cycle, correction)
-        return correction
 
-    return await store.change(request.cycle, act, pb.Correction, decide, write)
+    return await store.change(request.cycle, act, pb.Correction, decide)
 
 
-async def undo_correction(store: Store, request: pb.UndoCorrectionRequest, act: Act) -> pb.Correction:
+async def undo_correction(store: Store, request: pb.UndoCorrectionRequest, act: Asked) -> pb.Correction:
     year = await store.database.value("SELECT cycle FROM ingest.corrections WHERE id = $1", request.id)
     if year is None:
         raise NotFoundError(f"there is no correction {request.id}: see `ballotcast corrections list`")
 
-    async def decide(_: Holdings, now: datetime) -> pb.Correction:
+    async def decide(_: Holdings, now: datetime) -> Decision[pb.Correction]:
         record = await store.database.value("SELECT record FROM ingest.corrections WHERE id = $1", request.id)
         correction = pb.Correction.FromString(record)
         if correction.HasField("undo_time"):
             raise StateError(f"correction {request.id} was already undone by {correction.undo_author}")
-        correction.undo_reason, correction.undo_author = require_reason(request.reason), act.author
+        correction.undo_reason, correction.undo_author = required_reason(request.reason), act.author
         correction.undo_time.FromDatetime(now)
-        return correction
+        answer = correction
+        return Decision(answer, lambda connection: write(connection, answer))
 
-    async def write(connection: Connection, correction: pb.Correction) -> pb.Correction:
+    async def write(connection: Connection, correction: pb.Correction) -> None:
         await _save(connection, year, correction)
-        return correction
 
-    return await store.change(year, act, pb.Correction, decide, write)
+    return await store.change(year, act, pb.Correction, decide)
 
 
 async def list_corrections(store: Store, year: int) -> list[pb.Correction]:

@@ -8,9 +8,9 @@ from ballotcast.election.calendar import campaign_day
 from ballotcast.errors import NotFoundError, StateError
 from ballotcast.v1.input_service_pb2 import CycleDefinition
 from ballotcast.wire.cycles import CycleEdit, encode_cycle
-from ballotcast_services.ingest.acts import Act, write_log
-from ballotcast_services.ingest.entries import cycle_entry
+from ballotcast_services.ingest.entries import cycle_entry, write_log
 from ballotcast_services.ingest.store import Store
+from ballotcast_services.runtime.requests import Asked
 
 
 async def get_cycle(store: Store, year: int) -> CycleDefinition:
@@ -18,7 +18,7 @@ async def get_cycle(store: Store, year: int) -> CycleDefinition:
         return encode_cycle(await store.cycle(connection, year))
 
 
-async def change_cycle(store: Store, edit: CycleEdit, etag: str, act: Act) -> CycleDefinition:
+async def change_cycle(store: Store, edit: CycleEdit, etag: str, act: Asked) -> CycleDefinition:
     async with store.database.transaction(lock=f"inputs {edit.year}") as connection:
         if first := await act.first_answer(connection, CycleDefinition):
             return first

@@ -1,11 +1,29 @@
 """Ingest's acts as entries of the log."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from ballotcast.v1.input_service_pb2 import Correction, Import
 from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.wire.descriptions import describe_correction
 from ballotcast.wire.times import timestamp
+from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.desk_log import words_of
+
+
+async def write_log(connection: Connection, *entries: LogEntry) -> None:
+    await connection.executemany(
+        "INSERT INTO ingest.log VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+        [
+            (
+                each.id,
+                each.act_time.ToDatetime(UTC),
+                each.cycle,
+                words_of(each).replace("\0", ""),
+                each.SerializeToString(),
+            )
+            for each in entries
+        ],
+    )
 
 
 def import_entries(report: Import) -> list[LogEntry]:

@@ -13,8 +13,9 @@ from ballotcast.inputs.kinds import POLLS, kind_named
 from ballotcast.v1.input_service_pb2 import Feed, ListFeedsResponse, SwitchFeedsRequest
 from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.wire.times import timestamp
-from ballotcast_services.ingest.acts import Act, write_log
+from ballotcast_services.ingest.entries import write_log
 from ballotcast_services.ingest.store import Store
+from ballotcast_services.runtime.requests import Asked
 
 _DEFAULT_INTERVAL_SECONDS = 3600
 
@@ -57,7 +58,7 @@ class Feeds:
         )
         return [_feed(row) for row in rows]
 
-    async def put(self, feed: Feed, act: Act) -> Feed:
+    async def put(self, feed: Feed, act: Asked) -> Feed:
         kind, layout = kind_named(feed.kind or POLLS.name), feed.format or "file"
         if not re.fullmatch(r"[\w.-]{1,64}", feed.name, re.ASCII):
             raise InputError("a feed's name is up to 64 letters, digits, dots and dashes")
@@ -85,7 +86,7 @@ class Feeds:
         self.switched.set()
         return _feed(row)
 
-    async def switch(self, request: SwitchFeedsRequest, act: Act) -> ListFeedsResponse:
+    async def switch(self, request: SwitchFeedsRequest, act: Asked) -> ListFeedsResponse:
         async with self._database.transaction(lock="feeds") as connection:
             if first := await act.first_answer(connection, ListFeedsResponse):
                 return first

@@ -18,10 +18,10 @@ from ballotcast.sources.reading import Reading
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.imports import encode_check, encode_import, faults_in, plan_etag
 from ballotcast.wire.tables import encode_table
-from ballotcast_services.ingest.acts import Act, write_log
-from ballotcast_services.ingest.entries import import_entries
-from ballotcast_services.ingest.store import Store
+from ballotcast_services.ingest.entries import import_entries, write_log
+from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.requests import Asked
 
 ROWS = Counter("ballotcast_input_rows", "Rows met in imports", ["kind", "outcome"])
 OUTCOMES = ("new", "changed", "rejected")
@@ -38,7 +38,7 @@ class Delivery:
     kind: Kind
     read: Callable[[Cycle], Reading]
     source: str
-    act: Act
+    act: Asked
     embargo: datetime | None = None
     etag: str = ""
     rejected_before: int = 0
@@ -109,10 +109,11 @@ async def check_rows(store: Store, delivery: Delivery, max_rows: int | None = No
 async def import_rows(store: Store, delivery: Delivery) -> pb.Import:
     reading = await asyncio.to_thread(delivery.read, (await store.holdings(delivery.year)).cycle)
 
-    async def decide(holdings: Holdings, now: datetime) -> _Record:
-        return await asyncio.to_thread(_record, delivery, reading, holdings, now)
+    async def decide(holdings: Holdings, now: datetime) -> Decision[pb.Import]:
+        record = await asyncio.to_thread(_record, delivery, reading, holdings, now)
+        return Decision(record.report, lambda connection: write(connection, record))
 
-    async def write(connection: Connection, record: _Record) -> pb.Import:
+    async def write(connection: Connection, record: _Record) -> None:
         report, by_hand = record.report, bool(delivery.act.request_hash)
         report.id = await connection.fetchval(
             "INSERT INTO ingest.imports"
@@ -132,6 +133,5 @@ async def import_rows(store: Store, delivery: Delivery) -> pb.Import:
         counts = (report.new, report.changed, max(faults_in(report) - delivery.rejected_before, 0))
         for outcome, count in zip(OUTCOMES, counts, strict=True):
             ROWS.labels(delivery.kind.name, outcome).inc(count)
-        return report
 
-    return await store.change(delivery.year, delivery.act, pb.Import, decide, write)
+    return await store.change(delivery.year, delivery.act, pb.Import, decide)

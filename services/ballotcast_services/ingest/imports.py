@@ -9,12 +9,13 @@ from ballotcast.errors import NotFoundError, StateError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import kind_named
 from ballotcast.inputs.undoing import check_undoing
+from ballotcast.runs.acts.outcome import required_reason
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast_services.ingest.acts import Act, require_reason, write_log
-from ballotcast_services.ingest.entries import import_entries
-from ballotcast_services.ingest.store import Store
+from ballotcast_services.ingest.entries import import_entries, write_log
+from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.paging import page_of
+from ballotcast_services.runtime.requests import Asked
 
 WORTH_LISTING = "(rows IS NOT NULL OR request_hash <> '')"
 """Every import but a feed's fetch that brought nothing."""
@@ -41,7 +42,7 @@ async def list_imports(store: Store, request: pb.ListImportsRequest) -> pb.ListI
     )
 
 
-async def undo_import(store: Store, request: pb.UndoImportRequest, act: Act) -> pb.Import:
+async def undo_import(store: Store, request: pb.UndoImportRequest, act: Asked) -> pb.Import:
     query = (
         "SELECT id, cycle, report, request_hash, rows IS NOT NULL AS stored FROM ingest.imports WHERE id = $1"
     )
@@ -50,9 +51,9 @@ async def undo_import(store: Store, request: pb.UndoImportRequest, act: Act) -> 
         raise NotFoundError(f"there is no import {request.id}: see `ballotcast imports list`")
     if not found[0]["stored"]:
         raise StateError(f"import {request.id} changed nothing, so there is nothing to undo")
-    year, reason = found[0]["cycle"], require_reason(request.reason)
+    year, reason = found[0]["cycle"], required_reason(request.reason)
 
-    async def decide(holdings: Holdings, now: datetime) -> pb.Import:
+    async def decide(holdings: Holdings, now: datetime) -> Decision[pb.Import]:
         report = stored_import((await store.database.fetch(query, request.id))[0])
         if request.id in holdings.ledger.undone:
             raise StateError(f"import {request.id} was already undone by {report.undo_author}")
@@ -67,15 +68,15 @@ async def undo_import(store: Store, request: pb.UndoImportRequest, act: Act) -> 
             )
         report.undo_reason, report.undo_author = reason, act.author
         report.undo_time.FromDatetime(now)
-        return report
+        answer = report
+        return Decision(answer, lambda connection: write(connection, answer))
 
-    async def write(connection: Connection, report: pb.Import) -> pb.Import:
+    async def write(connection: Connection, report: pb.Import) -> None:
         await connection.execute(
             "UPDATE ingest.imports SET report = $2, undone = true WHERE id = $1",
             report.id,
             report.SerializeToString(),
         )
         await write_log(connection, *import_entries(report))
-        return report
 
-    return await store.change(year, act, pb.Import, decide, write)
+    return await store.change(year, act, pb.Import, decide)

@@ -5,8 +5,7 @@ import asyncio
 from ballotcast.v1 import log_service_pb2 as pb
 from ballotcast.v1.input_service_pb2 import Correction
 from ballotcast.v1.log_service_pb2_grpc import LogPartServiceServicer
-from ballotcast_services.ingest.acts import write_log
-from ballotcast_services.ingest.entries import correction_entries, cycle_entry, import_entries
+from ballotcast_services.ingest.entries import correction_entries, cycle_entry, import_entries, write_log
 from ballotcast_services.ingest.imports import WORTH_LISTING, stored_import
 from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.desk_log import bounds, log_page, page_size

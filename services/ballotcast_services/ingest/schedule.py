@@ -14,11 +14,11 @@ from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.wire.files import require_rows
 from ballotcast.wire.hashing import content_hash
 from ballotcast.wire.imports import faults_in
-from ballotcast_services.ingest.acts import Act
 from ballotcast_services.ingest.feeds import without_password
 from ballotcast_services.ingest.importing import Delivery, import_rows
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.logs import log
+from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.settings import Settings
 
@@ -122,7 +122,7 @@ class FeedSchedule:
             return reading
 
         delivery = Delivery(
-            feed["cycle"], kind, read, feed["name"], Act("feed"), rejected_before=feed["rejected"]
+            feed["cycle"], kind, read, feed["name"], Asked("ingest", "feed"), rejected_before=feed["rejected"]
         )
         report = await import_rows(self._store, delivery)
         await self._database.value(

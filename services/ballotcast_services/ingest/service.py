@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
+from google.protobuf.message import Message
+
 from ballotcast.inputs.kinds import POLL_KINDS, POLLS, kind_named
 from ballotcast.runs.trials import requested_day
 from ballotcast.v1 import input_service_pb2 as pb
@@ -18,7 +20,6 @@ from ballotcast.wire.hashing import content_hash
 from ballotcast.wire.rows import corrections_over, list_rows, row_details
 from ballotcast.wire.targets import current_row
 from ballotcast_services.ingest import corrections, imports, listing
-from ballotcast_services.ingest.acts import Act
 from ballotcast_services.ingest.cycles import change_cycle, get_cycle
 from ballotcast_services.ingest.feeds import Feeds
 from ballotcast_services.ingest.importing import Delivery, check_rows, import_rows
@@ -28,8 +29,13 @@ from ballotcast_services.ingest.snapshots import SnapshotKeeper
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.outbox import Outbox
 from ballotcast_services.runtime.paging import page_of
+from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of
 from ballotcast_services.runtime.service import Service
+
+
+def _asked(request: Message, context: Context) -> Asked:
+    return Asked.of("ingest", request, author_of(context))
 
 
 def _embargo(request: pb.ImportFileRequest | pb.AddPollRequest | pb.AddPollsRequest) -> datetime | None:
@@ -40,7 +46,7 @@ def _typed(request: pb.AddPollsRequest, context: Context) -> Delivery:
     source = ", ".join(dict.fromkeys(poll.pollster for poll in request.polls))[:200]
     read = partial(read_typed_polls, request.polls)
     return Delivery(
-        request.cycle, POLLS, read, source, Act.of(request, context), _embargo(request), request.etag
+        request.cycle, POLLS, read, source, _asked(request, context), _embargo(request), request.etag
     )
 
 
@@ -49,7 +55,7 @@ class Inputs(InputServiceServicer):
         self._store, self._feeds, self._timezone = store, feeds, timezone
 
     async def _file(self, request: pb.ImportFileRequest, context: Context) -> Delivery:
-        kind, act = kind_named(request.kind or POLLS.name), await asyncio.to_thread(Act.of, request, context)
+        kind, act = kind_named(request.kind or POLLS.name), await asyncio.to_thread(_asked, request, context)
         request.file.timezone = request.file.timezone or self._timezone
         read = partial(read_file, kind, request.file)
         return Delivery(request.cycle, kind, read, request.file.name, act, _embargo(request), request.etag)
@@ -63,11 +69,11 @@ class Inputs(InputServiceServicer):
 
     async def AddPoll(self, request: pb.AddPollRequest, context: Context) -> pb.Import:
         embargo = _embargo(request)
-        # Stored requests were named by this hash, so it cannot become the one that `Act.of` takes.
+        # Stored requests were named by this hash, so it cannot become the one that `Asked.of` takes.
         terms = (
             request.poll.SerializeToString(deterministic=True) + f"{request.cycle}{embargo or ''}".encode()
         )
-        act = Act(author_of(context), request.request_id, content_hash(terms))
+        act = Asked("ingest", author_of(context), request.request_id, content_hash(terms))
         read = partial(read_sound_polls, [request.poll])
         return await import_rows(
             self._store, Delivery(request.cycle, POLLS, read, request.poll.pollster, act, embargo)
@@ -85,7 +91,7 @@ class Inputs(InputServiceServicer):
         return await imports.list_imports(self._store, request)
 
     async def UndoImport(self, request: pb.UndoImportRequest, context: Context) -> pb.Import:
-        return await imports.undo_import(self._store, request, Act.of(request, context))
+        return await imports.undo_import(self._store, request, _asked(request, context))
 
     async def ListRows(self, request: pb.ListRowsRequest, context: Context) -> pb.ListRowsResponse:
         holdings, page = await self._store.holdings(request.cycle), page_of(request, 50, 5000)
@@ -127,10 +133,10 @@ class Inputs(InputServiceServicer):
         return await asyncio.to_thread(listing.list_pairings, holdings, as_of, now)
 
     async def CreateCorrection(self, request: pb.CreateCorrectionRequest, context: Context) -> pb.Correction:
-        return await corrections.create_correction(self._store, request, Act.of(request, context))
+        return await corrections.create_correction(self._store, request, _asked(request, context))
 
     async def UndoCorrection(self, request: pb.UndoCorrectionRequest, context: Context) -> pb.Correction:
-        return await corrections.undo_correction(self._store, request, Act.of(request, context))
+        return await corrections.undo_correction(self._store, request, _asked(request, context))
 
     async def ListCorrections(
         self, request: pb.ListCorrectionsRequest, context: Context
@@ -144,32 +150,32 @@ class Inputs(InputServiceServicer):
 
     async def DefineCycle(self, request: pb.CycleDefinition, context: Context) -> pb.CycleDefinition:
         edit = await asyncio.to_thread(edits.definition_edit, request.toml)
-        return await change_cycle(self._store, edit, request.etag, Act.of(request, context))
+        return await change_cycle(self._store, edit, request.etag, _asked(request, context))
 
     async def SetNominee(self, request: pb.SetNomineeRequest, context: Context) -> pb.CycleDefinition:
         return await change_cycle(
-            self._store, edits.nominee_edit(request), request.etag, Act.of(request, context)
+            self._store, edits.nominee_edit(request), request.etag, _asked(request, context)
         )
 
     async def SetThirdCandidate(
         self, request: pb.SetThirdCandidateRequest, context: Context
     ) -> pb.CycleDefinition:
         edit = edits.third_candidate_edit(request)
-        return await change_cycle(self._store, edit, request.etag, Act.of(request, context))
+        return await change_cycle(self._store, edit, request.etag, _asked(request, context))
 
     async def SetConvention(self, request: pb.SetConventionRequest, context: Context) -> pb.CycleDefinition:
         return await change_cycle(
-            self._store, edits.convention_edit(request), request.etag, Act.of(request, context)
+            self._store, edits.convention_edit(request), request.etag, _asked(request, context)
         )
 
     async def ListFeeds(self, request: pb.ListFeedsRequest, context: Context) -> pb.ListFeedsResponse:
         return pb.ListFeedsResponse(feeds=await self._feeds.listed(request.cycle))
 
     async def SetFeed(self, request: pb.Feed, context: Context) -> pb.Feed:
-        return await self._feeds.put(request, Act.of(request, context))
+        return await self._feeds.put(request, _asked(request, context))
 
     async def SwitchFeeds(self, request: pb.SwitchFeedsRequest, context: Context) -> pb.ListFeedsResponse:
-        return await self._feeds.switch(request, Act.of(request, context))
+        return await self._feeds.switch(request, _asked(request, context))
 
 
 async def wire(service: Service) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Generic
 
 import msgspec
 
@@ -21,12 +21,10 @@ from ballotcast.v1 import input_service_pb2
 from ballotcast.v1.values_pb2 import Table
 from ballotcast.wire.corrections import decode_correction
 from ballotcast.wire.tables import decode_table
-from ballotcast_services.ingest.acts import Act, Answer
 from ballotcast_services.ingest.archive import archive_ledger
 from ballotcast_services.runtime.database import Connection, Database
 from ballotcast_services.runtime.outbox import Outbox
-
-Decision = TypeVar("Decision")
+from ballotcast_services.runtime.requests import Answer, Asked
 
 _VERSION = """
     SELECT (SELECT count(*) + count(*) FILTER (WHERE undone) FROM ingest.imports WHERE cycle = $1 AND rows IS NOT NULL)
@@ -34,6 +32,14 @@ _VERSION = """
         + (SELECT count(*) FROM ingest.cycles WHERE cycle = $1)
 """
 """A number that rises with every change to a cycle's inputs."""
+
+
+@dataclass(frozen=True, eq=False)
+class Decision(Generic[Answer]):
+    answer: Answer
+    """What the caller is told, with its Outcome. A dry run gets it as it is."""
+    write: Callable[[Connection], Awaitable[None]]
+    """Stores the change and its entry in the log, and gives the answer any id that it lacks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,29 +98,31 @@ class Store:
     async def change(
         self,
         year: int,
-        act: Act,
+        asked: Asked,
         answer_class: type[Answer],
-        decide: Callable[[Holdings, datetime], Awaitable[Decision]],
-        write: Callable[[Connection, Decision], Awaitable[Answer]],
+        decide: Callable[[Holdings, datetime], Awaitable[Decision[Answer]]],
     ) -> Answer:
         """Decide with no transaction open, then write in a short one, unless another replica wrote meanwhile."""
+        if asked.validate_only:
+            return (await decide(await self.holdings(year), datetime.now(UTC))).answer
         async with self._changing[year]:
             while True:
                 loaded = await self._load(year)
                 async with self.database.transaction() as connection:
-                    if first := await act.first_answer(connection, answer_class):
+                    if first := await asked.first_answer(connection, answer_class):
                         return first
                 decision = await decide(loaded.holdings, datetime.now(UTC))
                 async with self.database.transaction(lock=f"inputs {year}") as connection:
-                    if first := await act.first_answer(connection, answer_class):
+                    if first := await asked.first_answer(connection, answer_class):
                         return first
                     if await connection.fetchval(_VERSION, year) != loaded.version:
                         continue
-                    answer = await write(connection, decision)
-                    await act.remember(connection, answer)
-                    await self.outbox.add(connection, "inputs", "inputs.changed", cycle=year)
+                    await decision.write(connection)
+                    await asked.remember(connection, decision.answer)
+                    if await connection.fetchval(_VERSION, year) != loaded.version:
+                        await self.outbox.add(connection, "inputs", "inputs.changed", cycle=year)
                 self.outbox.send()
-                return answer
+                return decision.answer
 
     async def with_undone(self, year: int, ledger: Ledger, undone: Collection[int]) -> Ledger:
         """Return the ledger with these imports undone, and no others."""
