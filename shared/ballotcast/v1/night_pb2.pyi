@@ -40,10 +40,14 @@ class NightDesk(_message.Message):
     ESTIMATE_FAILURE_FIELD_NUMBER: _builtins.int
     COURSE_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    PLAYING_FIELD_NUMBER: _builtins.int
     follow_calls: _builtins.bool
     """True if the AP's calls are made without an editor, unless they need a second yes."""
     estimate_failure: _builtins.str
     """Why the estimate could not be made. While this is set, readers get the calls-only forecast."""
+    playing: _builtins.str
+    """What a rehearsal plays by itself. Empty if it plays nothing."""
     @_builtins.property
     def night(self) -> _forecast_service_pb2.Night:
         """What readers have."""
@@ -66,6 +70,10 @@ class NightDesk(_message.Message):
     def outcome(self) -> _act_pb2.Outcome:
         """Only in the answer to an act."""
 
+    @_builtins.property
+    def decisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___NightDecision]:
+        """What waits for an editor, with the alarms first. Empty once the night is final."""
+
     def __init__(
         self,
         *,
@@ -77,10 +85,12 @@ class NightDesk(_message.Message):
         estimate_failure: _builtins.str = ...,
         course: _abc.Iterable[_forecast_service_pb2.CoursePoint] | None = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        decisions: _abc.Iterable[Global___NightDecision] | None = ...,
+        playing: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate", "night", b"night", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "estimate", b"estimate", "estimate_failure", b"estimate_failure", "feeds", b"feeds", "follow_calls", b"follow_calls", "night", b"night", "outcome", b"outcome", "units", b"units"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course", b"course", "decisions", b"decisions", "estimate", b"estimate", "estimate_failure", b"estimate_failure", "feeds", b"feeds", "follow_calls", b"follow_calls", "night", b"night", "outcome", b"outcome", "playing", b"playing", "units", b"units"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -99,9 +109,14 @@ class DeskUnit(_message.Message):
     CALL_FIELD_NUMBER: _builtins.int
     PROPOSAL_FIELD_NUMBER: _builtins.int
     EXPECTED_SHIFT_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
+    HELD_COUNT_FIELD_NUMBER: _builtins.int
+    DISMISSED_FIELD_NUMBER: _builtins.int
     unit: _builtins.str
     expected_shift: _builtins.float
     """The points by which the desk expects the uncounted votes to be more Democratic than the counted."""
+    held: _builtins.bool
+    """True while only typed counts can change its count."""
     @_builtins.property
     def closing_time(self) -> _timestamp_pb2.Timestamp:
         """When its last polls close."""
@@ -122,6 +137,14 @@ class DeskUnit(_message.Message):
     def proposal(self) -> Global___Proposal:
         """The AP's call or retraction, if it differs from the desk's and has not been dismissed."""
 
+    @_builtins.property
+    def held_count(self) -> Global___StoredCount:
+        """Its newest count that is held back. Absent if there is none."""
+
+    @_builtins.property
+    def dismissed(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredCount]:
+        """The counts that editors have dismissed, oldest first."""
+
     def __init__(
         self,
         *,
@@ -132,10 +155,13 @@ class DeskUnit(_message.Message):
         call: _forecast_service_pb2.Call | None = ...,
         proposal: Global___Proposal | None = ...,
         expected_shift: _builtins.float | None = ...,
+        held: _builtins.bool = ...,
+        held_count: Global___StoredCount | None = ...,
+        dismissed: _abc.Iterable[Global___StoredCount] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_shift", b"_expected_shift", "call", b"call", "closing_time", b"closing_time", "count", b"count", "expected_shift", b"expected_shift", "proposal", b"proposal", "set_aside", b"set_aside"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_shift", b"_expected_shift", "call", b"call", "closing_time", b"closing_time", "count", b"count", "expected_shift", b"expected_shift", "held_count", b"held_count", "proposal", b"proposal", "set_aside", b"set_aside"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_shift", b"_expected_shift", "call", b"call", "closing_time", b"closing_time", "count", b"count", "expected_shift", b"expected_shift", "proposal", b"proposal", "set_aside", b"set_aside", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_shift", b"_expected_shift", "call", b"call", "closing_time", b"closing_time", "count", b"count", "dismissed", b"dismissed", "expected_shift", b"expected_shift", "held", b"held", "held_count", b"held_count", "proposal", b"proposal", "set_aside", b"set_aside", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_shift: _TypeAlias = _typing.Literal["expected_shift"]  # noqa: Y015
     _WhichOneofArgType__expected_shift: _TypeAlias = _typing.Literal["_expected_shift", b"_expected_shift"]  # noqa: Y015
@@ -155,13 +181,16 @@ class StoredCount(_message.Message):
     RECEIVE_TIME_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     DECISION_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     source: _builtins.str
     """The feed's or the file's name, or who typed it."""
     reason: _builtins.str
     """Why it was set aside. Only a DeskUnit's `set_aside` has it."""
     decision: _builtins.str
-    """"accepted" or "dismissed", if an editor has decided on it."""
+    """"accepted", "dismissed" or "held", if an editor has decided on it."""
+    origin: _builtins.str
+    """"typed", "file" or "feed". Empty for a count that release 0.2.0 stored."""
     @_builtins.property
     def count(self) -> _forecast_service_pb2.Count: ...
     @_builtins.property
@@ -175,10 +204,11 @@ class StoredCount(_message.Message):
         receive_time: _timestamp_pb2.Timestamp | None = ...,
         reason: _builtins.str = ...,
         decision: _builtins.str = ...,
+        origin: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "receive_time", b"receive_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "decision", b"decision", "id", b"id", "reason", b"reason", "receive_time", b"receive_time", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "decision", b"decision", "id", b"id", "origin", b"origin", "reason", b"reason", "receive_time", b"receive_time", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -193,6 +223,7 @@ class Proposal(_message.Message):
     CALL_FIELD_NUMBER: _builtins.int
     DISMISSED_FIELD_NUMBER: _builtins.int
     FOLLOWED_FIELD_NUMBER: _builtins.int
+    WITHDRAWN_FIELD_NUMBER: _builtins.int
     dismissed: _builtins.bool
     """True once an editor has turned it down."""
     followed: _builtins.bool
@@ -201,20 +232,68 @@ class Proposal(_message.Message):
     def call(self) -> _forecast_service_pb2.Call:
         """Its party is empty if the AP has retracted its call."""
 
+    @_builtins.property
+    def withdrawn(self) -> _forecast_service_pb2.Call:
+        """The call that was retracted by following the AP, until an editor has seen that."""
+
     def __init__(
         self,
         *,
         call: _forecast_service_pb2.Call | None = ...,
         dismissed: _builtins.bool = ...,
         followed: _builtins.bool = ...,
+        withdrawn: _forecast_service_pb2.Call | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "withdrawn", b"withdrawn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "dismissed", b"dismissed", "followed", b"followed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "dismissed", b"dismissed", "followed", b"followed", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Proposal: _TypeAlias = Proposal  # noqa: Y015
+
+@_typing.final
+class NightDecision(_message.Message):
+    """One thing that waits for an editor."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    ALARM_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    WINNER_FIELD_NUMBER: _builtins.int
+    COUNT_ID_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"retraction" or "reversal" if the AP no longer makes a call that readers have, "followed" if such a call was
+    retracted by following the AP, "proposal" for a call that the desk has not made, or "set_aside" for a count.
+    """
+    unit: _builtins.str
+    alarm: _builtins.bool
+    """True for the first three kinds."""
+    text: _builtins.str
+    """A sentence for the editor."""
+    winner: _builtins.str
+    """Whom the AP now calls: "dem", "rep", "other" or a third candidate's name. "none" if it calls nobody."""
+    count_id: _builtins.int
+    """The count that is set aside."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        alarm: _builtins.bool = ...,
+        text: _builtins.str = ...,
+        winner: _builtins.str = ...,
+        count_id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm", "count_id", b"count_id", "kind", b"kind", "text", b"text", "unit", b"unit", "winner", b"winner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NightDecision: _TypeAlias = NightDecision  # noqa: Y015
 
 @_typing.final
 class NightFeed(_message.Message):
@@ -321,6 +400,8 @@ class CallUnitsRequest(_message.Message):
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    DOUBT_IDS_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     rehearsal: _builtins.bool
     confirmed: _builtins.bool
@@ -333,9 +414,15 @@ class CallUnitsRequest(_message.Message):
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     reason: _builtins.str
     """Why, for the log."""
+    change: _builtins.bool
+    """Retract any call of these units for another candidate, in the same step. It needs a reason."""
     @_builtins.property
     def calls(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_service_pb2.Call]:
         """All are made together, or none. `party` may also be a third candidate's name."""
+
+    @_builtins.property
+    def doubt_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The `doubt_ids` that the editor has seen. If any are given, `confirmed` covers no other doubt."""
 
     def __init__(
         self,
@@ -348,10 +435,12 @@ class CallUnitsRequest(_message.Message):
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
         reason: _builtins.str = ...,
+        doubt_ids: _abc.Iterable[_builtins.str] | None = ...,
+        change: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "confirmed", b"confirmed", "cycle", b"cycle", "outcome_etag", b"outcome_etag", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "change", b"change", "confirmed", b"confirmed", "cycle", b"cycle", "doubt_ids", b"doubt_ids", "outcome_etag", b"outcome_etag", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -364,15 +453,20 @@ class CallUnitsResponse(_message.Message):
     NIGHT_FIELD_NUMBER: _builtins.int
     DOUBTS_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    DOUBT_IDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def night(self) -> _forecast_service_pb2.Night: ...
     @_builtins.property
     def doubts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why the calls need a second yes. If there is any, no call was made."""
+        """Why the calls need a second yes. If there is any, no call was made, and `outcome` is a dry run's."""
 
     @_builtins.property
     def outcome(self) -> _act_pb2.Outcome:
         """Only in the answer to an act."""
+
+    @_builtins.property
+    def doubt_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Names each of the `doubts`, whatever figures it has."""
 
     def __init__(
         self,
@@ -380,10 +474,11 @@ class CallUnitsResponse(_message.Message):
         night: _forecast_service_pb2.Night | None = ...,
         doubts: _abc.Iterable[_builtins.str] | None = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        doubt_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["night", b"night", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["doubts", b"doubts", "night", b"night", "outcome", b"outcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["doubt_ids", b"doubt_ids", "doubts", b"doubts", "night", b"night", "outcome", b"outcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -494,10 +589,17 @@ class ChangeNightRequest(_message.Message):
     DISMISS_COUNT_FIELD_NUMBER: _builtins.int
     DISMISS_PROPOSAL_FIELD_NUMBER: _builtins.int
     EXPECT_FIELD_NUMBER: _builtins.int
+    RESTORE_COUNT_FIELD_NUMBER: _builtins.int
+    HOLD_FEED_FIELD_NUMBER: _builtins.int
+    RELEASE_FEED_FIELD_NUMBER: _builtins.int
+    FINAL_FIELD_NUMBER: _builtins.int
+    THAW_FIELD_NUMBER: _builtins.int
+    REHEARSE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    PROPOSED_WINNER_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     rehearsal: _builtins.bool
     estimate_on_air: _builtins.bool
@@ -509,6 +611,15 @@ class ChangeNightRequest(_message.Message):
     """Leaves a count out, whether it was set aside or stands."""
     dismiss_proposal: _builtins.str
     """Turns down the AP's proposal for this unit."""
+    restore_count: _builtins.int
+    """Undoes the dismissal of this count."""
+    hold_feed: _builtins.str
+    """Keeps this unit's counts from feeds and files away from readers. Typed counts still stand."""
+    release_feed: _builtins.str
+    final: _builtins.bool
+    """Declares the night final, or takes that back."""
+    thaw: _builtins.bool
+    """As ThawCycle, but with a dry run and a reason. It must be true."""
     reason: _builtins.str
     """Why, for the log."""
     request_id: _builtins.str
@@ -517,8 +628,14 @@ class ChangeNightRequest(_message.Message):
     """A dry run: say what would happen, and change nothing."""
     outcome_etag: _builtins.str
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    proposed_winner: _builtins.str
+    """With `dismiss_proposal`: the NightDecision's `winner`. If the AP now says otherwise, the act is refused."""
     @_builtins.property
     def expect(self) -> Global___Expectation: ...
+    @_builtins.property
+    def rehearse(self) -> Global___Rehearsal:
+        """As StartRehearsal, but the rehearsal plays counts by itself."""
+
     def __init__(
         self,
         *,
@@ -530,20 +647,53 @@ class ChangeNightRequest(_message.Message):
         dismiss_count: _builtins.int = ...,
         dismiss_proposal: _builtins.str = ...,
         expect: Global___Expectation | None = ...,
+        restore_count: _builtins.int = ...,
+        hold_feed: _builtins.str = ...,
+        release_feed: _builtins.str = ...,
+        final: _builtins.bool = ...,
+        thaw: _builtins.bool = ...,
+        rehearse: Global___Rehearsal | None = ...,
         reason: _builtins.str = ...,
         request_id: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
+        proposed_winner: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accept_count", b"accept_count", "change", b"change", "dismiss_count", b"dismiss_count", "dismiss_proposal", b"dismiss_proposal", "estimate_on_air", b"estimate_on_air", "expect", b"expect", "follow_calls", b"follow_calls"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accept_count", b"accept_count", "change", b"change", "dismiss_count", b"dismiss_count", "dismiss_proposal", b"dismiss_proposal", "estimate_on_air", b"estimate_on_air", "expect", b"expect", "final", b"final", "follow_calls", b"follow_calls", "hold_feed", b"hold_feed", "rehearse", b"rehearse", "release_feed", b"release_feed", "restore_count", b"restore_count", "thaw", b"thaw"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_count", b"accept_count", "change", b"change", "cycle", b"cycle", "dismiss_count", b"dismiss_count", "dismiss_proposal", b"dismiss_proposal", "estimate_on_air", b"estimate_on_air", "expect", b"expect", "follow_calls", b"follow_calls", "outcome_etag", b"outcome_etag", "reason", b"reason", "rehearsal", b"rehearsal", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_count", b"accept_count", "change", b"change", "cycle", b"cycle", "dismiss_count", b"dismiss_count", "dismiss_proposal", b"dismiss_proposal", "estimate_on_air", b"estimate_on_air", "expect", b"expect", "final", b"final", "follow_calls", b"follow_calls", "hold_feed", b"hold_feed", "outcome_etag", b"outcome_etag", "proposed_winner", b"proposed_winner", "reason", b"reason", "rehearsal", b"rehearsal", "rehearse", b"rehearse", "release_feed", b"release_feed", "request_id", b"request_id", "restore_count", b"restore_count", "thaw", b"thaw", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["estimate_on_air", "follow_calls", "accept_count", "dismiss_count", "dismiss_proposal", "expect"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["estimate_on_air", "follow_calls", "accept_count", "dismiss_count", "dismiss_proposal", "expect", "restore_count", "hold_feed", "release_feed", "final", "thaw", "rehearse"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
 Global___ChangeNightRequest: _TypeAlias = ChangeNightRequest  # noqa: Y015
+
+@_typing.final
+class Rehearsal(_message.Message):
+    """A rehearsal that plays 2020's counts, moved to its own election day. Without the archive they are made up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    SPEED_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """Any finished Run."""
+    speed: _builtins.float
+    """The minutes of the night that pass in each minute. 60 by default."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        speed: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id", "speed", b"speed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rehearsal: _TypeAlias = Rehearsal  # noqa: Y015
 
 @_typing.final
 class Expectation(_message.Message):
@@ -677,6 +827,47 @@ class NightState(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class HeldAfterEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class SignaturesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Signature: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Signature | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     FORECAST_FIELD_NUMBER: _builtins.int
     CALLS_FIELD_NUMBER: _builtins.int
     PATHS_FIELD_NUMBER: _builtins.int
@@ -695,12 +886,21 @@ class NightState(_message.Message):
     FOLLOW_CALLS_FIELD_NUMBER: _builtins.int
     STALE_SINCE_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
+    RETRACTIONS_FIELD_NUMBER: _builtins.int
+    FINAL_TIME_FIELD_NUMBER: _builtins.int
+    HELD_AFTER_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
+    DISMISSED_FIELD_NUMBER: _builtins.int
+    SIGNATURES_FIELD_NUMBER: _builtins.int
+    PLAYING_FIELD_NUMBER: _builtins.int
     estimate_failure: _builtins.str
     counted_through: _builtins.int
     """The id of the last count that the estimate has seen."""
     rehearsal: _builtins.bool
     estimate_on_air: _builtins.bool
     follow_calls: _builtins.bool
+    playing: _builtins.str
+    """What a rehearsal plays by itself."""
     @_builtins.property
     def forecast(self) -> _forecast_pb2.Forecast:
         """The frozen Run's forecast, given only the calls."""
@@ -733,6 +933,30 @@ class NightState(_message.Message):
     def stale_since(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def update_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def retractions(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_service_pb2.RetractedCall]:
+        """Oldest first."""
+
+    @_builtins.property
+    def final_time(self) -> _timestamp_pb2.Timestamp:
+        """Absent until the night is final."""
+
+    @_builtins.property
+    def held_after(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """By unit whose feed is held: the id of the last count that was let through."""
+
+    @_builtins.property
+    def held(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredCount]:
+        """The newest count that is held back in each of those units."""
+
+    @_builtins.property
+    def dismissed(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredCount]:
+        """The counts that `dismissed_counts` names."""
+
+    @_builtins.property
+    def signatures(self) -> _containers.MessageMap[_builtins.str, Global___Signature]:
+        """Who last acted on each subject, such as "call PA" or "estimate"."""
+
     def __init__(
         self,
         *,
@@ -754,11 +978,43 @@ class NightState(_message.Message):
         follow_calls: _builtins.bool = ...,
         stale_since: _timestamp_pb2.Timestamp | None = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
+        retractions: _abc.Iterable[_forecast_service_pb2.RetractedCall] | None = ...,
+        final_time: _timestamp_pb2.Timestamp | None = ...,
+        held_after: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        held: _abc.Iterable[Global___StoredCount] | None = ...,
+        dismissed: _abc.Iterable[Global___StoredCount] | None = ...,
+        signatures: _abc.Mapping[_builtins.str, Global___Signature] | None = ...,
+        playing: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate", "forecast", b"forecast", "stale_since", b"stale_since", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate", "final_time", b"final_time", "forecast", b"forecast", "stale_since", b"stale_since", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted_counts", b"accepted_counts", "calls", b"calls", "counted_through", b"counted_through", "counts", b"counts", "course", b"course", "dismissed_counts", b"dismissed_counts", "estimate", b"estimate", "estimate_failure", b"estimate_failure", "estimate_on_air", b"estimate_on_air", "expected_shifts", b"expected_shifts", "follow_calls", b"follow_calls", "forecast", b"forecast", "paths", b"paths", "proposals", b"proposals", "rehearsal", b"rehearsal", "set_aside", b"set_aside", "stale_since", b"stale_since", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted_counts", b"accepted_counts", "calls", b"calls", "counted_through", b"counted_through", "counts", b"counts", "course", b"course", "dismissed", b"dismissed", "dismissed_counts", b"dismissed_counts", "estimate", b"estimate", "estimate_failure", b"estimate_failure", "estimate_on_air", b"estimate_on_air", "expected_shifts", b"expected_shifts", "final_time", b"final_time", "follow_calls", b"follow_calls", "forecast", b"forecast", "held", b"held", "held_after", b"held_after", "paths", b"paths", "playing", b"playing", "proposals", b"proposals", "rehearsal", b"rehearsal", "retractions", b"retractions", "set_aside", b"set_aside", "signatures", b"signatures", "stale_since", b"stale_since", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___NightState: _TypeAlias = NightState  # noqa: Y015
+
+@_typing.final
+class Signature(_message.Message):
+    """Who did something, and when. Not part of the public API."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    SIGN_TIME_FIELD_NUMBER: _builtins.int
+    author: _builtins.str
+    @_builtins.property
+    def sign_time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        author: _builtins.str = ...,
+        sign_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sign_time", b"sign_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "sign_time", b"sign_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Signature: _TypeAlias = Signature  # noqa: Y015
