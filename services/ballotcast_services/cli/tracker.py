@@ -118,9 +118,11 @@ def _computed_by_the_desk(request: StartRunRequest, settings: Settings) -> tuple
 
 def _write_page(report: TrackerReport, run: Run | None, folder: Path) -> None:
     from ballotcast.page.trackers.site import TrackerSite
+    from ballotcast.page.writing import sole_writer
     from ballotcast_services.runtime.newsrooms import newsroom_of
 
     if run:
         require_page(run, trial_allowed=True)
-    TrackerSite(report, newsroom_of(desk_settings())).write(folder)
+    with sole_writer(folder):
+        TrackerSite(report, newsroom_of(desk_settings())).write(folder)
     tell(f"The page is {folder / 'index.html'}")

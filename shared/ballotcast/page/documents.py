@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ballotcast.page import bundle
+from ballotcast.page import bundle, paths
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.templating import render
 
@@ -39,7 +39,7 @@ class Head:
 
 def version_of(newsroom: Newsroom, *contents: bytes) -> str:
     """Name what a newsroom's pages make of some contents. It is the same in every process."""
-    digest = hashlib.sha256(bundle.fingerprint(newsroom).encode())
+    digest = hashlib.sha256(repr((bundle.fingerprint(newsroom), newsroom.kept)).encode())
     for content in contents:
         digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()[:12]
@@ -47,6 +47,8 @@ def version_of(newsroom: Newsroom, *contents: bytes) -> str:
 
 def document(newsroom: Newsroom, template: str, head: Head, /, **values: object) -> bytes:
     """Render a template that extends `page.html` or `frame.html`."""
+    if newsroom.kept and not head.pulse:
+        head = replace(head, pulse=paths.PULSE)
     return render(
         newsroom, template, head=head, base=head.base, fingerprint=bundle.fingerprint(newsroom), **values
     ).encode()

@@ -26,6 +26,8 @@ class Newsroom:
     """The page's address. Other sites can show a card only if they are given its whole address."""
     guests: tuple[Path, ...] = ()
     """Folders outside the page's package that have `templates/` and `messages/`, as the console does."""
+    kept: bool = False
+    """Whether a command keeps the pages current in a folder. They then say so if that folder's pulse stops."""
 
     def __post_init__(self) -> None:
         if self.language not in LOCALES:

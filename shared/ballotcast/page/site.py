@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from datetime import UTC
 from functools import cache, partial
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from ballotcast.backtest.record import track_record
 from ballotcast.election.units import AREAS, NATION
 from ballotcast.errors import NotFoundError
 from ballotcast.page import bundle, exports, notes, paths, payloads, sharing, vocabulary
-from ballotcast.page.absence import absence
 from ballotcast.page.basis import INPUT_NAMES, basis
 from ballotcast.page.candidates import surname
 from ballotcast.page.cards import draw_card
@@ -22,19 +20,18 @@ from ballotcast.page.charts.calibration import horizon_name
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.charts.margins import margin_position, poll_margin
 from ballotcast.page.documents import Head, Note, document, version_of
-from ballotcast.page.making import make_files
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.pictures import picture_makers
+from ballotcast.page.run_files import run_update
 from ballotcast.page.scores import with_ours
 from ballotcast.page.story import FEWEST_SIMULATIONS
 from ballotcast.page.templating import render
 from ballotcast.page.view import View
-from ballotcast.page.writing import write_files
+from ballotcast.page.writing import Update
 from ballotcast.simulation.elections import Elections, Margins
 from ballotcast.simulation.kernel import DEFAULT_SIMULATIONS
 from ballotcast.sources.archive import catalogue
 from ballotcast.v1.forecast_pb2 import Forecast
-from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.report_pb2 import Report
 
 CONTENT_SECURITY_POLICY = (
@@ -115,20 +112,13 @@ class Site:
             raise NotFoundError(f"the page has no file {path!r}")
         return self._makers[path]()
 
+    def update(self, folder: Path) -> Update:
+        """Make this page's files, and list those of an earlier page in the folder that this one lacks."""
+        return run_update(folder, self._makers, self._newsroom, self._view.run.forecast.notices)
+
     def write(self, folder: Path) -> None:
         """Write this page's files, remove those of an earlier page that this one lacks, and leave all others."""
-        notices = self._view.run.forecast.notices
-        old = paths.old_data(folder, notices[0].withdraw_time.ToDatetime(UTC) if notices else None)
-        files = make_files(self._makers)
-        outdated = {*paths.every_path(), *old} - self._makers.keys()
-        if self._view.frozen:
-            outdated -= {*paths.NIGHT_FILES, paths.PULSE}
-        # A frame that only the night has may still be open somewhere, and must not be left showing its figures.
-        for path in sorted(outdated & {*paths.NIGHT_FILES, paths.FINAL_FORECAST}):
-            if path.endswith(".html") and Path(folder, path).exists():
-                files.append((path, absence(self._newsroom, path, "../" * path.count("/"), 404, Bulletin())))
-                outdated.remove(path)
-        write_files(folder, files, sorted(outdated))
+        self.update(folder).write(folder)
 
     def index(self, state: str = "") -> bytes:
         """Make the page itself. With a `state`, it has that state's tags, for a link that opens there."""

@@ -59,6 +59,7 @@ class FrontPage:
             + paths.folder_of(first.heading.tracker)
             + paths.card(first.question.id, first.code),
             notes=list(dict.fromkeys(notes)),
+            pulse=paths.folder_of(first.heading.tracker) + paths.PULSE if self._newsroom.kept else "",
         )
         return document(
             self._newsroom,

@@ -5,6 +5,7 @@ from pathlib import Path
 from ballotcast.election.units import AREAS
 
 INDEX = "index.html"
+PULSE, RUN = "pulse.json", "run.json"
 AVERAGE, PRESIDENTS, HEADLINE = "average", "presidents", "headline"
 """Charts whose names never change. The first and the last follow whichever question leads the tracker."""
 EXPORTS = ("averages", "polls", "presidents")
@@ -29,7 +30,12 @@ def chart_name(question: str, code: str) -> str:
 
 def files_with_figures(folder: Path) -> list[str]:
     """Lists the files that a tracker's page has left in a folder, apart from its assets."""
-    fixed = [INDEX, *(f"exports/{name}.{suffix}" for name in EXPORTS for suffix in ("csv", "json"))]
+    fixed = [
+        INDEX,
+        PULSE,
+        RUN,
+        *(f"exports/{name}.{suffix}" for name in EXPORTS for suffix in ("csv", "json")),
+    ]
     fixed += [
         f"charts/{name}.{suffix}"
         for name in (AVERAGE, PRESIDENTS, HEADLINE)

@@ -19,7 +19,7 @@ from ballotcast.page.trackers.exports import export_makers
 from ballotcast.page.trackers.presidents import presidents_chart
 from ballotcast.page.trackers.sharing import tracker_card
 from ballotcast.page.trackers.subject import CHANGE_DAYS, Subject
-from ballotcast.page.writing import write_files
+from ballotcast.page.writing import Update
 from ballotcast.trackers.views import earlier_presidents
 from ballotcast.v1.tracker_pb2 import TrackerReport
 
@@ -90,10 +90,14 @@ class TrackerSite:
             raise NotFoundError(f"the tracker's page has no file {path!r}")
         return self._makers[path]()
 
+    def update(self, folder: Path) -> Update:
+        """Makes this page's files, and lists those of an earlier page in the folder that this one lacks."""
+        outdated = frozenset(paths.files_with_figures(Path(folder))).difference(self._makers)
+        return Update(dict(make_files(self._makers)), outdated)
+
     def write(self, folder: Path) -> None:
         """Writes this page's files, removes those of an earlier page that this one lacks, and leaves all others."""
-        outdated = [path for path in paths.files_with_figures(Path(folder)) if path not in self._makers]
-        write_files(folder, make_files(self._makers), outdated)
+        self.update(folder).write(folder)
 
     def _add_chart(self, name: str, chart: Callable[[], Chart], subject: Subject, *, pictures: bool) -> None:
         self._makers[f"charts/{name}.html"] = partial(self._frame, name, chart, subject)
