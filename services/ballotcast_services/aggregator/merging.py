@@ -75,17 +75,17 @@ class Merger:
             deliveries = [delivery for _, delivery in group]
             try:
                 await self._commit_or_fail(run_id, model, [result for result, _ in group])
-            except UnavailableError:
+            except (UnavailableError, TimeoutError):
                 await self._broker.give_back(deliveries)
             else:
                 await self._broker.acknowledge(deliveries)
                 await self._broker.announce("tallies")
 
     async def _commit_or_fail(self, run_id: str, model: str, results: list[BatchResult]) -> None:
-        """Only an outage passes. Any other failure would come again with each delivery."""
+        """Only an outage or a long wait passes. Any other failure would come again with each delivery."""
         try:
             await self._commit(run_id, model, results)
-        except UnavailableError:
+        except (UnavailableError, TimeoutError):
             raise
         except Exception as failure:
             await self._database.value(

@@ -16,6 +16,7 @@ from ballotcast.errors import UnavailableError
 from ballotcast_services.api.documents import COMPRESSION_LEVEL
 from ballotcast_services.api.proxies import trusted_proxies
 from ballotcast_services.runtime.settings import Settings
+from ballotcast_services.runtime.tasks import Tasks
 
 
 class _Server(uvicorn.Server):
@@ -26,7 +27,7 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def http_server(routes: Sequence[BaseRoute], settings: Settings) -> AsyncIterator[int]:
+async def http_server(routes: Sequence[BaseRoute], settings: Settings, tasks: Tasks) -> AsyncIterator[int]:
     """Gives the port. Other sites' scripts may read only where the operator has opened reads."""
     middleware = [Middleware(GZipMiddleware, compresslevel=COMPRESSION_LEVEL)]
     if settings.open_reads:
@@ -62,6 +63,7 @@ async def http_server(routes: Sequence[BaseRoute], settings: Settings) -> AsyncI
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server = _Server(config)
     serving = asyncio.create_task(server.serve([listener]))
+    tasks.require("http_server", serving)
     try:
         yield listener.getsockname()[1]
     finally:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from cachetools import LRUCache
 from grpc.aio import AioRpcError
 
-from ballotcast.errors import LimitError
+from ballotcast.errors import LimitError, UnavailableError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.v1.report_pb2 import Report
 from ballotcast.v1.run_service_pb2 import Run
@@ -45,7 +45,7 @@ class PageReports:
     async def of_standing_run(self, run: Run, key: Hashable) -> Report:
         """Gather the Report that readers get now. Until the slow account of what moved is ready, it has none."""
         left = self._deadlines.setdefault(key, time.monotonic() + _PATIENCE_SECONDS) - time.monotonic()
-        with suppress(TimeoutError, LimitError, AioRpcError):
+        with suppress(TimeoutError, LimitError, UnavailableError, AioRpcError):
             async with asyncio.timeout(max(left, 0)):
                 return await self._standing.get((key, True), lambda: self._reading.report(run, HEADLINE, API))
         return await self._standing.get(

@@ -8,6 +8,7 @@ from ballotcast_services.api.capacity import Capacity
 from ballotcast_services.api.grpc_server import serve_grpc
 from ballotcast_services.api.log import Log
 from ballotcast_services.api.methods import public_methods
+from ballotcast_services.api.published_gauges import PublishedGauges
 from ballotcast_services.api.reading import Reading
 from ballotcast_services.api.shelf import Shelf
 from ballotcast_services.runtime.logs import log
@@ -29,6 +30,7 @@ async def wire(service: Service) -> None:
     service.checks.append(shelf.check)
     service.every(2, keys.load_keys)
     service.every(2, shelf.refresh_catalogue, service.resources.enter_context(broker.listen("runs")))
+    service.every(2, PublishedGauges(shelf).measure_published, shelf.refreshed)
     if settings.http:
         # A command that starts the services just for itself has no use for these, and they are slow to import.
         from ballotcast_services.api.console.routes import console_routes
@@ -42,5 +44,7 @@ async def wire(service: Service) -> None:
         service.every(10, pages.prepare_page)
         console = await console_routes(service, database, methods, keys, capacity.pace, pages, newsroom)
         routes = [*json_routes(methods.values(), keys, capacity), *pages.routes(), *console]
-        service.http_port = await service.resources.enter_async_context(http_server(routes, settings))
+        service.http_port = await service.resources.enter_async_context(
+            http_server(routes, settings, service.tasks)
+        )
         log.info("serving HTTP", port=service.http_port)

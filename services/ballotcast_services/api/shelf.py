@@ -16,7 +16,6 @@ from ballotcast.runs.history import history_point
 from ballotcast.runs.policy.catalogue import Catalogue
 from ballotcast.runs.states import require_forecast
 from ballotcast.simulation.outlook import Outlook
-from ballotcast.sources.releases import election_day
 from ballotcast.v1 import internal_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
@@ -26,22 +25,13 @@ from ballotcast.v1.run_service_pb2 import GetRunRequest, Run
 from ballotcast.v1.run_service_pb2_grpc import RunServiceStub
 from ballotcast.v1.values_pb2 import Workings
 from ballotcast.wire.outlooks import decode_outlook
+from ballotcast_services.api.contact import Contact
 from ballotcast_services.runtime.memo import Memo
 from ballotcast_services.runtime.rpc import QUICK_SECONDS
 from ballotcast_services.runtime.service import Service
 
 _RUNS_IN_A_CALL = 100
 
-PUBLISHED = Gauge(
-    "ballotcast_published_timestamp_seconds", "When the forecast that readers get took its inputs", ["cycle"]
-)
-CHANCE = Gauge("ballotcast_published_dem_win_probability", "The headline that readers get", ["cycle"])
-ELECTION = Gauge("ballotcast_election_timestamp_seconds", "The start of election day, in UTC", ["cycle"])
-TRACKED = Gauge(
-    "ballotcast_tracker_timestamp_seconds",
-    "When the tracker that readers get took its inputs",
-    ["cycle", "tracker"],
-)
 CHECKED = Gauge("ballotcast_catalogue_timestamp_seconds", "When api last confirmed what is published")
 
 
@@ -53,7 +43,9 @@ class Shelf:
         self._catalogue: Catalogue | None = None
         self._answer_time = datetime.now(UTC)
         self._patience = timedelta(seconds=service.settings.night_stale_seconds)
-        self._refreshing = asyncio.Lock()
+        self._refreshing, self._contact = asyncio.Lock(), Contact()
+        self._failure: Exception | None = None
+        self.refreshed = asyncio.Event()
         self._standing: dict[str, dict[str, Forecast]] = {}
         self._standing_trackers: dict[str, bytes] = {}
         self._trackers = Memo[bytes](16)
@@ -77,22 +69,34 @@ class Shelf:
         return self.catalogue
 
     async def refresh_catalogue(self) -> None:
+        """Callers who waited behind an attempt that failed share its failure, so that their waits do not add up."""
+        earlier = self._failure
         async with self._refreshing:
-            catalogue = await self._latest_catalogue()
-            latest = [series.standing for series in catalogue.series.values() if series.standing]
+            if self._failure and self._failure is not earlier:
+                raise self._failure
             try:
-                self._standing, self._standing_trackers = (
-                    {run.id: await self.forecasts(run) for run in latest if not run.tracker},
-                    {run.id: await self.tracker(run) for run in latest if run.tracker},
-                )
-            except Exception:
-                # Readers keep the Run they have until the next can be served, unless theirs was withdrawn.
-                if not all(map(catalogue.is_published, (*self._standing, *self._standing_trackers))):
-                    self._replace(catalogue)
+                await self._refresh()
+            except Exception as failure:
+                self._failure = failure
                 raise
-            self._replace(catalogue)
-            self._measure(latest)
-            CHECKED.set(time.time())
+            self._failure = None
+
+    async def _refresh(self) -> None:
+        catalogue = await self._latest_catalogue()
+        latest = [series.standing for series in catalogue.series.values() if series.standing]
+        try:
+            self._standing, self._standing_trackers = (
+                {run.id: await self.forecasts(run) for run in latest if not run.tracker},
+                {run.id: await self.tracker(run) for run in latest if run.tracker},
+            )
+        except Exception:
+            # Readers keep the Run they have until the next can be served, unless theirs was withdrawn.
+            if not all(map(catalogue.is_published, (*self._standing, *self._standing_trackers))):
+                self._replace(catalogue)
+            raise
+        self._replace(catalogue)
+        self.refreshed.set()
+        CHECKED.set(time.time())
 
     async def _latest_catalogue(self) -> Catalogue:
         """Ask the forecaster. If it has been out of reach for long, readers are told that the counts are stale."""
@@ -101,10 +105,12 @@ class Shelf:
         try:
             message = await self._records.GetCatalogue(request, timeout=QUICK_SECONDS)
         except Exception:
+            self._contact.lose()
             if self._catalogue and datetime.now(UTC) - self._answer_time > self._patience:
                 self._replace(known.cut_off(self._answer_time))
             raise
         self._answer_time = datetime.now(UTC)
+        self._contact.regain()
         return known.updated(message)
 
     def _replace(self, catalogue: Catalogue) -> None:
@@ -112,21 +118,6 @@ class Shelf:
             self._catalogue = catalogue
             self.replaced.set()
             self.replaced = asyncio.Event()
-
-    def _measure(self, standing: list[Run]) -> None:
-        for gauge in (PUBLISHED, CHANCE, ELECTION, TRACKED):
-            gauge.clear()
-        for run in sorted(standing, key=lambda run: not run.tracker):  # a forecast knows its own election day
-            if run.tracker:
-                ELECTION.labels(run.cycle).set(
-                    datetime.fromisoformat(f"{election_day(run.cycle)}T00Z").timestamp()
-                )
-                TRACKED.labels(run.cycle, run.tracker).set(run.create_time.seconds)
-                continue
-            cycle, forecast = "sample" if run.sample else run.cycle, self._standing[run.id][run.models[0]]
-            PUBLISHED.labels(cycle).set(run.create_time.seconds)
-            CHANCE.labels(cycle).set(run.dem_win_probability)
-            ELECTION.labels(cycle).set(datetime.fromisoformat(f"{forecast.election_day}T00Z").timestamp())
 
     async def draft(self, run_id: str) -> Run:
         """Any Run, published or not."""
@@ -137,7 +128,7 @@ class Shelf:
 
         async def fetch() -> dict[str, Forecast]:
             listed = await self._aggregator.ListForecasts(
-                pb.ListForecastsRequest(run_ids=[run.id]), timeout=QUICK_SECONDS
+                pb.ListForecastsRequest(run_ids=[run.id]), timeout=self._contact.lookup_seconds
             )
             return {forecast.model: forecast for forecast in listed.forecasts}
 
@@ -148,7 +139,9 @@ class Shelf:
 
         async def fetch() -> bytes:
             return (
-                await self._records.GetPackedTracker(GetRunRequest(run_id=run.id), timeout=QUICK_SECONDS)
+                await self._records.GetPackedTracker(
+                    GetRunRequest(run_id=run.id), timeout=self._contact.lookup_seconds
+                )
             ).data
 
         return self._standing_trackers.get(run.id) or await self._trackers.get(run.id, fetch)
@@ -160,7 +153,9 @@ class Shelf:
     async def outlook(self, run: Run, model: str) -> Outlook:
         async def fetch() -> Outlook:
             return decode_outlook(
-                await self._records.GetOutlook(pb.GetOutlookRequest(run_id=run.id, model=model))
+                await self._records.GetOutlook(
+                    pb.GetOutlookRequest(run_id=run.id, model=model), timeout=self._contact.lookup_seconds
+                )
             )
 
         require_forecast(run, model)
@@ -168,14 +163,19 @@ class Shelf:
 
     async def workings(self, run: Run) -> Workings:
         async def fetch() -> Workings:
-            return await self._records.GetWorkings(GetRunRequest(run_id=run.id))
+            return await self._records.GetWorkings(
+                GetRunRequest(run_id=run.id), timeout=self._contact.lookup_seconds
+            )
 
         return await self._workings.get(run.id, fetch)
 
     async def movement(self, before: Run, after: Run, model: str, *, for_the_desk: bool) -> Movement:
         async def fetch() -> Movement:
             explain = self._records.ExplainMovementToDesk if for_the_desk else self._records.ExplainMovement
-            return await explain(GetMovementRequest(from_run_id=before.id, to_run_id=after.id, model=model))
+            async with self._contact.while_it_lasts():
+                return await explain(
+                    GetMovementRequest(from_run_id=before.id, to_run_id=after.id, model=model)
+                )
 
         # The desk never waits for a reader's job, but a reader may have what the desk's has found.
         key = (before.id, after.id, model)
@@ -184,10 +184,20 @@ class Shelf:
     async def points(self, runs: Sequence[Run], model: str) -> list[HistoryPoint]:
         """For Runs in which the model ran. They are shared too."""
         found = {run.id: self._points[run.id, model] for run in runs if (run.id, model) in self._points}
-        wanted = [run.id for run in runs if run.id not in found]
-        for start in range(0, len(wanted), _RUNS_IN_A_CALL):
-            request = pb.ListForecastsRequest(run_ids=wanted[start : start + _RUNS_IN_A_CALL], model=model)
-            forecasts = (await self._aggregator.ListForecasts(request)).forecasts
+        lacking = [run.id for run in runs if run.id not in found]
+        wanted = [run_id for run_id in lacking if run_id not in self._standing]
+
+        async def keep(forecasts: Sequence[Forecast]) -> None:
             for point in await asyncio.to_thread(list, map(history_point, forecasts)):
                 found[point.run_id] = self._points[point.run_id, model] = point
+
+        if at_hand := [self._standing[run_id][model] for run_id in lacking if run_id in self._standing]:
+            await keep(at_hand)
+        for start in range(0, len(wanted), _RUNS_IN_A_CALL):
+            request = pb.ListForecastsRequest(run_ids=wanted[start : start + _RUNS_IN_A_CALL], model=model)
+            await keep(
+                (
+                    await self._aggregator.ListForecasts(request, timeout=self._contact.lookup_seconds)
+                ).forecasts
+            )
         return [found[run.id] for run in runs]

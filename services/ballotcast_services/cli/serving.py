@@ -11,12 +11,25 @@ from ballotcast.errors import NotFoundError
 from ballotcast_services.local.home import Home
 from ballotcast_services.local.sessions import DEFAULT_WORKERS, lasting_system, servers_for_one_service
 from ballotcast_services.runtime import service
-from ballotcast_services.runtime.logs import configure_logs, log
+from ballotcast_services.runtime.logs import Lines, configure_logs, log
 from ballotcast_services.runtime.settings import SERVICES, ServiceName, Settings
+
+_TERMINAL = Lines(sys.stderr)
 
 
 def _tell(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    _TERMINAL.write(f"{text}\n")
+
+
+async def _tell_of_faults(services: list[service.Service]) -> None:
+    """Nothing probes `up`, so it says in its terminal when it is no longer live."""
+    told: list[str] = []
+    while True:
+        await asyncio.sleep(5)
+        faults = [f"{fault} in {each.name}" for each in services for fault in each.faults()]
+        if faults and faults != told:
+            _tell(f"Ballotcast is stuck ({', '.join(faults)}). Stop it, and start it again.")
+        told = faults
 
 
 def _login_name() -> str:
@@ -45,7 +58,7 @@ async def _up(settings: Settings, workers: int) -> None:
                 "Ballotcast is up. Other commands now use it. Ctrl-C stops it.",
                 flush=True,
             )
-            await asyncio.Event().wait()
+            await _tell_of_faults(list(services.values()))
 
 
 def up(

@@ -6,6 +6,7 @@ dies another picks the Run up where PostgreSQL says it stands.
 
 import asyncio
 import time
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
@@ -32,7 +33,7 @@ from ballotcast_services.runtime import bitmaps
 from ballotcast_services.runtime.broker import QUEUES, woken
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.memo import Memo
-from ballotcast_services.runtime.rpc import QUICK_SECONDS, as_error
+from ballotcast_services.runtime.rpc import DEADLINE_SECONDS, QUICK_SECONDS, as_error
 from ballotcast_services.runtime.service import Service
 
 _RUNS_AT_ONCE = 4
@@ -55,12 +56,14 @@ class Driver:
     def __init__(self, service: Service, desk: Desk) -> None:
         self._service, self._desk = service, desk
         self._planner = Planner(service, desk)
-        self._driving: set[str] = set()
+        self._driving: dict[str, asyncio.Task[None]] = {}
         self._progress_times: dict[str, float] = {}
         service.resources.push_async_callback(self._release_leases)
 
     async def lease_runs(self) -> None:
         """Renew this replica's leases, and take up Runs that nobody holds."""
+        # However a Run's task ended, its lease is not renewed, so a Run that is unfinished is taken up again.
+        self._driving = {run_id: task for run_id, task in self._driving.items() if not task.done()}
         held = list(self._driving)
         leased = await self._desk.database.fetch(
             "UPDATE forecaster.runs SET leased_until = now() + make_interval(secs => $1) WHERE id IN ("
@@ -69,9 +72,8 @@ class Driver:
             " ORDER BY id = ANY($2) DESC, kind = 'trial', number LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED) RETURNING id",
             *(self._desk.settings.lease_seconds, held, _RUNS_AT_ONCE),
         )
-        for run_id in {row["id"] for row in leased} - self._driving:
-            self._driving.add(run_id)
-            self._service.spawn(self._drive(run_id))
+        for run_id in {row["id"] for row in leased} - self._driving.keys():
+            self._driving[run_id] = self._service.spawn(self._drive(run_id))
 
     async def _release_leases(self) -> None:
         if self._driving:
@@ -91,27 +93,33 @@ class Driver:
         log.info("Run taken up")
         # Kept between attempts, or a wait for one service would bury the others in repeated work.
         estimates = Memo[Any](sum(len(model.estimators) for model in MODELS.values()))
-        while True:
-            try:
-                if failure:
-                    await finishing.fail_run(self._desk, run_id, failure)
-                else:
-                    await self._advance(run_id, estimates)
-                break
-            except Exception as trouble:
-                error = as_error(trouble)
-                log.warning("Run interrupted", error=str(error))
-                if not isinstance(error, UnavailableError) or self._stalled(run_id):
-                    failure = failure or str(error)
-                await asyncio.sleep(0.5)
-        self._driving.discard(run_id)
-        del self._progress_times[run_id]
-        self._desk.run_added.set()
+        # A step that hangs never says that it has stalled, so it is stopped a call's deadline later.
+        tasks, limit = self._service.tasks, self._desk.settings.stall_seconds + DEADLINE_SECONDS
+        try:
+            while True:
+                try:
+                    async with tasks.attempt("drive", limit) as renew:
+                        if failure:
+                            return await finishing.fail_run(self._desk, run_id, failure)
+                        return await self._advance(run_id, estimates, renew)
+                except Exception as trouble:
+                    error = as_error(trouble)
+                    log.warning("Run interrupted", error=str(error))
+                    if not isinstance(error, UnavailableError) or self._stalled(run_id):
+                        failure = failure or str(error)
+                    await asyncio.sleep(0.5)
+        finally:
+            del self._progress_times[run_id]
+            self._desk.run_added.set()
 
     def _stalled(self, run_id: str) -> bool:
         return time.monotonic() - self._progress_times[run_id] > self._desk.settings.stall_seconds
 
-    async def _advance(self, run_id: str, estimates: Memo[Any]) -> None:
+    async def _advance(self, run_id: str, estimates: Memo[Any], renew: Callable[[], None]) -> None:
+        def progress() -> None:
+            self._progress_times[run_id] = time.monotonic()
+            renew()
+
         try:
             async with self._desk.database.transaction() as connection:
                 run = await records.get(connection, run_id, for_update=True)
@@ -123,21 +131,22 @@ class Driver:
                     await records.save(connection, run)
         except UnavailableError:
             # Nobody could be told of a failure before PostgreSQL is back, and by then the Run can finish.
-            self._progress_times[run_id] = time.monotonic()
+            progress()
             raise
         if run.state == RUN_STATE_ESTIMATING and run.tracker:
             await compute_tracker(self._desk, run)
         elif run.state == RUN_STATE_ESTIMATING:
             run = await open_run(self._desk, run, await self._planner.plan(run, settings, estimates))
-            self._progress_times[run_id] = time.monotonic()
+            progress()
         if run.state == RUN_STATE_SIMULATING:
             if run.version != __version__:
                 raise StateError(f"release {run.version} began it, and this is {__version__}: start it again")
-            await self._simulate(run)
+            await self._simulate(run, progress)
         if not has_ended(run):
+            renew()
             await finishing.finish_run(self._desk, run)
 
-    async def _simulate(self, run: Run) -> None:
+    async def _simulate(self, run: Run, progress: Callable[[], None]) -> None:
         """Keep the queue fed until the aggregator has every Batch."""
         desk = self._desk
         async with desk.database.transaction() as connection:
@@ -147,7 +156,8 @@ class Driver:
         with desk.broker.listen("tallies") as merged:
             while missing := await self._missing(run):
                 if sum(map(len, missing.values())) < left:
-                    last_change = self._progress_times[run.id] = time.monotonic()
+                    last_change = time.monotonic()
+                    progress()
                 elif self._stalled(run.id):
                     raise StateError(
                         f"no batch came back for {desk.settings.stall_seconds:g} s: is a simulator running?"

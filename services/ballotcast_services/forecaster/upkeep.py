@@ -1,15 +1,25 @@
 """Gauges that are read from the stores, and the clearing of what has expired."""
 
+import itertools
 from datetime import UTC, datetime, timedelta
 
 from prometheus_client import Gauge
 
+from ballotcast.runs.policy.acts import FORECAST
+from ballotcast.trackers.names import TRACKERS
 from ballotcast.v1.internal_pb2 import DropTalliesRequest
+from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.runtime.broker import QUEUES
 
 QUEUE_DEPTH = Gauge("ballotcast_queue_depth", "Messages waiting or being worked on", ["queue"])
 WAITING = Gauge("ballotcast_runs_waiting", "Runs that are under way, or held for an editor", ["status"])
+LONGEST = Gauge("ballotcast_longest_run_seconds", "How long the oldest Run under way has taken, trials apart")
+SCHEDULED = Gauge(
+    "ballotcast_scheduled",
+    "1 while the forecast or a tracker is on, and 0 while it is off",
+    ["cycle", "product"],
+)
 
 
 class Upkeep:
@@ -27,6 +37,22 @@ class Upkeep:
         )
         for status, count in counts.items():
             WAITING.labels(status).set(count)
+        LONGEST.set(
+            await self._desk.database.value(
+                "SELECT coalesce(extract(epoch FROM now() - min(create_time)), 0) FROM forecaster.runs"
+                " WHERE state IN ('estimating', 'simulating') AND kind <> 'trial'"
+            )
+        )
+        await self._measure_schedules()
+
+    async def _measure_schedules(self) -> None:
+        async with self._desk.database.transaction() as connection:
+            cycles = await connection.fetch(
+                "SELECT DISTINCT cycle FROM forecaster.runs WHERE publication = 'published' AND NOT sample"
+            )
+            states = [await records.publishing(connection, row["cycle"]) for row in cycles]
+        for state, product in itertools.product(states, (FORECAST, *TRACKERS)):
+            SCHEDULED.labels(state.cycle, product).set(product in state.scheduled)
 
     async def expire(self) -> None:
         """Delete old trials and failed Runs. Whatever was ever up for publication is kept."""

@@ -2,11 +2,11 @@
 
 import asyncio
 import re
+import time
 import zlib
 from typing import TYPE_CHECKING, Any
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.errors import UnavailableError
 from ballotcast.inputs.kinds import kind_named
 from ballotcast.sources.feeds import read_pollresults
 from ballotcast.sources.readers import read_input
@@ -17,15 +17,19 @@ from ballotcast.wire.imports import faults_in
 from ballotcast_services.ingest.feeds import without_password
 from ballotcast_services.ingest.importing import Delivery, import_rows
 from ballotcast_services.ingest.store import Store
+from ballotcast_services.runtime.database import DatabaseUnavailableError
+from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.settings import Settings
+from ballotcast_services.runtime.tasks import TURN_SECONDS, Tasks
 
 if TYPE_CHECKING:
     from ballotcast_services.ingest.fetching import Fetch
 
 _MAX_WAIT_SECONDS = 6 * 3600
+_OUTAGE_SECONDS = 3
 _PAUSE_SECONDS = 0.5
 """The least time between two feeds of one host. FRED is reported to allow two requests a second."""
 
@@ -35,28 +39,22 @@ def _host(feed: Any) -> str:
 
 
 class FeedSchedule:
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._database, self._settings = store, store.database, settings
+    def __init__(self, store: Store, settings: Settings, tasks: Tasks | None = None) -> None:
+        tasks = tasks or Tasks("ingest")
+        self._store, self._database, self._settings, self._tasks = store, store.database, settings, tasks
+        self._claim_seconds = 2 * settings.feed_timeout_seconds
 
     async def fetch_feeds(self) -> None:
-        """Fetch until nothing is due. Hosts are asked side by side, so that a slow one holds up no other."""
-        running: set[asyncio.Task[None]] = set()
-        try:
-            while running := running | {
-                asyncio.create_task(self._fetch(feed)) for feed in await self._claim()
-            }:
-                done, running = await asyncio.wait(running, timeout=1)
-                await asyncio.gather(*done)
-        finally:
-            for task in running:
-                task.cancel()
+        """Start on the feeds that are due. Hosts are asked side by side, so that a slow one holds up no other."""
+        for feed in await self._claim():
+            self._tasks.spawn(self._fetch_feed(feed))
 
     async def _claim(self) -> list[Any]:
         """Take at most one due feed of each host that no replica is asking, since FRED stalls on several at once.
 
         A claim puts off the feed's and the host's next turns, so another replica takes over if this one dies.
         """
-        claimed, seconds = [], 2 * self._settings.feed_timeout_seconds
+        claimed, seconds = [], self._claim_seconds
         async with self._database.transaction(lock="feeds") as connection:
             due = "SELECT * FROM ingest.feeds WHERE enabled AND due_time <= now() ORDER BY due_time, name"
             for feed in await connection.fetch(due):
@@ -72,27 +70,45 @@ class FeedSchedule:
                     claimed.append(feed)
         return claimed
 
-    async def _fetch(self, feed: Any) -> None:
+    async def _fetch_feed(self, feed: Any) -> None:
+        """An outage of our own is no fault of the feed's, so what came is stored once PostgreSQL is back."""
         from ballotcast_services.ingest.fetching import Fetch  # httpx is slow to import
 
         fetch = Fetch(feed["url"], feed["format"] == "pollresults", feed["etag"], feed["last_modified"])
+        claim_end, error = time.monotonic() + self._claim_seconds, ""
         try:
-            try:
+            with ordinary_failures():
                 await asyncio.wait_for(fetch.run(), self._settings.feed_timeout_seconds)
-            except TimeoutError:
-                raise UnavailableError(
-                    f"no answer in {self._settings.feed_timeout_seconds:g} seconds"
-                ) from None
-            finally:
+        except TimeoutError:
+            error = f"no answer in {self._settings.feed_timeout_seconds:g} seconds"
+        except Exception as failure:
+            error = str(as_error(failure))
+        while True:
+            try:
+                return await self._settle(feed, fetch, error)
+            except DatabaseUnavailableError as outage:
+                if time.monotonic() + _OUTAGE_SECONDS > claim_end:  # the feed is due again
+                    raise
+                self._tasks.report("fetch_feed", outage)
+                await asyncio.sleep(_OUTAGE_SECONDS)
+
+    async def _settle(self, feed: Any, fetch: "Fetch", error: str) -> None:
+        """Store what a fetch brought, or why it failed, and set the feed's next turn."""
+        try:
+            async with self._tasks.attempt("fetch_feed", TURN_SECONDS):
                 await self._database.value(
                     "UPDATE ingest.hosts SET busy_until = now() + make_interval(secs => $2) WHERE host = $1",
                     *(_host(feed), _PAUSE_SECONDS),
                 )
                 await self._keep_responses(feed["name"], fetch)
-            if fetch.pages:
-                await self._import(feed, [content for _, content in fetch.pages])
+                if fetch.pages and not error:
+                    await self._import(feed, [content for _, content in fetch.pages])
+        except DatabaseUnavailableError:
+            raise
         except Exception as failure:
-            await self._record_failure(feed, str(as_error(failure)), fetch.retry_after_seconds)
+            error = str(as_error(failure))
+        if error:
+            await self._record_failure(feed, error, fetch.retry_after_seconds)
         else:
             await self._database.value(
                 "UPDATE ingest.feeds SET success_time = now(), failures = 0, error = '', etag = $2,"

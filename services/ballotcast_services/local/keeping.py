@@ -1,13 +1,12 @@
 """Starting a private server again when it dies, and saying so."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from tenacity import RetryCallState, retry, retry_if_exception_type
-
-from ballotcast.errors import UnavailableError
+from ballotcast_services.runtime.tasks import background
 
 
 @dataclass(frozen=True)
@@ -25,28 +24,29 @@ async def kept_running(
 ) -> AsyncIterator[str]:
     """Give the server's URL. `again` starts it at the same URL, and is tried for as long as it takes."""
 
-    def tell_once(state: RetryCallState) -> None:
-        if state.attempt_number == 1 and state.outcome:
-            tell(f"{name} is still down: {state.outcome.exception()}. Trying again every second.")
+    server: Server | None = None
+    failures = 0
 
-    @retry(retry=retry_if_exception_type((UnavailableError, OSError)), after=tell_once)
-    async def restart() -> Server:
-        await asyncio.sleep(1)
-        return await current.enter_async_context(again())
+    def say(news: str) -> None:
+        with suppress(OSError):  # the terminal may be gone, or be a file on the disk that is full
+            tell(news)
 
-    async def keep(server: Server) -> None:
-        while True:
-            status = await server.process.wait()
-            tell(f"{name} stopped with status {status}, so Ballotcast cannot publish. Starting it again.")
-            await current.aclose()
-            server = await restart()
-            tell(f"{name} is running again.")
-
-    async with AsyncExitStack() as current:
-        server = await current.enter_async_context(first)
-        keeper = asyncio.create_task(keep(server))
+    async def keep_server() -> None:
+        nonlocal server, failures
+        if server:
+            status, server, failures = await server.process.wait(), None, 0
+            say(f"{name} stopped with status {status}, so Ballotcast cannot publish. Starting it again.")
+        await current.aclose()
+        await asyncio.sleep(0.5)
         try:
-            yield server.url
-        finally:
-            keeper.cancel()
-            await asyncio.wait([keeper])
+            server = await current.enter_async_context(again())
+        except Exception as failure:
+            if (failures := failures + 1) == 1:
+                say(f"{name} is still down: {failure}. Trying again every second.")
+            raise
+        say(f"{name} is running again.")
+
+    async with AsyncExitStack() as current, background(name) as tasks:
+        server = await current.enter_async_context(first)
+        tasks.every(0, keep_server, limit_seconds=math.inf)
+        yield server.url

@@ -54,7 +54,7 @@ def in_background(lifetime: AbstractAsyncContextManager[T]) -> Iterator[T]:
             async with lifetime as value:
                 entered.set_result(value)
                 await asyncio.wrap_future(ended)
-        except Exception as failure:
+        except BaseException as failure:
             if entered.done():
                 raise
             entered.set_exception(failure)

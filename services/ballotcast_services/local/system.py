@@ -1,6 +1,7 @@
 """All the services on one machine: seven share this process, over real gRPC and NATS. Simulators have their own."""
 
 import asyncio
+import math
 import os
 import sys
 from collections.abc import AsyncIterator, Callable
@@ -18,6 +19,7 @@ from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.patience import patiently
 from ballotcast_services.runtime.service import Service, running
 from ballotcast_services.runtime.settings import SERVICES, ServiceName, Settings
+from ballotcast_services.runtime.tasks import background
 
 _PEERS = [f"{name}_address" for name in SERVICES if name not in ("api", "simulator")]
 _SHARED = (
@@ -59,28 +61,20 @@ def joining(settings: Settings, shared: dict[str, str]) -> Settings:
     )
 
 
-async def _keep_simulator(settings: Settings, home: Home) -> None:
+async def _run_simulator(settings: Settings, home: Home) -> None:
     variables = {f"BALLOTCAST_{name.upper()}": value for name, value in shared_settings(settings).items()}
     ports = {"BALLOTCAST_GRPC_PORT": "0", "BALLOTCAST_METRICS_PORT": "0", "BALLOTCAST_HOST": "127.0.0.1"}
     command = [sys.executable, "-m", "ballotcast_services", "serve", "simulator"]
-    while True:
-        # A simulator holds nothing that is not in the queue, so it need not be asked to stop.
-        async with child(
-            command, home.log_file("simulators"), "KILL", env=os.environ | variables | ports
-        ) as process:
-            log.warning("a simulator ended, and is started again", status=await process.wait())
-        await asyncio.sleep(1)
+    # A simulator holds nothing that is not in the queue, so it need not be asked to stop.
+    async with child(
+        command, home.log_file("simulators"), "KILL", env=os.environ | variables | ports
+    ) as process:
+        log.warning("a simulator ended, and is started again", status=await process.wait())
 
 
 async def _require_ready(api: Service) -> None:
     if not await api.probe():
         raise UnavailableError("the services cannot reach each other: check the TLS settings")
-
-
-async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @asynccontextmanager
@@ -103,8 +97,13 @@ async def whole_system(
         )
         for service in services.values():
             service.settings = settings
-        simulators = [asyncio.create_task(_keep_simulator(settings, home)) for _ in range(workers)]
-        stack.push_async_callback(_cancel, simulators)
+
+        async def keep_simulator() -> None:
+            await _run_simulator(settings, home)
+
+        simulators = await stack.enter_async_context(background("simulator"))
+        for _ in range(workers):
+            simulators.every(1, keep_simulator, limit_seconds=math.inf)
         await asyncio.sleep(
             0.02
         )  # lets the simulators start, while this process is busy importing the models

@@ -1,8 +1,8 @@
 """PostgreSQL, which holds the truth."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from importlib.resources import files
 from typing import Any, TypeAlias
@@ -20,8 +20,10 @@ APPLICATION = "ballotcast"
 MIGRATIONS = "public.ballotcast_migrations"
 
 _POOL_SIZE = 8
-_LOST = (
-    OSError,
+_ANSWER_SECONDS = 5
+"""How long a server that is well may take over what needs no work, such as BEGIN or ROLLBACK."""
+_POOL_SECONDS = 30
+_REFUSALS = (
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
@@ -30,25 +32,57 @@ _LOST = (
     asyncpg.PostgresSystemError,
     asyncpg.InvalidAuthorizationSpecificationError,
     asyncpg.InvalidCatalogNameError,
-    asyncpg.InterfaceError,
-    asyncpg.InternalClientError,
 )
+"""The server's own words for a state that will pass, such as a shutdown or a full disk."""
+_SILENCE = (OSError, asyncpg.InterfaceError, asyncpg.InternalClientError)
+"""How a lost connection shows. A transaction's own work can raise these too, so they prove nothing there."""
+
+
+class DatabaseUnavailableError(UnavailableError):
+    """PostgreSQL cannot be reached or cannot write. The same work may succeed later."""
+
+    def __init__(self, cause: Exception) -> None:
+        words = str(cause) or type(cause).__name__
+        if isinstance(cause, TimeoutError):
+            words = "it does not answer"
+        elif isinstance(cause, asyncpg.InterfaceError):
+            words = "the connection was lost"
+        super().__init__(f"PostgreSQL is unavailable ({words})")
+
+
+@contextmanager
+def _reaching_postgres() -> Iterator[None]:
+    try:
+        yield
+    except _SILENCE as error:
+        raise DatabaseUnavailableError(error) from error
 
 
 @asynccontextmanager
 async def _all_or_nothing(connection: Connection) -> AsyncIterator[None]:
-    """Unlike asyncpg's own, it does not wait to roll back on a server that may have stopped answering."""
+    """If the work fails, the rollback shows whose failure it is: a server that answers is not unavailable."""
     try:
-        await connection.execute("BEGIN")
-        yield
-        await connection.execute("COMMIT")
-    except (asyncio.CancelledError, TimeoutError):
-        with suppress(asyncpg.InterfaceError):  # it is already closed
-            connection.terminate()
+        with _reaching_postgres():
+            await _promptly(connection, "BEGIN")
+        try:
+            yield
+        except Exception:
+            with _reaching_postgres():
+                await _promptly(connection, "ROLLBACK")
+            raise
+        with _reaching_postgres():
+            await connection.execute("COMMIT")
+    except BaseException as failure:
+        if isinstance(failure, DatabaseUnavailableError) or not isinstance(failure, Exception):
+            with suppress(asyncpg.InterfaceError):  # it is already closed
+                connection.terminate()
         raise
-    except BaseException:
-        await connection.execute("ROLLBACK")
-        raise
+
+
+async def _promptly(connection: Connection, command: str) -> None:
+    """asyncpg's own timeout does not cover its wait for an earlier statement to be cancelled."""
+    async with asyncio.timeout(_ANSWER_SECONDS):
+        await connection.execute(command)
 
 
 class Database:
@@ -59,21 +93,39 @@ class Database:
     async def transaction(self, lock: str = "") -> AsyncIterator[Connection]:
         """All or nothing. Transactions that name the same lock take turns, across all replicas.
 
-        If the server is lost on the way, the caller gets `UnavailableError` and repeats the whole.
+        If the server is lost on the way, the caller gets `DatabaseUnavailableError` and repeats the whole.
+        Any failure of the work itself, such as a `TimeoutError`, reaches the caller as it is.
         """
         try:
-            async with self._pool.acquire(timeout=30) as connection, _all_or_nothing(connection):
+            async with self._connection() as connection, _all_or_nothing(connection):
                 if lock:
                     await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", lock)
                 yield connection
         except asyncpg.DataError as error:
             raise InputError(f"a value cannot be stored: {error}") from error
-        except _LOST as error:
+        except asyncpg.QueryCanceledError as error:  # as by the server's statement_timeout
+            raise TimeoutError(str(error)) from error
+        except _REFUSALS as error:
+            await self._pool.expire_connections()
+            raise DatabaseUnavailableError(error) from error
+        except DatabaseUnavailableError:
             # After a restart the other idle connections look open and are just as dead.
             await self._pool.expire_connections()
-            raise UnavailableError(
-                f"PostgreSQL is unavailable ({str(error) or type(error).__name__})"
-            ) from error
+            raise
+
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator[Connection]:
+        try:
+            async with asyncio.timeout(_POOL_SECONDS):
+                with _reaching_postgres():
+                    connection = await self._pool.acquire()
+        except TimeoutError:
+            raise UnavailableError(f"no connection to PostgreSQL came free in {_POOL_SECONDS} s") from None
+        try:
+            yield connection
+        finally:
+            with suppress(*_SILENCE):  # the pool drops the connection, and the work's outcome stands
+                await self._pool.release(connection, timeout=_ANSWER_SECONDS)
 
     async def fetch(self, query: str, *arguments: object) -> list[asyncpg.Record]:
         async with self.transaction() as connection:
@@ -104,6 +156,8 @@ class Database:
             raise StateError(
                 f"cannot make the tables ({error}): give Ballotcast a database of its own"
             ) from None
+        except TimeoutError:
+            raise UnavailableError("a migration is waiting for a lock, or is too slow") from None
         return due
 
 
@@ -127,7 +181,7 @@ async def open_database(
         url,
         min_size=0,
         max_size=_POOL_SIZE,
-        timeout=5,
+        timeout=_ANSWER_SECONDS,
         command_timeout=60,
         init=_watch_for_death,
         reset=_no_reset,

@@ -15,11 +15,15 @@ from prometheus_client import Counter as CounterMetric
 from prometheus_client import Gauge
 
 from ballotcast.errors import LimitError, UnavailableError
+from ballotcast_services.runtime.failures import ordinary_failures
+from ballotcast_services.runtime.logs import log
 
 T = TypeVar("T")
 
 PLACES = 48
 """The jobs that fill a lane, waiting or running. One asker may take half of the places."""
+JOB_SECONDS = 150
+"""A job that has run for so long has hung, and nobody is still waiting for it."""
 _NICENESS = 5
 """On a busy core this gives a lane a quarter of the time: it yields to the desk, and a Run cannot starve it."""
 
@@ -44,8 +48,15 @@ class Lane:
     """A few processes, by default one of low priority, with a short queue. They start when jobs come."""
 
     def __init__(
-        self, name: str, *, workers: int = 1, niceness: int = _NICENESS, places: int = PLACES
+        self,
+        name: str,
+        *,
+        workers: int = 1,
+        niceness: int = _NICENESS,
+        places: int = PLACES,
+        job_seconds: float = JOB_SECONDS,
     ) -> None:
+        self._job_seconds = job_seconds
         self._name, self._workers, self._niceness, self._places = name, workers, niceness, places
         self._pool: ProcessPoolExecutor | None = None
         self._turn = asyncio.Semaphore(workers)
@@ -53,7 +64,7 @@ class Lane:
         """By function. Only the first job in each queue waits for a turn, so the functions take turns."""
         self._held: Counter[str] = Counter()
         HELD.labels(name)
-        self._outcomes = {each: JOBS.labels(name, each) for each in ("started", "dropped", "refused")}
+        self._outcomes = {each: JOBS.labels(name, each) for each in ("started", "dropped", "refused", "hung")}
 
     async def run(self, function: Callable[..., T], *arguments: object, asker: str = "") -> T:
         """Call the function in the lane's process. It, its arguments and its result must be picklable.
@@ -103,8 +114,24 @@ class Lane:
                 self._workers, multiprocessing.get_context("spawn"), _prepare_worker, (self._niceness,)
             )
             try:
-                return await asyncio.wrap_future(pool.submit(function, *arguments))
+                with ordinary_failures():
+                    async with asyncio.timeout(self._job_seconds) as limit:
+                        return await asyncio.wrap_future(pool.submit(function, *arguments))
             except BrokenProcessPool:
                 if pool is self._pool:
                     self.close()
+            except TimeoutError:
+                if not limit.expired():
+                    raise
+                self._kill(pool)
+                raise UnavailableError(f"computing this took over {self._job_seconds:g} s") from None
         raise UnavailableError("a process died while computing this, perhaps for lack of memory")
+
+    def _kill(self, pool: ProcessPoolExecutor) -> None:
+        """End the processes of a job that has hung. The pool's other jobs are tried again in new ones."""
+        self._outcomes["hung"].inc()
+        log.warning("a lane's job hung, and its process is replaced", lane=self._name)
+        for process in list((pool._processes or {}).values()):  # Python 3.14 calls this `kill_workers`
+            process.kill()
+        if pool is self._pool:
+            self.close()

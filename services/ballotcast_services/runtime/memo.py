@@ -9,13 +9,23 @@ from typing import Any, Generic, TypeVar
 
 from cachetools import LRUCache
 
+from ballotcast_services.runtime.failures import ordinary_failures
+
 T = TypeVar("T")
+_FETCH_SECONDS = 300
 
 
 @dataclass
 class _Fetch(Generic[T]):
     task: asyncio.Task[T]
     callers: int = 0
+
+
+async def _fetched(fetch: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    """A fetch that hung would be shared by every later caller, so it has a limit of its own."""
+    with ordinary_failures():
+        async with asyncio.timeout(_FETCH_SECONDS):
+            return await fetch()
 
 
 class Memo(Generic[T]):
@@ -40,7 +50,7 @@ class Memo(Generic[T]):
             return self._values[key]
         shared = self._fetches.get(key)
         if shared is None or shared.task.cancelling():
-            shared = self._fetches[key] = _Fetch(asyncio.create_task(fetch()))
+            shared = self._fetches[key] = _Fetch(asyncio.create_task(_fetched(fetch)))
             shared.task.add_done_callback(partial(self._keep, key, shared))
         shared.callers += 1
         try:

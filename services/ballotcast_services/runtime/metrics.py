@@ -23,6 +23,7 @@ LATENCY = Histogram(
 )
 READY = Gauge("ballotcast_ready", "1 while the service can do its job", ["service"])
 TASK_FAILURES = Counter("ballotcast_task_failures", "Failed turns of a background task", ["service", "task"])
+LOG_LINES_LOST = Counter("ballotcast_log_lines_lost", "Lines that could not be written to the log")
 
 
 class _QuietHandler(WSGIRequestHandler):

@@ -49,6 +49,8 @@ def as_error(failure: Exception) -> BallotcastError:
         if not isinstance(error, UnauthenticatedError):
             return error
         return UnavailableError("the services refuse each other: give all the same BALLOTCAST_INTERNAL_TOKEN")
+    if isinstance(failure, TimeoutError):
+        return UnavailableError("the work took too long, and was given up: try again")
     log.error("unexpected failure", exc_info=failure)
     return BallotcastError(f"internal error ({type(failure).__name__}): the service's log has the details")
 

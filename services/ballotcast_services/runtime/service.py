@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,18 +12,18 @@ from grpc import aio
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from structlog.contextvars import bound_contextvars
 
-from ballotcast.errors import BallotcastError, InputError
+from ballotcast.errors import InputError
 from ballotcast_services.runtime import rpc
-from ballotcast_services.runtime.broker import Broker, open_broker, woken
+from ballotcast_services.runtime.broker import Broker, open_broker
 from ballotcast_services.runtime.logs import log
-from ballotcast_services.runtime.metrics import READY, TASK_FAILURES, metrics_port
+from ballotcast_services.runtime.metrics import READY, metrics_port
 from ballotcast_services.runtime.settings import ServiceName, Settings
+from ballotcast_services.runtime.tasks import STUCK_SECONDS, Tasks
 
 if TYPE_CHECKING:
     from ballotcast_services.runtime.database import Database
 
 _GRACE_SECONDS = 5
-_STUCK_SECONDS = 60
 
 
 class Service:
@@ -40,19 +40,27 @@ class Service:
         self.resources = AsyncExitStack()
         self.checks: list[Callable[[], Awaitable[object]]] = []
         """The service is ready while none of these raises."""
-        self.stopping = asyncio.Event()
+        self.tasks = Tasks(name)
+        self.every, self.spawn = self.tasks.every, self.tasks.spawn
+        self.stopping = self.tasks.stopping
         """Open-ended streams end when this is set, so that they do not hold up a shutdown."""
         self.ready = False
         self._health = health.aio.HealthServicer()
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._started = asyncio.Event()
         self._heartbeat = time.monotonic()
         self._broker: Broker | None = None
+        READY.labels(name).set_function(self.serving)
 
-    def alive(self) -> bool:
-        """False only for what a restart would mend."""
-        stuck = time.monotonic() - self._heartbeat > _STUCK_SECONDS
-        return not (stuck or (self._broker and self._broker.closed))
+    def faults(self) -> list[str]:
+        """Name what only a restart would mend. The service is live while there is nothing."""
+        faults = self.tasks.stuck()
+        if time.monotonic() - self._heartbeat > STUCK_SECONDS:
+            faults.append("the event loop")
+        if self._broker and self._broker.closed:
+            faults.append("the connection to NATS")
+        return faults
+
+    def serving(self) -> bool:
+        return self.ready and not self.faults()
 
     async def database(self, *, essential: bool = True) -> "Database":
         from ballotcast_services.runtime.database import open_database  # simulators have no use for it
@@ -76,55 +84,24 @@ class Service:
         self.resources.push_async_callback(channel.close)
         return channel
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Run in the background until it ends or the service does."""
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
-
-    def every(
-        self, seconds: float, turn: Callable[[], Awaitable[object]], wake: asyncio.Event | None = None
-    ) -> None:
-        """Repeat a turn at intervals, and sooner when woken. A turn that fails is logged, and tried again."""
-        name, event = turn.__name__.strip("_"), wake or asyncio.Event()
-        failures = TASK_FAILURES.labels(self.name, name)
-
-        async def repeat() -> None:
-            await self._started.wait()
-            last_error = ""
-            while not self.stopping.is_set():
-                try:
-                    await turn()
-                    last_error = ""
-                except Exception as failure:
-                    failures.inc()
-                    if (error := str(rpc.as_error(failure))) != last_error:
-                        log.warning("task failed", task=name, error=error)
-                    last_error = error
-                    await asyncio.sleep(0.5)
-                else:
-                    await woken(event, seconds)
-
-        self.spawn(repeat())
-
     async def probe(self) -> bool:
         self._heartbeat = time.monotonic()
         try:
             async with asyncio.timeout(rpc.QUICK_SECONDS):
                 for check in self.checks:
                     await check()
-        except (BallotcastError, TimeoutError) as error:
+        except Exception as failure:
             if self.ready:
-                log.warning("not ready", error=str(error))
+                log.warning("not ready", error=str(rpc.as_error(failure)))
             await self._set_ready(False)
         else:
-            await self._set_ready(True)
+            if (faults := self.faults()) and self.ready:
+                log.error("not live", stuck=faults)
+            await self._set_ready(not faults)
         return self.ready
 
     async def _set_ready(self, ready: bool) -> None:
         self.ready = ready
-        READY.labels(self.name).set(ready)
         statuses = health_pb2.HealthCheckResponse
         await self._health.set("", statuses.SERVING if ready else statuses.NOT_SERVING)
 
@@ -138,16 +115,14 @@ class Service:
             log.info("serving", port=self.port)
 
     def begin_work(self) -> None:
-        self._started.set()
+        self.tasks.started.set()
 
     async def stop(self) -> None:
         """Refuse new calls, let those under way finish, then drop the work: all of it can be resumed."""
         self.stopping.set()
         await self._health.enter_graceful_shutdown()
         self.ready = False
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(self.server.stop(_GRACE_SECONDS), *self._tasks, return_exceptions=True)
+        await asyncio.gather(self.tasks.stop(), self.server.stop(_GRACE_SECONDS), return_exceptions=True)
         await self.resources.aclose()
         log.info("stopped", service=self.name)
 
@@ -180,8 +155,8 @@ def observed(settings: Settings, services: list[Service], port: int) -> Iterator
             f"metrics will not listen on {settings.host} without a key: set BALLOTCAST_METRICS_TOKEN"
         )
     probes = {
-        "/livez": lambda: all(service.alive() for service in services),
-        "/readyz": lambda: all(service.ready for service in services),
+        "/livez": lambda: not any(service.faults() for service in services),
+        "/readyz": lambda: all(service.serving() for service in services),
     }
     with metrics_port(settings.host, port, token, probes) as bound:
         log.info("serving metrics", port=bound)
@@ -193,8 +168,11 @@ async def until_signalled(work: Coroutine[Any, Any, None]) -> None:
     task = asyncio.create_task(work)
     for each in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(each, lambda: task.cancelling() or task.cancel())
-    with suppress(asyncio.CancelledError):
+    try:
         await task
+    except asyncio.CancelledError:
+        if not task.cancelling():  # nobody asked for it, so it is no clean stop
+            raise
 
 
 async def serve(name: ServiceName, settings: Settings) -> None:

@@ -1,12 +1,15 @@
 import asyncio
 import os
 import signal
+import sys
 from contextlib import closing
 
+import psutil
 import pytest
 
 from ballotcast.errors import LimitError, UnavailableError
 from ballotcast_services.runtime.lanes import Lane
+from tests.system import eventually
 
 
 @pytest.fixture
@@ -49,3 +52,18 @@ async def test_a_crowd_of_one_kind_neither_shuts_out_nor_holds_up_another():
     with closing(Lane("test", places=6)) as lane:
         await asyncio.gather(*(job(abs, number) for number in range(6)), job(str, 6))
     assert order == [0, 1, "6", 2, 3, 4, 5]
+
+
+async def test_a_job_that_exits_ends_no_service(lane):
+    with pytest.raises(RuntimeError, match="SystemExit"):
+        await lane.run(sys.exit, 1)
+
+
+async def test_a_process_that_hangs_is_killed_and_replaced(lane, monkeypatch):
+    frozen = psutil.Process(await lane.run(os.getpid))
+    frozen.suspend()
+    with monkeypatch.context() as patch, pytest.raises(UnavailableError, match="took over"):
+        patch.setattr(lane, "_job_seconds", 0.05)
+        await lane.run(abs, -1)
+    assert await lane.run(os.getpid) != frozen.pid
+    assert eventually(lambda: not frozen.is_running())
