@@ -2,7 +2,19 @@
 
 
 class BallotcastError(Exception):
-    """Base of the errors that are shown without a traceback."""
+    """Base of the errors that are shown without a traceback.
+
+    The message reaches the console and readers' pages too, so it names no command or option. A `hint` may.
+    """
+
+    def __init__(self, message: str = "", *, hint: str = "") -> None:
+        super().__init__(message)
+        self.hint = hint
+
+    @property
+    def with_hint(self) -> str:
+        """The message as the command line gives it."""
+        return f"{self}: {self.hint}" if self.hint else str(self)
 
 
 class InputError(BallotcastError):

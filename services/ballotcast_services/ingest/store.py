@@ -90,7 +90,7 @@ class Store:
         try:
             return built_in_cycle(year)
         except NotFoundError as error:
-            raise NotFoundError(f"{error}, or add it with `ballotcast cycles define`") from None
+            raise NotFoundError(str(error), hint="or add it with `ballotcast cycles define`") from None
 
     async def holdings(self, year: int) -> Holdings:
         return (await self._load(year)).holdings

@@ -40,13 +40,18 @@ def with_third_candidate(cycle: Cycle, name: str, since: date, changes: Mapping[
         tickets = filter(None, (cycle.ticket(party, since) for party in PARTIES))
         if any(could_mean(name, ticket.nominee) for ticket in tickets):
             raise InputError(
-                f"{name} is a nominee: pause publishing, and name the next with `cycles nominee`"
+                f"{name} is a nominee, so pause publishing, and name the next nominee",
+                hint="use `ballotcast cycles nominee`",
             )
         if changes.keys() == {"on_ballot", "off_ballot"}:  # a misspelt name must not become a new candidate
-            raise NotFoundError(f"{cycle.year} has no third candidate {name!r}: use `candidates add` first")
+            raise NotFoundError(
+                f"{cycle.year} has no third candidate {name!r} yet",
+                hint="use `ballotcast candidates add` first",
+            )
         if changes.get("withdrawn"):
             raise NotFoundError(
-                f"{cycle.year} has no third candidate {name!r}: for a contender in a primary, use `candidates strike`"
+                f"{cycle.year} has no third candidate {name!r}, and a contender in a primary is struck out instead",
+                hint="use `ballotcast candidates strike`",
             )
     earlier = [each for each in entries if each.since <= since]
     before = earlier[-1] if earlier else ThirdCandidate(name, since, home=entries[0].home if entries else "")

@@ -43,7 +43,7 @@ def definition_edit(toml: str) -> CycleEdit:
     try:
         cycle = cycle_from(msgspec.toml.decode(toml))
     except msgspec.DecodeError as error:
-        raise InputError(f"not a cycle: {error}; start from `ballotcast cycles show 2028`") from error
+        raise InputError(f"not a cycle: {error}", hint="start from `ballotcast cycles show 2028`") from error
     if cycle.year not in YEARS:
         raise InputError(f"{cycle.year} is not an election year from {YEARS[0]} to {YEARS[-1]}")
 

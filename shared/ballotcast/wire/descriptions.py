@@ -5,6 +5,7 @@ from datetime import UTC
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from ballotcast.inputs.shares import read_shares
 from ballotcast.v1 import input_service_pb2 as pb
 
 _SUBJECTS = (
@@ -38,6 +39,36 @@ def describe_cells(cells: Mapping[str, str]) -> str:
         if cells.get(name)
     ]
     return f"{', '.join(subject)}: {', '.join(figures)}"
+
+
+def name_row(cells: Mapping[str, str]) -> str:
+    """Say what a row is about. A poll is named by its pollster, place and dates."""
+    if "end_date" not in cells:
+        return describe_cells(cells).rpartition(": ")[0]
+    dates = " to ".join(dict.fromkeys((cells["start_date"], cells["end_date"])))
+    primary = f"{cells['party']} primary" if cells.get("party") else ""
+    return ", ".join(filter(None, (cells["pollster"], primary, cells.get("state"), dates)))
+
+
+def row_figures(cells: Mapping[str, str]) -> str:
+    if "end_date" not in cells:
+        return describe_cells(cells).rpartition(": ")[2]
+    if "approve" in cells:
+        shares = [f"Approve {cells['approve']}", f"disapprove {cells['disapprove']}"]
+    else:
+        names = {
+            "dem": cells.get("dem_candidate") or "Democrat",
+            "rep": cells.get("rep_candidate") or "Republican",
+        }
+        shares = [f"{name} {cells[party]}" for party, name in names.items() if party in cells]
+    others = named_shares(cells.get("others") or cells.get("shares", ""))
+    sample = f"{cells.get('sample_size', '')} {cells.get('population', '').upper()}".strip()
+    return "; ".join(filter(None, [*shares, others])) + (f" ({sample})" if sample else "")
+
+
+def named_shares(cell: str) -> str:
+    """Write a row's shares by name as an editor types them, such as "Candidate C 7; Candidate D 2"."""
+    return "; ".join(f"{name} {share:g}" for name, share in read_shares(cell).items())
 
 
 def describe_correction(correction: pb.Correction) -> str:
