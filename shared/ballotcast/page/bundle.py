@@ -43,7 +43,11 @@ def _script(newsroom: Newsroom) -> str:
         if words.catalogue
         else []
     )
-    language = {"messages": {each: words.catalogue[each] for each in messages}, "locale": words.chart_locale}
+    language = {
+        "messages": {each: words.catalogue[each] for each in messages},
+        "locale": words.chart_locale,
+        "tag": str(words.locale).replace("_", "-"),
+    }
     start = f'"use strict";\nconst language = {msgspec.json.encode(language).decode()};'
     return f"(() => {{\n{start}\n{source}\nstartPage();\n}})();\n"
 

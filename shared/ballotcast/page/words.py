@@ -14,7 +14,7 @@ from ballotcast import wording
 from ballotcast.election.units import NAME_OF
 from ballotcast.page.catalogues import PLACEHOLDER, MessageCatalogue
 
-LOCALES = {"en": "en_US", "es": "es"}
+LOCALES = {"en": "en_US", "es": "es_US"}
 """The languages that the page has, with the locale whose conventions each follows."""
 _EASTERN = ZoneInfo("America/New_York")
 

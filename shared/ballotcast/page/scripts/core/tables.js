@@ -7,7 +7,7 @@ function sortTable(table, { column, order }) {
   for (const other of table.querySelectorAll("[aria-sort]")) other.removeAttribute("aria-sort");
   table.tHead.rows[0].cells[column].setAttribute("aria-sort", order);
   const value = (row) => row.cells[column].dataset.value;
-  const compare = column === 0 ? (a, b) => a.localeCompare(b, root.lang) : (a, b) => a - b;
+  const compare = column === 0 ? (a, b) => a.localeCompare(b, language.tag) : (a, b) => a - b;
   const sign = order === "ascending" ? 1 : -1;
   const [body] = table.tBodies;
   body.append(...[...body.rows].sort((a, b) => sign * compare(value(a), value(b))));

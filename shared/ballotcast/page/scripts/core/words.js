@@ -6,7 +6,7 @@ const ngettext = (one, many, count, values) =>
   filled((language.messages[one] ?? [one, many]).at(count === 1 ? 0 : -1), { count: number(count), ...values });
 
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-const listing = (items) => new Intl.ListFormat(root.lang).format(items);
+const listing = (items) => new Intl.ListFormat(language.tag).format(items);
 
 /** To the nearest, with halves away from zero: the same arithmetic as wording.py's. */
 const rounded = (value, digits = 0) =>
