@@ -84,6 +84,7 @@ def main() -> None:
     try:
         _application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="ballotcast")
     except (BallotcastError, UnicodeError) as error:
-        sys.exit("ballotcast: " + "".join(c if c.isprintable() else " " for c in str(error)))
+        message = error.with_hint if isinstance(error, BallotcastError) else str(error)
+        sys.exit("ballotcast: " + "".join(c if c.isprintable() else " " for c in message))
     except KeyboardInterrupt:
         sys.exit(130)

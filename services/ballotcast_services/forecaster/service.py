@@ -3,9 +3,8 @@
 from collections.abc import AsyncIterator
 
 from ballotcast.v1 import internal_pb2 as internal
-from ballotcast.v1 import night_pb2 as night
 from ballotcast.v1 import run_service_pb2 as pb
-from ballotcast.v1.forecast_service_pb2 import Call, GetMovementRequest, GetNightRequest, Night
+from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
 from ballotcast.v1.internal_pb2_grpc import RecordServiceServicer, add_RecordServiceServicer_to_server
 from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_server
 from ballotcast.v1.report_pb2 import Movement
@@ -16,10 +15,7 @@ from ballotcast_services.forecaster.backfill import backfill
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.driving import Driver
 from ballotcast_services.forecaster.log import PublishingLog
-from ballotcast_services.forecaster.night.acting import NightActs
-from ballotcast_services.forecaster.night.keeping import Keeper
-from ballotcast_services.forecaster.night.polling import Poller
-from ballotcast_services.forecaster.night.tending import Tender
+from ballotcast_services.forecaster.night.methods import NightMethods
 from ballotcast_services.forecaster.reviewing import cancel_run, review_run, withdraw_input
 from ballotcast_services.forecaster.schedule import Schedule
 from ballotcast_services.forecaster.starting import start_run
@@ -29,9 +25,10 @@ from ballotcast_services.runtime.rpc import Context, author_of
 from ballotcast_services.runtime.service import Service
 
 
-class Runs(RunServiceServicer):
-    def __init__(self, desk: Desk, keeper: Keeper) -> None:
-        self._desk, self._night = desk, NightActs(desk, keeper)
+class Runs(NightMethods, RunServiceServicer):
+    def __init__(self, service: Service, desk: Desk) -> None:
+        super().__init__(service, desk)
+        self._desk = desk
 
     async def StartRun(self, request: pb.StartRunRequest, context: Context) -> pb.Run:
         return await start_run(self._desk, request, author_of(context))
@@ -77,46 +74,6 @@ class Runs(RunServiceServicer):
     async def GetStatus(self, request: pb.GetStatusRequest, context: Context) -> pb.Status:
         return await viewing.status(self._desk, request.cycle)
 
-    async def FreezeRun(self, request: pb.GetRunRequest, context: Context) -> Night:
-        return await self._night.begin(request.run_id, author_of(context), rehearsal=False)
-
-    async def StartRehearsal(self, request: pb.GetRunRequest, context: Context) -> Night:
-        return await self._night.begin(request.run_id, author_of(context), rehearsal=True)
-
-    async def ThawCycle(self, request: GetNightRequest, context: Context) -> pb.NightLog:
-        return await self._night.thaw(request, author_of(context))
-
-    async def CallUnit(self, request: pb.CallUnitRequest, context: Context) -> Night:
-        calls = [Call(unit=request.unit, party=request.party)]
-        asked = night.CallUnitsRequest(cycle=request.cycle, calls=calls, confirmed=request.confirmed)
-        return await self._night.call(asked, author_of(context))
-
-    async def CallUnits(self, request: night.CallUnitsRequest, context: Context) -> night.CallUnitsResponse:
-        return await self._night.call_or_doubt(request, author_of(context))
-
-    async def RetractCall(self, request: pb.RetractCallRequest, context: Context) -> Night:
-        return await self._night.retract(request, author_of(context))
-
-    async def GetNightDesk(self, request: GetNightRequest, context: Context) -> night.NightDesk:
-        return await self._night.view(await self._night.find(request.cycle, request.rehearsal))
-
-    async def ChangeNight(self, request: night.ChangeNightRequest, context: Context) -> night.NightDesk:
-        return await self._night.change(request, author_of(context))
-
-    async def AddCounts(self, request: night.AddCountsRequest, context: Context) -> night.AddCountsResponse:
-        return await self._night.add_counts(request, author_of(context))
-
-    async def ListCounts(
-        self, request: night.ListCountsRequest, context: Context
-    ) -> night.ListCountsResponse:
-        return await self._night.list_counts(request)
-
-    async def SetNightFeed(self, request: night.SetNightFeedRequest, context: Context) -> night.NightDesk:
-        return await self._night.set_feed(request, author_of(context))
-
-    async def GetNightLog(self, request: GetNightRequest, context: Context) -> pb.NightLog:
-        return await self._night.log(request)
-
 
 class Records(RecordServiceServicer):
     def __init__(self, desk: Desk) -> None:
@@ -149,8 +106,7 @@ class Records(RecordServiceServicer):
 
 async def wire(service: Service) -> None:
     desk = Desk(service, await service.database(), await service.broker(essential=False))
-    keeper = Keeper(service, desk)
-    add_RunServiceServicer_to_server(Runs(desk, keeper), service.server)
+    add_RunServiceServicer_to_server(Runs(service, desk), service.server)
     add_LogPartServiceServicer_to_server(PublishingLog(desk.database), service.server)
     add_RecordServiceServicer_to_server(Records(desk), service.server)
     upkeep = Upkeep(desk)
@@ -158,10 +114,6 @@ async def wire(service: Service) -> None:
     service.every(2, upkeep.measure_queues)
     service.every(2, upkeep.measure_runs)
     service.every(3600, upkeep.expire)
-    tender, poller = Tender(desk, keeper), Poller(service, desk, keeper)
-    service.every(1, tender.reckon_nights, keeper.counts_added)
-    service.every(2, tender.watch_nights)
-    service.every(1, poller.poll_night_feeds, poller.more_waiting)
     if desk.settings.automatic:
         service.every(
             1, Schedule(desk).start_due_runs, service.resources.enter_context(desk.broker.listen("inputs"))

@@ -12,11 +12,12 @@ from ballotcast.wire.hashing import content_hash
 from ballotcast_services.runtime.database import Connection
 
 Answer = TypeVar("Answer", bound=Message)
+Owner = Literal["api", "forecaster", "ingest"]
 
 
 @dataclass(frozen=True)
 class Asked:
-    schema: Literal["ingest", "forecaster"]
+    schema: Owner
     """The service whose table of requests remembers the answer."""
     author: str
     request_id: str = ""
@@ -26,7 +27,7 @@ class Asked:
     outcome_etag: str = ""
 
     @classmethod
-    def of(cls, schema: Literal["ingest", "forecaster"], request: Any, author: str) -> Self:
+    def of(cls, schema: Owner, request: Any, author: str) -> Self:
         """A dry run is neither remembered nor answered from memory, so the act itself may have the same id."""
         terms = request.DESCRIPTOR.name.encode() + request.SerializeToString(deterministic=True)
         request_id = "" if request.validate_only else request.request_id

@@ -13,7 +13,7 @@ import grpc
 from grpc import StatusCode, aio
 
 from ballotcast.errors import BallotcastError, UnavailableError
-from ballotcast.wire.status import ANSWERED, error_for
+from ballotcast.wire.status import ANSWERED, error_of
 
 _REPEATABLE = ("Get", "List", "Check", "Compare", "Export", "PreviewPoll", "ReproduceRun")
 """Calls whose names begin so change nothing, or nothing more the second time."""
@@ -58,7 +58,7 @@ class Calling:
 
     def error(self, failure: Any) -> BallotcastError:
         answered = any(name == ANSWERED for name, _ in failure.trailing_metadata() or ())
-        error = error_for(failure.code(), failure.details() or "")
+        error = error_of(failure)
         if not answered and (isinstance(error, UnavailableError) or _is_cut(failure)):
             return UnavailableError(f"no answer from the API at {self.address}: is it running? ({error})")
         return error
