@@ -6,30 +6,54 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ballotcast.client import Client
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import InputError, NotFoundError
 from ballotcast.runs.policy.catalogue import require_page
-from ballotcast.v1 import run_service_pb2 as pb
-from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest
+from ballotcast.v1.run_service_pb2 import GetRunRequest
+from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast_services.cli.options import AnyCycle, Model, connect
 from ballotcast_services.cli.running import Served
+from ballotcast_services.cli.static.standing import ask_standing
 from ballotcast_services.cli.terminal import say
-from ballotcast_services.cli.tracker_files import export_tracker_run, export_trackers
 from ballotcast_services.local.sessions import desk_settings
 
 
-def _standing_run_id(client: Client, cycle: int, site: Path) -> str:
-    """Find the Run that readers get. If it was withdrawn and none took its place, take the site's figures down."""
-    try:
-        return client.forecast(cycle).run_id
-    except NotFoundError as error:
-        bulletin = client.forecasts.GetBulletin(GetBulletinRequest(cycle=cycle))
-        if not (bulletin.notices and (site / "index.html").exists()):
-            raise
-        from ballotcast.page.absence import write_absence
-        from ballotcast_services.runtime.newsrooms import newsroom_of
+def _export_run(client: Client, run_id: str, folder: Path, model: str, state_pictures: bool) -> None:
+    """Write one Run as a site of its own."""
+    from ballotcast.page.trackers.site import TrackerSite
+    from ballotcast.page.writing import sole_writer
+    from ballotcast_services.runtime.newsrooms import newsroom_of
 
-        write_absence(site, newsroom_of(desk_settings()), bulletin)
-        raise NotFoundError(f"the page in {site} now says only that {error}") from error
+    run = client.runs.GetRun(GetRunRequest(run_id=run_id))
+    require_page(run, trial_allowed=False)
+    if run.tracker:
+        report = client.trackers.GetTrackerReport(GetTrackerReportRequest(run_id=run.id))
+        with sole_writer(folder):
+            TrackerSite(report, newsroom_of(desk_settings()), state_pictures=state_pictures).write(folder)
+    else:
+        Served(client, run, model).write_page(folder, desk_settings(), None, state_pictures)
+    say(f"Run {run.id}'s page is {folder / 'index.html'}")
+
+
+def _export_standing(client: Client, cycle: int, folder: Path, model: str, state_pictures: bool) -> None:
+    """Write all that readers get. A forecast that is withdrawn is taken down, and is then an error."""
+    from ballotcast_services.cli.static.exporter import Exporter
+
+    standing = ask_standing(client, cycle, model)
+    index = folder / "index.html"
+    must_write = bool(standing.run_id or standing.trackers or (standing.has_forecast and index.exists()))
+    if must_write:
+        Exporter(client, desk_settings(), folder, model, state_pictures).write_once(standing)
+    for name, each in standing.trackers.items():
+        state = "page is" if each.run_id else "withdrawal is noted in"
+        say(f"The {name} tracker's {state} {folder / 'trackers' / name / 'index.html'}")
+    if standing.run_id:
+        say(f"Run {standing.run_id}'s page is {index}")
+    elif standing.has_forecast or not standing.trackers:
+        try:
+            client.forecast(standing.cycle)
+        except NotFoundError as error:
+            raise NotFoundError(f"the page in {folder} now says only that {error}" if must_write else error) from None
+        raise NotFoundError("a Run was published while this was writing: export again")
 
 
 def export(
@@ -42,16 +66,31 @@ def export(
     state_pictures: Annotated[
         bool, Option("--state-pictures", help="Each state's charts as SVG and PNG too.")
     ] = False,
+    watch: Annotated[
+        bool, Option("--watch", help="Keep the folder current until you stop it, election night included.")
+    ] = False,
+    upload_minutes: Annotated[
+        int,
+        Option(min=0, help="With --watch, the minutes between your uploads, which pages wait before they warn."),
+    ] = 0,
 ) -> None:
     """Write the published forecast and trackers, or one Run, as static pages, data and charts."""
+    if watch and run_id:
+        raise InputError("--watch follows whatever readers get: leave the Run out")
+    if upload_minutes and not watch:
+        raise InputError("--upload-minutes is for a folder that is kept current: add --watch")
+    if model:
+        from ballotcast.models.registry import model_named
+
+        model = model_named(model).name
+    if watch:
+        from ballotcast.page.pulses import STALE_SECONDS
+        from ballotcast_services.cli.static.loop import Watch, keep_current
+
+        keep_current(Watch(out, cycle, model, state_pictures, STALE_SECONDS + 60 * upload_minutes))
+        return
     with connect() as client:
-        trackers, forecast = (False, True) if run_id else export_trackers(client, cycle, out, state_pictures)
-        if trackers and not forecast:
-            return
-        run = client.runs.GetRun(pb.GetRunRequest(run_id=run_id or _standing_run_id(client, cycle, out)))
-        require_page(run, trial_allowed=False)
-        if run.tracker:
-            export_tracker_run(client, run, out, state_pictures)
+        if run_id:
+            _export_run(client, run_id, out, model, state_pictures)
         else:
-            Served(client, run, model).write_page(out, desk_settings(), None, state_pictures, trackers)
-    say(f"Run {run.id}'s page is {out / 'index.html'}")
+            _export_standing(client, cycle, out, model, state_pictures)

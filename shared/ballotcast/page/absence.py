@@ -44,7 +44,8 @@ def notices_in_place_of(files: Collection[str], newsroom: Newsroom, bulletin: Bu
         for path in sorted(files)
         if path.endswith(".html")
     }
-    return Update(notices, frozenset(files).difference(notices))
+    pulse = [paths.PULSE] if newsroom.kept else []
+    return Update(notices, frozenset(files).difference(notices, pulse))
 
 
 def assets_update(newsroom: Newsroom) -> Update:

@@ -5,36 +5,36 @@ in milliseconds, so it imports nothing of ours.
 """
 
 import json
-import os
 import sys
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 
-def put_in_place(moves: list[tuple[str, str]], outdated: list[str]) -> None:
-    """Rename each draft to its target, and then remove the `outdated` files.
+def put_in_place(drafts: Mapping[str, str], outdated: Iterable[str]) -> None:
+    """Rename each draft to the path under which it is listed, and then remove the `outdated` files.
 
     Only a new name can need room on the disk, so those go first, and are taken back if one fails.
     """
-    new = [(draft, target) for draft, target in moves if not os.path.lexists(target)]
+    drafts = dict(drafts)
+    new = [target for target in drafts if not Path(target).exists()]
     try:
-        for draft, target in new:
-            os.rename(draft, target)
+        for target in new:
+            Path(drafts.pop(target)).replace(target)
     except OSError:
-        remove_files([target for _, target in new])
+        remove_files(new)
         raise
-    for draft, target in moves:
-        if os.path.lexists(draft):
-            os.replace(draft, target)
+    for target, draft in drafts.items():
+        Path(draft).replace(target)
     remove_files(outdated)
 
 
-def remove_files(paths: list[str]) -> None:
+def remove_files(paths: Iterable[str]) -> None:
     """Remove those of the files that exist, and each folder that this leaves empty."""
-    for path in paths:
-        with suppress(FileNotFoundError, NotADirectoryError):
-            os.unlink(path)
+    for path in map(Path, paths):
+        path.unlink(missing_ok=True)
         with suppress(OSError):  # it fails unless the folder is now empty
-            os.rmdir(os.path.dirname(path))
+            path.parent.rmdir()
 
 
 if __name__ == "__main__":

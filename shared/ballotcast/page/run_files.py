@@ -1,8 +1,11 @@
 """What a folder must gain and lose to hold one Run's page."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC
 from pathlib import Path
+
+import msgspec
 
 from ballotcast.page import paths
 from ballotcast.page.absence import notices_in_place_of
@@ -11,6 +14,13 @@ from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.writing import Update
 from ballotcast.v1.forecast_pb2 import Notice
 from ballotcast.v1.forecast_service_pb2 import Bulletin
+
+
+def leading_run_id(folder: Path) -> str:
+    """Give the id of the Run whose forecast a folder has, or nothing."""
+    with suppress(OSError, msgspec.DecodeError, LookupError):
+        return str(msgspec.json.decode(Path(folder, "exports/toplines.json").read_bytes())[0]["run_id"])
+    return ""
 
 
 def run_update(

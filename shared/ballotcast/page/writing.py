@@ -56,18 +56,19 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]], outdated: Iter
     with _failures_named(folder), ExitStack() as stack:
         _sweep_drafts(folder)
         if not changed:
-            return renames.remove_files(gone)
+            renames.remove_files(gone)
+            return
         for parent in dict.fromkeys([folder, *(target.parent for target in changed)]):
             _make_folder(parent, stack)
         drafts = folder / f"{_DRAFTS}{token_hex(8)}"
         drafts.mkdir()
         stack.callback(shutil.rmtree, drafts, ignore_errors=True)
         stack.enter_context(_locked(drafts))
-        moves = [(str(drafts / str(number)), str(target)) for number, target in enumerate(changed)]
-        for (draft, _), (target, content) in zip(moves, changed.items(), strict=True):
+        moves = {str(target): str(drafts / str(number)) for number, target in enumerate(changed)}
+        for target, content in changed.items():
             if target.is_dir():
                 raise OSError(errno.EISDIR, f"{target} is a folder")
-            Path(draft).write_bytes(content)
+            Path(moves[str(target)]).write_bytes(content)
         if len(moves) + len(gone) == 1:
             renames.put_in_place(moves, gone)
         else:
@@ -140,7 +141,7 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def _rename_apart(moves: list[tuple[str, str]], gone: list[str]) -> None:
+def _rename_apart(moves: dict[str, str], gone: list[str]) -> None:
     command = [sys.executable, "-I", "-S", renames.__file__]
     process = subprocess.Popen(
         command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True

@@ -18,6 +18,6 @@ def export(
     rehearsal: Rehearsal = False,
 ) -> None:
     """Keep a static site current until you stop it: the forecast, then the night, for a CDN to carry."""
-    from ballotcast_services.cli.night.keeper import keep
+    from ballotcast_services.cli.static.loop import Watch, keep_current
 
-    keep(out, cycle, rehearsal)
+    keep_current(Watch(out, cycle, night_first=True, rehearsal=rehearsal))

@@ -1,18 +1,57 @@
 """A cycle's trackers as static files, under `trackers/` in the site's folder."""
 
-from collections.abc import Mapping, Sequence
-from http import HTTPStatus
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from ballotcast.page import bundle
-from ballotcast.page.absence import absence
+from ballotcast.page.absence import assets_update, notices_in_place_of
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.trackers import paths
 from ballotcast.page.trackers.front import FrontPage
 from ballotcast.page.trackers.site import TrackerSite
-from ballotcast.page.writing import write_files
+from ballotcast.page.writing import Update
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.tracker_pb2 import TrackerReport
+
+FRONT = f"trackers/{paths.INDEX}"
+
+
+def trackers_update(
+    site: Path,
+    reports: Sequence[TrackerReport],
+    withdrawn: Mapping[str, Bulletin],
+    newsroom: Newsroom,
+    *,
+    forecast: bool,
+    state_pictures: bool = False,
+    unchanged: Collection[str] = (),
+) -> Update:
+    """Make each tracker's page and the page that gathers them, and take down the `withdrawn` trackers' figures.
+
+    Unless the site has a `forecast`, the page that gathers them is its front page too. The trackers that are
+    `unchanged` keep the files that they have.
+    """
+    beside = [*(report.heading.tracker for report in reports), *[""] * forecast]
+    update = Update({path: make() for path, make in bundle.asset_makers(newsroom, apart=False).items()})
+    for report in (each for each in reports if each.heading.tracker not in unchanged):
+        home = paths.folder_of(report.heading.tracker)
+        own = TrackerSite(report, newsroom, home, beside, state_pictures=state_pictures).update(site / home)
+        run = Update({paths.RUN: msgspec.json.encode({"run_id": report.heading.run_id})})
+        update |= (own | run).under(home)
+    for tracker, bulletin in withdrawn.items():
+        update |= tracker_absence(site, tracker, newsroom, bulletin)
+    fronts = front_pages(forecast=forecast)
+    if not reports:
+        return update | notices_in_place_of(fronts, newsroom, next(iter(withdrawn.values())))
+    return update | Update(
+        {
+            path: FrontPage(reports, newsroom, "../" * path.count("/"), forecast=forecast).read()
+            for path in fronts
+        }
+    )
 
 
 def write_trackers(
@@ -22,36 +61,24 @@ def write_trackers(
     newsroom: Newsroom,
     *,
     forecast: bool,
-    state_pictures: bool = False,
 ) -> None:
-    """Writes each tracker's page and the page that gathers them, and takes down the `withdrawn` trackers' figures.
-
-    Unless the site has a `forecast`, the page that gathers them is its front page too.
-    """
-    beside = [*(report.heading.tracker for report in reports), *[""] * forecast]
-    for report in reports:
-        home = paths.folder_of(report.heading.tracker)
-        TrackerSite(report, newsroom, home, beside, state_pictures=state_pictures).write(site / home)
-    for tracker, bulletin in withdrawn.items():
-        _take_down(site / paths.folder_of(tracker), newsroom, bulletin)
-    fronts = {f"trackers/{paths.INDEX}": "../"} | ({} if forecast else {paths.INDEX: ""})
-    files = [(path, make()) for path, make in bundle.asset_makers(newsroom, apart=False).items()]
-    for path, base in fronts.items():
-        if reports:
-            files.append((path, FrontPage(reports, newsroom, base, forecast=forecast).read()))
-        else:
-            files.append(
-                (path, absence(newsroom, path, base, HTTPStatus.NOT_FOUND, next(iter(withdrawn.values()))))
-            )
-    write_files(site, files)
+    trackers_update(site, reports, withdrawn, newsroom, forecast=forecast).write(site)
 
 
-def _take_down(folder: Path, newsroom: Newsroom, bulletin: Bulletin) -> None:
-    """Makes each page and frame say why it has no figures, and removes the other files that have any."""
-    found = paths.files_with_figures(folder)
-    pages = [path for path in found if path.endswith(".html")]
-    notices = (
-        (path, absence(newsroom, path, "../" * path.count("/"), HTTPStatus.NOT_FOUND, bulletin))
-        for path in pages
-    )
-    write_files(folder, notices, set(found) - set(pages))
+def front_pages(*, forecast: bool) -> list[str]:
+    """List the pages that gather the trackers, in a site with a `forecast` or without."""
+    return [FRONT] if forecast else [FRONT, paths.INDEX]
+
+
+def tracker_absence(site: Path, tracker: str, newsroom: Newsroom, bulletin: Bulletin) -> Update:
+    """Make each of a tracker's pages and frames say why it has no figures, and remove its other files."""
+    home = paths.folder_of(tracker)
+    found = {paths.INDEX, *paths.files_with_figures(site / home)}
+    return (assets_update(newsroom) | notices_in_place_of(found, newsroom, bulletin)).under(home)
+
+
+def tracker_run_id(site: Path, tracker: str) -> str:
+    """Give the id of the Run that a site has of a tracker, or nothing."""
+    with suppress(OSError, msgspec.DecodeError, LookupError):
+        return str(msgspec.json.decode((site / paths.folder_of(tracker) / paths.RUN).read_bytes())["run_id"])
+    return ""

@@ -1,8 +1,6 @@
 // An open page is right, or says that it may not be. It keeps asking for its own address, and shows what it is given.
 
 const FOLLOW_MILLISECONDS = 3000;
-/** A static folder's pulse comes every second, but an upload and a cache both lie between it and the reader. */
-const STALE_MILLISECONDS = 60000;
 /** A cache that lags can give an older night, or the page from before it. So many such answers in a row are no lag. */
 const LAGGING_ANSWERS = { night: 10, forecast: 2 };
 let lagging = 0;
@@ -59,12 +57,14 @@ let lastPulse = {};
 /** Give the time at which a static folder was last current, if that is too long ago. A reader's clock can be wrong. */
 async function stoppedPulse() {
   if (!root.dataset.pulse) return null;
-  if (lagging) return lastPulse.stopped; // after a thaw, the folder has no pulse
+  if (lagging) return lastPulse.stopped; // the pulse may be that of another page than this
   const response = await request(root.dataset.base + root.dataset.pulse, { cache: "no-cache" });
-  const time = Date.parse((await response.json()).time);
+  const pulse = await response.json();
+  const time = Date.parse(pulse.time);
+  if (!response.ok || !time) throw new Error();
   if (time !== lastPulse.time) lastPulse = { time, seen: performance.now() };
   const age = Math.max(Date.parse(response.headers.get("date")) - time || 0, performance.now() - lastPulse.seen);
-  return (lastPulse.stopped = age > STALE_MILLISECONDS ? time : null);
+  return (lastPulse.stopped = pulse.stale_seconds && age > 1000 * pulse.stale_seconds ? time : null);
 }
 
 function follow() {
@@ -76,9 +76,12 @@ function follow() {
     try {
       await checkVersion();
       const stopped = await stoppedPulse();
-      const style = { month: "long", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" };
+      const style = { year: "numeric", month: "long", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" };
       const time = stopped && new Date(stopped).toLocaleString(root.lang, style);
-      warn(stopped && _("This may be out of date."), _("These results were last known to be current on {time}.", { time }));
+      const since = root.dataset.sequence
+        ? _("These results were last known to be current on {time}.", { time })
+        : _("This page was last known to be current on {time}.", { time });
+      warn(stopped && _("This may be out of date."), since);
     } catch {
       warn(_("This may be out of date."), _("We cannot check for updates just now, and will keep trying."));
     }

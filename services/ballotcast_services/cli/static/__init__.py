@@ -1,0 +1,1 @@
+"""A static folder that holds what readers get: written once, or kept current."""
