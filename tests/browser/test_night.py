@@ -9,8 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.night.folder import NightFolder, read_pulse
+from ballotcast.page.night.folder import NightFolder
 from ballotcast.page.night.site import NightSite
+from ballotcast.page.pulses import read_pulse
 from ballotcast.page.theme import HOME
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call

@@ -52,7 +52,9 @@ def _export_standing(client: Client, cycle: int, folder: Path, model: str, state
         try:
             client.forecast(standing.cycle)
         except NotFoundError as error:
-            raise NotFoundError(f"the page in {folder} now says only that {error}" if must_write else error) from None
+            raise NotFoundError(
+                f"the page in {folder} now says only that {error}" if must_write else error
+            ) from None
         raise NotFoundError("a Run was published while this was writing: export again")
 
 
@@ -71,7 +73,9 @@ def export(
     ] = False,
     upload_minutes: Annotated[
         int,
-        Option(min=0, help="With --watch, the minutes between your uploads, which pages wait before they warn."),
+        Option(
+            min=0, help="With --watch, the minutes between your uploads, which pages wait before they warn."
+        ),
     ] = 0,
 ) -> None:
     """Write the published forecast and trackers, or one Run, as static pages, data and charts."""

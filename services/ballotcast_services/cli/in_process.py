@@ -56,7 +56,7 @@ class Computed:
     def write_page(
         self, folder: Path, settings: Settings, scenario: Forecast | None = None, night: Night | None = None
     ) -> None:
-        from ballotcast.page.night.folder import sole_writer, write_night
+        from ballotcast.page.night.folder import write_site
         from ballotcast.page.night.site import NightSite
         from ballotcast.page.site import Site
         from ballotcast_services.runtime.newsrooms import newsroom_of
@@ -67,11 +67,10 @@ class Computed:
         for forecast in report.forecasts:
             forecast.kind = RUN_KIND_TRIAL
         newsroom = newsroom_of(settings)
-        with sole_writer(folder):
-            if night:
-                night.forecast.kind = RUN_KIND_TRIAL
-                write_night(folder, NightSite(night, newsroom))
-            Site(report, drawn, newsroom, scenario=scenario, frozen=bool(night)).write(folder)
+        if night:
+            night.forecast.kind = RUN_KIND_TRIAL
+        site = Site(report, drawn, newsroom, scenario=scenario, frozen=bool(night))
+        write_site(folder, site, NightSite(night, newsroom) if night else None)
 
 
 def run_here(request: StartRunRequest, model: str, settings: Settings, *, every_model: bool) -> Computed:

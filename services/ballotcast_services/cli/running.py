@@ -1,7 +1,7 @@
 """One Run for a command, through the services or in this process."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -98,6 +98,7 @@ class Served:
         frozen: bool,
         state_pictures: bool = False,
         trackers: bool = False,
+        kept: bool = False,
     ) -> "Site":
         require_page(self.run, trial_allowed=True)
         from ballotcast.page.site import Site
@@ -116,7 +117,7 @@ class Served:
         return Site(
             report,
             draws,
-            newsroom_of(settings),
+            replace(newsroom_of(settings), kept=kept),
             frozen=frozen,
             scenario=scenario,
             state_pictures=state_pictures,
@@ -129,20 +130,14 @@ class Served:
         settings: Settings,
         scenario: Forecast | None = None,
         state_pictures: bool = False,
-        trackers: bool = False,
     ) -> None:
-        from ballotcast.page.night.folder import sole_writer, write_night
+        from ballotcast.page.night.folder import write_site
         from ballotcast.page.night.site import NightSite
         from ballotcast_services.runtime.newsrooms import newsroom_of
 
         night = None if scenario else self._night()
-        site = self.site(
-            settings, scenario, frozen=bool(night), state_pictures=state_pictures, trackers=trackers
-        )
-        with sole_writer(folder):
-            if night:
-                write_night(folder, NightSite(night, newsroom_of(settings), kept=True))
-            site.write(folder)
+        site = self.site(settings, scenario, frozen=bool(night), state_pictures=state_pictures)
+        write_site(folder, site, NightSite(night, newsroom_of(settings), kept=True) if night else None)
 
 
 def fate(run: Run, on_air: Callable[[], str] = str) -> str:

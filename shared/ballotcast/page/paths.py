@@ -13,7 +13,7 @@ FINAL_FORECAST = "forecast.html"
 PULSE = "pulse.json"
 COURSE_CHARTS = ("estimate-chance", "estimate-votes")
 NIGHT_CHARTS = ("map", "map-tiles", *COURSE_CHARTS, "electoral-votes", "road-to-270")
-NIGHT_EXPORTS = ("toplines", "states", "shares", "counts", "calls", "course")
+NIGHT_EXPORTS = ("toplines", "states", "shares", "counts", "calls", "retractions", "course")
 NATIONAL_CHARTS = (
     "map", "map-tiles", "electoral-votes", "road-to-270", "calibration",
     "chance-over-time", "electoral-votes-over-time", "popular-vote-over-time",
@@ -68,14 +68,17 @@ def every_path() -> list[str]:
 
 
 def old_data(folder: Path, withdrawn: datetime | None = None) -> list[str]:
-    """List the files under a site's `data/` that no cached page can still need, or that are older than a withdrawal."""
+    """List the files under a site's `data/` that no cached page can still need, or that may have withdrawn figures.
+
+    Those are all that were written before the withdrawal or soon after, when a write may have been under way.
+    """
     versions = sorted((each.stat().st_mtime, each) for each in Path(folder).glob(f"data/{'[0-9a-f]' * 12}"))
     ours, now = {f"{name}.js" for name in (*AREAS, "draws")}, time.time()
     replaced = [written for written, _ in versions[1:]] + [now]
     return [
         path.relative_to(folder).as_posix()
         for (written, version), since in zip(versions, replaced, strict=False)
-        if now - since > _CACHED_SECONDS or (withdrawn and written < withdrawn.timestamp())
+        if now - since > _CACHED_SECONDS or (withdrawn and written < withdrawn.timestamp() + _CACHED_SECONDS)
         for path in version.iterdir()
         if path.name in ours
     ]

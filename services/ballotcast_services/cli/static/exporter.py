@@ -50,7 +50,9 @@ class Exporter:
     def make_forecast(self, standing: Standing) -> Update:
         """Make the Run's own files, or what takes their place while there is no Run."""
         if standing.run_id:
-            run = Served(self.client, self.client.runs.GetRun(GetRunRequest(run_id=standing.run_id)), self.model)
+            run = Served(
+                self.client, self.client.runs.GetRun(GetRunRequest(run_id=standing.run_id)), self.model
+            )
             return run.site(
                 self.settings,
                 frozen=bool(standing.night),

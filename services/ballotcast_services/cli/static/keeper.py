@@ -123,7 +123,8 @@ class Keeper:
             part.written = None
             return ""
         homes = [folder_of(name) for name in trackers]
-        if exporter.take_down_trackers(standing) or not (folder / FRONT).exists():
+        is_whole = all((folder / home / paths.INDEX).exists() for home in homes) and (folder / FRONT).exists()
+        if exporter.take_down_trackers(standing) or not is_whole:
             part.written = None
 
         def write(update: Update) -> None:

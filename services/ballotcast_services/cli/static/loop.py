@@ -49,7 +49,9 @@ class Loop:
         """Run rounds on one connection. This never starts services, which would keep `ballotcast up` out."""
         watch, settings = self._watch, desk_settings()
         if not settings.api_address:
-            raise UnavailableError("Ballotcast is not running: start `ballotcast up`, or set BALLOTCAST_API_ADDRESS")
+            raise UnavailableError(
+                "Ballotcast is not running: start `ballotcast up`, or set BALLOTCAST_API_ADDRESS"
+            )
         with session(settings, tell) as client:
             exporter = Exporter(client, settings, watch.folder, watch.model, watch.state_pictures, kept=True)
             while True:
@@ -61,7 +63,9 @@ class Loop:
                     standing = ask_standing(client, watch.cycle, watch.model, night_first=watch.night_first)
                     try:
                         self._tell(self._keeper.keep_all(exporter, standing))
-                    except Exception as error:  # the connection is sound, and work in the background is using it
+                    except (
+                        Exception
+                    ) as error:  # the connection is sound, and work in the background is using it
                         self._note(error)
                 time.sleep(max(ROUND_SECONDS - (time.monotonic() - start), 0))
 

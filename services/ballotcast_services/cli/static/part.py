@@ -39,7 +39,9 @@ class Part(Generic[News]):
         is_recent = time.monotonic() - self._current_time < _LONGEST_SECONDS
         return bool(self.written) and not self.failure and is_recent
 
-    def advance(self, wanted: Edition[News], make: Callable[[], Update], write: Callable[[Update], None]) -> None:
+    def advance(
+        self, wanted: Edition[News], make: Callable[[], Update], write: Callable[[Update], None]
+    ) -> None:
         """Write what has been made, and begin on `wanted` if the folder lacks it. What fails is tried again."""
         if self._job and self._job[1].done():
             edition, made = self._job

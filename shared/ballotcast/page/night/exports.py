@@ -10,7 +10,7 @@ from ballotcast.page import exports
 from ballotcast.page.exports import Cell, Table
 from ballotcast.v1.forecast_service_pb2 import Call, Count, CoursePoint, Night
 
-_NIGHT_COLUMNS = ("sequence", "update_time", "stale_since", "estimate_on_air", "rehearsal")
+_NIGHT_COLUMNS = ("sequence", "update_time", "stale_since", "estimate_on_air", "rehearsal", "final_time")
 
 
 def _cell(message: Message, name: str) -> Cell:
@@ -30,6 +30,18 @@ def _listed(kind: Descriptor, messages: Iterable[Message], night: Night) -> Tabl
     )
 
 
+def _retractions(night: Night) -> Table:
+    """List each retracted call as `calls` would, with the time and the note of its retraction."""
+    calls, more = (
+        _listed(Call.DESCRIPTOR, (each.call for each in night.retractions), night),
+        ("retract_time", "note"),
+    )
+    rows = zip(calls.rows, night.retractions, strict=True)
+    return Table(
+        [*calls.columns, *more], [[*row, *(_cell(each, name) for name in more)] for row, each in rows]
+    )
+
+
 def export_makers(night: Night) -> dict[str, Callable[[], bytes]]:
     """Give a function that makes each export, by its path."""
     forecasts, given = [night.forecast], night.forecast.given
@@ -39,6 +51,7 @@ def export_makers(night: Night) -> dict[str, Callable[[], bytes]]:
         "shares": lambda: exports.shares(forecasts).given(given),
         "counts": partial(_listed, Count.DESCRIPTOR, night.counts, night),
         "calls": partial(_listed, Call.DESCRIPTOR, night.calls, night),
+        "retractions": partial(_retractions, night),
         "course": partial(_listed, CoursePoint.DESCRIPTOR, night.course, night),
     }
 

@@ -35,10 +35,6 @@ def write_site(folder: Path, site: Site, night: NightSite | None = None) -> None
         (site.update(folder) | nightly).write(folder)
 
 
-def write_night(folder: Path, site: NightSite) -> None:
-    night_update(folder, site).write(folder)
-
-
 def _sequence_in(folder: Path, night: Night) -> int:
     """Give the sequence that the folder has of this night, or 0. A rehearsal cannot have a real page's folder."""
     pulse = read_pulse(folder)
@@ -63,6 +59,8 @@ class NightFolder:
     def show(self, site: NightSite, now: datetime) -> bool:
         """Write the pages, frames and exports, and then the pulse. Refuse a night older than the folder's."""
         night, pulse = site.night, read_pulse(self._folder)
+        if self._site and self._site.night.forecast.cycle != night.forecast.cycle:
+            self.highest = 0
         self.highest = max(self.highest, _sequence_in(self._folder, night))
         if night.sequence < self.highest:
             return False

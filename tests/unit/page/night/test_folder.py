@@ -6,8 +6,10 @@ import pytest
 
 from ballotcast.errors import InputError, StateError
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.night.folder import NightFolder, read_pulse, sole_writer
+from ballotcast.page.night.folder import NightFolder
 from ballotcast.page.night.site import NightSite
+from ballotcast.page.pulses import read_pulse
+from ballotcast.page.writing import sole_writer
 from tests.made_up_night import LATE, made_up_night
 
 
