@@ -42,6 +42,14 @@ def retried(call):
     return until(attempt)[0]
 
 
+def ended(client, run):
+    def look():
+        now = retried(lambda: client.runs.GetRun(GetRunRequest(run_id=run.id)))
+        return has_ended(now) and now
+
+    return until(look)
+
+
 def numbers(forecast):
     """All but what says which Run it is, and when it was read."""
     copy = Forecast.FromString(forecast.SerializeToString())
@@ -124,11 +132,7 @@ class Newsroom:
         return self.cluster.sql("SELECT state FROM forecaster.runs WHERE id = $1", run.id)[0][0]
 
     def ended(self, run):
-        def look():
-            now = retried(lambda: self.admin.runs.GetRun(GetRunRequest(run_id=run.id)))
-            return has_ended(now) and now
-
-        return until(look)
+        return ended(self.admin, run)
 
     def undisturbed(self, run_id):
         """By model, what one process makes of the Run's Snapshot."""
