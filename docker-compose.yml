@@ -124,6 +124,7 @@ services:
     environment:
       <<: *with-webhook
       BALLOTCAST_AP_KEY: ${BALLOTCAST_AP_KEY:-}
+    volumes: ["stateful-secrets:/etc/secrets:ro", "rehearsals:/var/lib/ballotcast"]
     depends_on: {ingest: *healthy, averages: *healthy, fundamentals: *healthy, trends: *healthy, aggregator: *healthy}
 
   simulator:
@@ -189,6 +190,7 @@ services:
 
 volumes:
   database:
+  rehearsals:
   archive:
   metrics:
   grafana:

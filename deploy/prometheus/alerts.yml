@@ -49,6 +49,13 @@ groups:
           summary: "{{ $labels.service }} keeps failing at {{ $labels.task }}"
           runbook: docs/alerts.md#taskfailing
 
+      - alert: LogLinesLost
+        expr: sum by (instance) (increase(ballotcast_log_lines_lost_total[10m])) > 0
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write its log, so its disk may be full"
+          runbook: docs/alerts.md#loglineslost
+
       - alert: QueueBacklog
         expr: max by (queue) (ballotcast_queue_depth) > 0
         for: 10m
@@ -72,6 +79,14 @@ groups:
           summary: A Run failed
           runbook: docs/alerts.md#runfailed
 
+      - alert: RunStuck
+        expr: max(ballotcast_longest_run_seconds) > 15 * 60
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: A Run has been under way for over 15 minutes
+          runbook: docs/alerts.md#runstuck
+
       - alert: CatalogueStale
         expr: time() - min(ballotcast_catalogue_timestamp_seconds > 0) > 300
         labels: {severity: page}
@@ -84,6 +99,7 @@ groups:
         expr: |
           time() - max by (cycle) (ballotcast_published_timestamp_seconds) > 26 * 3600
           and time() < max by (cycle) (ballotcast_election_timestamp_seconds) + 24 * 3600
+          unless on (cycle) ballotcast_scheduled{product="forecast"} == 0
         for: 5m
         labels: {severity: page}
         annotations:
@@ -94,11 +110,30 @@ groups:
         expr: |
           time() - max by (cycle, tracker) (ballotcast_tracker_timestamp_seconds) > 26 * 3600
           and on (cycle) time() < max by (cycle) (ballotcast_election_timestamp_seconds) + 24 * 3600
+          unless on (cycle, tracker) label_replace(ballotcast_scheduled == 0, "tracker", "$1", "product", "(.*)")
         for: 5m
         labels: {severity: page}
         annotations:
           summary: "The {{ $labels.tracker }} tracker for {{ $labels.cycle }} is over 26 hours old"
           runbook: docs/alerts.md#trackerstale
+
+      - alert: PollsStale
+        # A daily Run is fresh even when its polls are not. The limit is 30 days, and 7 in the last 60 of a campaign.
+        expr: |
+          (
+            time() - max by (cycle, product) (ballotcast_newest_poll_timestamp_seconds) > 30 * 86400
+            or (
+              time() - max by (cycle, product) (ballotcast_newest_poll_timestamp_seconds) > 7 * 86400
+              and on (cycle) time() > max by (cycle) (ballotcast_election_timestamp_seconds) - 60 * 86400
+            )
+          )
+          and on (cycle) time() < max by (cycle) (ballotcast_election_timestamp_seconds) + 24 * 3600
+          unless on (cycle, product) ballotcast_scheduled == 0
+        for: 5m
+        labels: {severity: desk}
+        annotations:
+          summary: "The newest poll behind the {{ $labels.product }} figures for {{ $labels.cycle }} is old"
+          runbook: docs/alerts.md#pollsstale
 
       - alert: WebhookFailing
         expr: |

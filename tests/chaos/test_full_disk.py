@@ -189,6 +189,6 @@ def test_on_election_night_nothing_acknowledged_is_lost_and_counts_flow_again(de
     assert before.sequence <= during.sequence < after.sequence
     assert set(called) <= {each.unit for each in after.calls}
     assert election.typed[-1] in after.counts
-    request = night.ListCountsRequest(unit=STATES[0], page_size=1000)
+    request = night.ListCountsRequest(page_size=20_000)
     stored = [each.count for each in editor.runs.ListCounts(request).counts]
     assert all(each in stored for each in election.typed)

@@ -3,8 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from google.protobuf.json_format import MessageToJson
 
-from ballotcast.errors import UnavailableError
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from tests.chaos.newsroom import CYCLE, open_newsroom, until
 
@@ -44,8 +44,14 @@ def test_no_reader_hangs_and_everything_recovers(tmp_path):
             assert answers["/v1/forecast"].is_success
             assert answers["/v1/history?model=bayesian"].json()["code"] == "UNAVAILABLE"
             until(lambda: not cluster["forecaster"].ready())
-        with pytest.raises(UnavailableError, match="PostgreSQL is unavailable"):
-            newsroom.admin.inputs.AddPoll(newsroom.new_poll(), timeout=PATIENCE_SECONDS)
+        key = {"Authorization": f"Bearer {cluster.credentials['admin_key']}"}
+        write = newsroom.http.post(
+            "/ballotcast.v1.InputService/AddPoll",
+            content=MessageToJson(newsroom.new_poll()),
+            headers=key,
+            timeout=PATIENCE_SECONDS,
+        )
+        assert write.json()["message"] == "PostgreSQL is unavailable (it does not answer)"
         assert all(replica.get("/livez").is_success for replica in cluster.everyone)
 
         cluster.heal()

@@ -77,6 +77,37 @@ tests:
               summary: ingest keeps failing at fetch_feeds
               runbook: docs/alerts.md#taskfailing
 
+  - name: a log cannot be written for a while
+    interval: 1m
+    input_series:
+      - {series: 'ballotcast_log_lines_lost_total{instance="a"}', values: 0x30}
+      - {series: 'ballotcast_log_lines_lost_total{instance="b"}', values: 0x4 9x25}
+    alert_rule_test:
+      - {alertname: LogLinesLost, eval_time: 4m}
+      - alertname: LogLinesLost
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: page, instance: b}
+            exp_annotations:
+              summary: b cannot write its log, so its disk may be full
+              runbook: docs/alerts.md#loglineslost
+      - {alertname: LogLinesLost, eval_time: 20m}
+
+  - name: a Run does not end
+    interval: 1m
+    input_series:
+      - {series: ballotcast_longest_run_seconds, values: 0+60x20 0x5}
+    alert_rule_test:
+      - {alertname: RunStuck, eval_time: 15m}
+      - alertname: RunStuck
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: A Run has been under way for over 15 minutes
+              runbook: docs/alerts.md#runstuck
+      - {alertname: RunStuck, eval_time: 22m}
+
   - name: a queue that empties is no backlog
     interval: 1m
     input_series:
@@ -173,6 +204,55 @@ tests:
             exp_annotations:
               summary: The approval tracker for 2028 is over 26 hours old
               runbook: docs/alerts.md#trackerstale
+
+  - name: a product that is off raises no alert, and one that is on beside it does
+    interval: 1m
+    input_series:
+      - {series: 'ballotcast_election_timestamp_seconds{cycle="2028"}', values: 864000x1700}
+      - {series: 'ballotcast_published_timestamp_seconds{cycle="2028"}', values: 0x1700}
+      - {series: 'ballotcast_tracker_timestamp_seconds{cycle="2028", tracker="approval"}', values: 0x1700}
+      - {series: 'ballotcast_tracker_timestamp_seconds{cycle="2028", tracker="primary"}', values: 0x1700}
+      - {series: 'ballotcast_newest_poll_timestamp_seconds{cycle="2028", product="primary"}', values: -8640000x1700}
+      - {series: 'ballotcast_scheduled{cycle="2028", product="forecast"}', values: 0x1700}
+      - {series: 'ballotcast_scheduled{cycle="2028", product="approval"}', values: 1x1700}
+      - {series: 'ballotcast_scheduled{cycle="2028", product="primary"}', values: 0x1700}
+    alert_rule_test:
+      - {alertname: ForecastStale, eval_time: 27h}
+      - {alertname: PollsStale, eval_time: 27h}
+      - alertname: TrackerStale
+        eval_time: 27h
+        exp_alerts:
+          - exp_labels: {severity: page, cycle: "2028", tracker: approval}
+            exp_annotations:
+              summary: The approval tracker for 2028 is over 26 hours old
+              runbook: docs/alerts.md#trackerstale
+
+  - name: polls are old after 30 days, or 7 near the election, and never once it is over
+    interval: 1m
+    input_series:
+      # The elections are 2 days past, 50 days ahead and 400 days ahead.
+      - {series: 'ballotcast_election_timestamp_seconds{cycle="2024"}', values: -172800x10}
+      - {series: 'ballotcast_election_timestamp_seconds{cycle="2028"}', values: 4320000x10}
+      - {series: 'ballotcast_election_timestamp_seconds{cycle="2032"}', values: 34560000x10}
+      # The polls are 100, 8, 6, 31 and 29 days old.
+      - {series: 'ballotcast_newest_poll_timestamp_seconds{cycle="2024", product="forecast"}', values: -8640000x10}
+      - {series: 'ballotcast_newest_poll_timestamp_seconds{cycle="2028", product="forecast"}', values: -691200x10}
+      - {series: 'ballotcast_newest_poll_timestamp_seconds{cycle="2028", product="general"}', values: -518400x10}
+      - {series: 'ballotcast_newest_poll_timestamp_seconds{cycle="2032", product="approval"}', values: -2678400x10}
+      - {series: 'ballotcast_newest_poll_timestamp_seconds{cycle="2032", product="primary"}', values: -2505600x10}
+      - {series: 'ballotcast_scheduled{cycle="2032", product="approval"}', values: 1x10}
+    alert_rule_test:
+      - alertname: PollsStale
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: desk, cycle: "2028", product: forecast}
+            exp_annotations:
+              summary: The newest poll behind the forecast figures for 2028 is old
+              runbook: docs/alerts.md#pollsstale
+          - exp_labels: {severity: desk, cycle: "2032", product: approval}
+            exp_annotations:
+              summary: The newest poll behind the approval figures for 2032 is old
+              runbook: docs/alerts.md#pollsstale
 
   - name: the webhook fails, and nothing has got through for over an hour
     interval: 1m

@@ -33,6 +33,7 @@ from ballotcast_services.runtime import bitmaps
 from ballotcast_services.runtime.broker import QUEUES, woken
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.memo import Memo
+from ballotcast_services.runtime.metrics import TASK_FAILURES
 from ballotcast_services.runtime.rpc import DEADLINE_SECONDS, QUICK_SECONDS, as_error
 from ballotcast_services.runtime.service import Service
 
@@ -104,6 +105,7 @@ class Driver:
                         return await self._advance(run_id, estimates, renew)
                 except Exception as trouble:
                     error = as_error(trouble)
+                    TASK_FAILURES.labels(self._service.name, "drive").inc()
                     log.warning("Run interrupted", error=str(error))
                     if not isinstance(error, UnavailableError) or self._stalled(run_id):
                         failure = failure or str(error)

@@ -12,7 +12,7 @@ from grpc import aio
 
 from ballotcast.errors import BallotcastError, UnauthenticatedError, UnavailableError
 from ballotcast.wire.channels import AUTHOR, MAX_MESSAGE_BYTES, channel_options
-from ballotcast.wire.status import ANSWERED, code_of, error_for
+from ballotcast.wire.status import ANSWERED, code_of, error_of, trailers_of
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.metrics import LATENCY, REQUESTS
 from ballotcast_services.runtime.settings import Settings
@@ -39,7 +39,7 @@ def as_error(failure: Exception) -> BallotcastError:
     if isinstance(failure, BallotcastError):
         return failure
     if isinstance(failure, aio.AioRpcError):
-        error = error_for(failure.code(), failure.details() or "")
+        error = error_of(failure)
         if isinstance(error, UnavailableError) and ANSWERED not in dict(
             tuple(failure.trailing_metadata() or ())
         ):
@@ -139,7 +139,7 @@ class Interceptor(aio.ServerInterceptor):
 
     async def _abort(self, error: BallotcastError, method: str, context: Context) -> NoReturn:
         REQUESTS.labels(self._service, "grpc", method, code_of(error).name).inc()
-        await context.abort(code_of(error), str(error)[:2000], ((ANSWERED, "1"),))
+        await context.abort(code_of(error), str(error)[:2000], trailers_of(error))
 
 
 class _Token:
