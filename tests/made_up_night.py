@@ -49,6 +49,13 @@ def _night(run, calls, counted, on_air):
     return shown
 
 
+def retract(shown, unit, party, hours, note=""):
+    """Record that a unit was called for a party, between these two numbers of hours before `LATE`."""
+    start, end = (timestamp(LATE - timedelta(hours=each)) for each in hours)
+    shown.retractions.add(call=Call(unit=unit, party=party, call_time=start), retract_time=end, note=note)
+    return shown
+
+
 def made_up_night(calls=(), *, counted=60, on_air=True, run=None, sequence=1):
     """`calls` gives a party or a name for some units. All states but Alaska have `counted` percent in, as forecast."""
     run, calls = run or campaign_run(), dict(calls)

@@ -27,7 +27,7 @@ def test_a_scenario_is_written_with_its_conditions_in_the_newsrooms_language_and
     answer = json.loads(run_command(environment(tmp_path / "home", **settings), *command).stdout)
     page = (tmp_path / "site/index.html").read_bytes()
     assert "Estas cifras suponen que Trump gana en Pensilvania y McMullin gana en Utah." in words(page)
-    assert f"Demócrata {100 * answer['dem_win_probability']:.0f} % probabilidad de ganar" in words(page)
+    assert f"Demócrata {100 * answer['dem_win_probability']:.0f}% probabilidad de ganar" in words(page)
     assert "La carrera por la Casa Blanca" in words(page)
     assert tag(page, "og:url") == "https://example.com/si/"
 

@@ -30,7 +30,10 @@ def _key(story: NightStory, ratings: Sequence[Rating | None], *, chances: bool) 
         )
         for who in sides
     ]
-    rest = Swatch(TOSSUP.fill, _("Could go either way") if chances else _("No lead yet"))
+    rest = Swatch(
+        TOSSUP.fill,
+        _("Could go either way") if chances else _("No lead") if story.is_final else _("No lead yet"),
+    )
     return (*called, *pale, rest)
 
 
@@ -45,14 +48,17 @@ def map_chart(story: NightStory, races: Sequence[Race], newsroom: Newsroom, base
     )
     note = _("Only a state in full color, with a check mark, has been called.")
     caution = _("A lead in the count can change as other ballots come in.")
-    if story.has_chances:
+    if story.is_final:
+        caution = ""
+    elif story.has_chances:
         caution = (
             _("Pale colors show our estimate from the count.")
             if story.has_estimate
             else _("Pale colors show our final forecast, given any calls.")
         )
     key = _key(story, [race.rating for race in races], chances=story.has_chances)
-    return Chart("map", _("The map tonight"), f"{note} {caution}", wide, tiles, key, story.tally_text)
+    title = story.marked(_("The final map") if story.is_final else _("The map tonight"))
+    return Chart("map", title, f"{note} {caution}".strip(), wide, tiles, key, story.tally_text)
 
 
 def called_chart(story: NightStory, newsroom: Newsroom) -> Chart:
@@ -70,11 +76,10 @@ def forecast_chart(story: NightStory, name: str) -> Chart:
     key = chart.key and _key(
         story, [story.ballot.rating(unit) for unit in story.forecast.units], chances=True
     )
-    return replace(chart, note=f"{chart.note} {story.basis}", key=key)
+    return replace(chart, title=story.marked(chart.title), note=f"{chart.note} {story.basis}", key=key)
 
 
 def blank_chart(story: NightStory, name: str) -> Chart:
     """Give what stands in for a chart of chances while there are none to show."""
-    _ = story.words.gettext
     empty = Drawing('<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>', WIDTH, 1)
-    return Chart(name, _("We are not showing an estimate just now"), story.tally_text, empty)
+    return Chart(name, story.marked(story.no_estimate_text), story.tally_text, empty)

@@ -12,8 +12,9 @@ from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.page.candidates import WORTH_NAMING
 from ballotcast.page.charts.chart import Chart, Drawing
 from ballotcast.page.newsroom import Newsroom
+from ballotcast.page.night.retractions import Retraction, stood_at
 from ballotcast.page.night.story import NightStory
-from ballotcast.page.palette import DEM, REP
+from ballotcast.page.palette import DEM, MUTED, REP, Swatch
 from ballotcast.page.templating import render
 from ballotcast.page.words import Words, capital
 from ballotcast.v1.forecast_service_pb2 import CoursePoint
@@ -24,6 +25,7 @@ _NIGHT, _NIGHTS_SHARE = 12 * _HOUR, 0.6
 _LEFT, _RIGHT, _TOP, _BOTTOM, _HEIGHT = 40, 62, 14, 222, 250
 _TICK_ROOM, _STOP_ROOM, _LABEL_ROOM = 66, 8, 32
 """The least pixels between times on the axis, between points with a tip, and between labels at the lines' ends."""
+_NARROWEST_SHADE, _SHADE = 4, 0.25
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,42 @@ def _tip(story: NightStory, point: CoursePoint, name: str) -> str:
             f"{ballot.dem.label} {words.number(point.dem_electoral_votes)}",
             _("80% range {low} to {high}", low=low, high=high),
         ]
+    facts += (
+        _("With a call that we later retracted: {call}", call=each.call_text)
+        for each in story.retractions
+        if stood_at(each.record, point.point_time)
+    )
     return "\n".join([words.moment(point.point_time), *facts])
+
+
+def _retractions_in(story: NightStory) -> list[Retraction]:
+    """List the retracted calls that stood at some time within the course, oldest first."""
+    first, last = (story.night.course[end].point_time.seconds for end in (0, -1))
+    return [
+        each
+        for each in reversed(story.retractions)
+        if each.record.call.call_time.seconds <= last and each.record.retract_time.seconds >= first
+    ]
+
+
+def _shades(story: NightStory, axes: Axes) -> list[tuple[float, float]]:
+    """Give the left edge and the width of each stretch during which a retracted call stood."""
+    last, shades = story.night.course[-1].point_time.seconds, []
+    for each in _retractions_in(story):
+        start = axes.x(max(each.record.call.call_time.seconds, axes.start))
+        width = axes.x(min(each.record.retract_time.seconds, last)) - start
+        shades.append((start, round(max(width, _NARROWEST_SHADE), 1)))
+    return shades
+
+
+def _shade_key(retraction: Retraction) -> Swatch:
+    words, record = retraction.words, retraction.record
+    start, end = record.call.call_time, record.retract_time
+    time = words.clock if end.seconds - start.seconds < _NIGHT else words.moment
+    label = words.gettext(
+        "Called from {start} to {end}: {call}", start=time(start), end=time(end), call=retraction.call_text
+    )
+    return Swatch(MUTED, label, opacity=_SHADE)
 
 
 def _label_heights(dots: Sequence[float]) -> list[float]:
@@ -158,6 +195,8 @@ def _drawing(story: NightStory, newsroom: Newsroom, name: str, width: int) -> Dr
         even=even,
         levels=levels,
         band=band,
+        shades=_shades(story, axes),
+        shade=_SHADE,
         end=axes.x(last.point_time.seconds),
         height=_HEIGHT,
         box=(_LEFT, _TOP, width - _RIGHT, _BOTTOM),
@@ -182,5 +221,15 @@ def course_chart(story: NightStory, newsroom: Newsroom, name: str, width: int) -
     note += " " + _("Times are Eastern.")
     if _axes(points, 0, 1, width).is_squeezed:
         note += " " + _("The days after the first night are squeezed together.")
+    if key := tuple(map(_shade_key, _retractions_in(story))):
+        note += " " + _("Where it is shaded, the estimate took as certain a call that we later retracted.")
     wide, narrow = (_drawing(story, newsroom, name, each) for each in (width, 343))
-    return Chart(name, title, note, wide, narrow, summary=_tip(story, points[-1], name).replace("\n", ". "))
+    return Chart(
+        name,
+        story.marked(title),
+        note,
+        wide,
+        narrow,
+        key,
+        summary=_tip(story, points[-1], name).replace("\n", ". "),
+    )

@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 
 from ballotcast.page import exports
 from ballotcast.page.exports import Cell, Table
+from ballotcast.page.night.retractions import stood_at
 from ballotcast.v1.forecast_service_pb2 import Call, Count, CoursePoint, Night
 
 _NIGHT_COLUMNS = ("sequence", "update_time", "stale_since", "estimate_on_air", "rehearsal", "final_time")
@@ -42,6 +43,22 @@ def _retractions(night: Night) -> Table:
     )
 
 
+def _with_retracted_calls(course: Table, night: Night) -> Table:
+    """Add the calls that each point of the course rests on and that were later retracted, such as "AZ=dem"."""
+    calls = (
+        " ".join(
+            f"{each.call.unit}={each.call.party}"
+            for each in night.retractions
+            if stood_at(each, point.point_time)
+        )
+        for point in night.course
+    )
+    return Table(
+        [*course.columns, "retracted_calls"],
+        [[*row, each] for row, each in zip(course.rows, calls, strict=True)],
+    )
+
+
 def export_makers(night: Night) -> dict[str, Callable[[], bytes]]:
     """Give a function that makes each export, by its path."""
     forecasts, given = [night.forecast], night.forecast.given
@@ -57,6 +74,7 @@ def export_makers(night: Night) -> dict[str, Callable[[], bytes]]:
 
     def marked(name: str) -> Table:
         table, cells = tables[name](), [_cell(night, column) for column in _NIGHT_COLUMNS]
-        return Table([*table.columns, *_NIGHT_COLUMNS], [[*row, *cells] for row in table.rows])
+        table = Table([*table.columns, *_NIGHT_COLUMNS], [[*row, *cells] for row in table.rows])
+        return _with_retracted_calls(table, night) if name == "course" else table
 
     return exports.encoded({name: partial(marked, name) for name in tables})

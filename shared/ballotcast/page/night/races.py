@@ -9,22 +9,19 @@ from functools import cached_property
 from ballotcast.election.counts import last_closing
 from ballotcast.election.units import STATES
 from ballotcast.page.candidates import Candidate
+from ballotcast.page.night.retractions import Retraction
 from ballotcast.page.night.story import NightStory
 from ballotcast.page.palette import Rating
-from ballotcast.page.words import Words, alphabetical
+from ballotcast.page.words import alphabetical
 from ballotcast.v1.forecast_pb2 import UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Count
+from ballotcast.wording import whole
 
 _NEARLY_ALL_IN = 99
 _ENOUGH_IN = 5
 """Below this percent, its rounding says more about the votes that are left than the count does."""
 _HALF_WAY = 6
 """The margin that lies half way to the end of its scale."""
-
-
-def percent_in_text(percent: float, words: Words) -> str:
-    """Write how much of the expected vote is in. That total is a guess, so it is never all of it."""
-    return words.percent(percent / 100 if percent > _NEARLY_ALL_IN else math.floor(percent) / 100)
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,10 @@ class Race:
     @property
     def winner(self) -> Candidate | None:
         return self.story.calls.get(self.code)
+
+    @property
+    def retractions(self) -> list[Retraction]:
+        return [each for each in self.story.retractions if each.code == self.code]
 
     @property
     def closing(self) -> datetime:
@@ -82,7 +83,7 @@ class Race:
 
     @property
     def percent_in(self) -> str:
-        return percent_in_text(self.count.percent_in, self.story.words)
+        return self.story.words.percent_counted(self.count.percent_in)
 
     @property
     def left(self) -> int | None:
@@ -96,6 +97,8 @@ class Race:
     def left_text(self) -> str:
         words = self.story.words
         _ = words.gettext
+        if self.story.is_final:
+            return ""
         if not self.left:
             nearly = self.count.percent_in > _NEARLY_ALL_IN
             return (
@@ -104,17 +107,37 @@ class Race:
         text = _("About {votes} votes are left.", votes=words.number(self.left))
         if not self.lead:
             return text
-        if self.lead >= self.left:
+        if self.lead > self.left:
             return text + " " + _("That is fewer than the lead, but it is only a guess.")
-        second, needed = self.order[1].short, words.percent(0.5 + self.lead / self.left / 2)
-        return text + " " + _("To draw level, {name} needs {share} of them.", name=second, share=needed)
+        return f"{text} {self._level_text(self.left)}"
+
+    def _level_text(self, left: int) -> str:
+        """Say what the second needs of the votes that are left, if whoever is third keeps the same share."""
+        words, (first, second) = self.story.words, self.order[:2]
+        _, names = words.gettext, {"name": second.short, "leader": first.short}
+        theirs = self.votes[first] + self.votes[second]
+        needed = 0.5 + self.lead / (left * theirs / self.counted) / 2
+        if needed > 1:
+            return _(
+                "To draw level, {name} needs {votes} more of them than {leader}.",
+                votes=words.number(self.lead),
+                **names,
+            )
+        share = words.percent(needed) if whole(100 * needed) > 50 else _("just over half")
+        if theirs < self.counted:
+            return _(
+                "To draw level, {name} needs {share} of those that go to {name} or {leader}.",
+                share=share,
+                **names,
+            )
+        return _("To draw level, {name} needs {share} of them.", name=second.short, share=share)
 
     @property
     def status(self) -> str:
         words = self.story.words
         if self.winner:
             return self.story.odds_text(self.unit)
-        if self.counted:
+        if self.counted or self.retractions or self.story.is_final:
             return words.gettext("Not called")
         return words.gettext("No count yet. Last polls close at {time}", time=words.clock(self.closing))
 
@@ -131,6 +154,9 @@ class Race:
         _ = words.gettext
         votes = words.ngettext("{count} electoral vote", "{count} electoral votes", self.unit.electoral_votes)
         facts = [votes, self.status]
+        facts += dict.fromkeys(
+            _("We retracted a call for {name}", name=each.candidate.short) for each in self.retractions
+        )
         if self.counted:
             facts.append(_("{lead}, with {percent} counted", lead=self.lead_text, percent=self.percent_in))
         if story.has_chances and not self.winner:

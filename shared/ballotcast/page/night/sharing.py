@@ -38,6 +38,7 @@ def race_card(race: Race) -> Card:
         for who, votes in race.votes.items()
         if race.counted
     ]
-    kicker = _("{percent} counted", percent=race.percent_in) if race.counted else _("No count yet")
-    title = words.place(race.code) + ": " + (race.status if race.winner else _("Not called"))
-    return Card(kicker, title, figures, story.stamp, _shapes(race, race.code[:2]))
+    kicker = _("{percent} counted", percent=race.percent_in) if race.counted else story.no_count_text
+    uncalled = _("Call retracted") if race.retractions else _("Not called")
+    title = story.marked(f"{words.place(race.code)}: {race.status if race.winner else uncalled}")
+    return Card(kicker, title, figures, story.stamp_with(race.retractions), _shapes(race, race.code[:2]))

@@ -20,9 +20,9 @@ from ballotcast.page.night.races import (
     Race,
     closest_first,
     margin_position,
-    percent_in_text,
     races_of,
 )
+from ballotcast.page.night.retractions import brief_notes
 from ballotcast.page.night.story import NightStory
 from ballotcast.page.pictures import picture_makers
 from ballotcast.v1.forecast_service_pb2 import Night
@@ -31,33 +31,32 @@ _HALF_WIDTH = 472
 """Of a chart that shares a row of the page with another."""
 _HELPERS = {
     "closest_first": closest_first,
-    "percent_in_text": percent_in_text,
     "margin_position": margin_position,
 }
-
-
-def desk_words(night: Night) -> tuple[object, ...]:
-    """Give which Run is frozen, and what the desk has told readers about it."""
-    forecast = night.forecast
-    return forecast.run_id, forecast.editors_note.text, forecast.pause_time.seconds, len(forecast.notices)
 
 
 def acts_of(night: Night) -> tuple[object, ...]:
     """Give all that must reach every file at once when it changes, which is everything but a new count."""
     calls = tuple((call.unit, call.party, call.candidate) for call in night.calls)
-    return calls, night.estimate_on_air, night.HasField("stale_since"), desk_words(night)
+    retractions = tuple((each.call.unit, each.note) for each in night.retractions)
+    states = night.estimate_on_air, night.HasField("stale_since"), night.HasField("final_time")
+    forecast = night.forecast
+    told = forecast.editors_note.SerializeToString(deterministic=True), len(forecast.notices)
+    return forecast.run_id, calls, retractions, states, told
 
 
 class NightSite:
     """A page that is `served_at` an address of the api draws its pictures in other processes.
 
-    One that is `kept` in a folder checks that folder's pulse, and says when it has stopped.
+    One that is `kept` in a folder checks that folder's pulse, and says when that has stopped.
     """
 
     def __init__(self, night: Night, newsroom: Newsroom, *, served_at: str = "", kept: bool = False) -> None:
         self.night = night = deepcopy(night)
         night.forecast.ClearField("age_seconds")
         night.forecast.ClearField("pause_time")  # a pause holds Runs back, and the night goes on
+        if night.HasField("final_time"):
+            night.ClearField("stale_since")
         self.newsroom, self._served_at, self._kept = newsroom, served_at, kept
         self._story = story = NightStory(night.forecast, newsroom.words, night)
         self._races = races = races_of(story)
@@ -92,7 +91,7 @@ class NightSite:
 
     def index(self) -> bytes:
         story, newsroom = self._story, self.newsroom
-        names = paths.COURSE_CHARTS if self._has_course else ()
+        names = paths.COURSE_CHARTS if story.has_course else ()
         return self._document(
             "night/page.html",
             paths.INDEX,
@@ -100,10 +99,6 @@ class NightSite:
             map=boards.map_chart(story, self._races, newsroom, self._served_at),
             course=[course_chart(story, newsroom, name, _HALF_WIDTH) for name in names],
         )
-
-    @property
-    def _has_course(self) -> bool:
-        return self._story.has_estimate and bool(self.night.course)
 
     def _chart(self, name: str) -> Chart:
         story = self._story
@@ -114,7 +109,7 @@ class NightSite:
                 if name == "map"
                 else replace(chart, name=name, body=chart.narrow or chart.body, narrow=None)
             )
-        if name in paths.COURSE_CHARTS and self._has_course:
+        if name in paths.COURSE_CHARTS and story.has_course:
             return course_chart(story, self.newsroom, name, WIDTH)
         if name not in paths.COURSE_CHARTS and story.has_chances:
             return boards.forecast_chart(story, name)
@@ -153,15 +148,18 @@ class NightSite:
         story, home = self._story, self._served_at.removeprefix("/")
         # Other sites keep a description for hours, as they do a card, so it has no estimate.
         summary = race.status if race else f"{story.plain_headline}. {story.tally_text}"
+        retractions = race.retractions if race else story.retractions
+        framed = path.startswith("charts/")
+        retracted = brief_notes(retractions, story.words) if framed else [each.note for each in retractions]
         head = Head(
-            f"{story.caveats[0].label}: {title}" if self.night.rehearsal else title,
-            f"{summary}. {story.stamp}",
+            title if framed else story.marked(title),
+            f"{summary}. {story.stamp_with(retractions)}",
             self._served_at or "../" * path.count("/"),
             self._version,
             home + (path if race else ""),
             home + paths.card(race.code if race else NATION),
-            [*story.caveats, *notes.desk_notes(story.forecast, story.words)],
+            [*story.caveats, *retracted, *notes.desk_notes(story.forecast, story.words)],
             sequence=self.night.sequence,
-            pulse=paths.PULSE if self._kept and story.open_votes else "",
+            pulse=paths.PULSE if self._kept else "",
         )
         return document(self.newsroom, template, head, race=race, **self._values, **values)

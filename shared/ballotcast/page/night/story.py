@@ -1,6 +1,7 @@
 """What the page says of the night as a whole. Only a call makes anything certain, or names a winner."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,10 +9,12 @@ from ballotcast.page import notes
 from ballotcast.page.candidates import Ballot, Candidate
 from ballotcast.page.catalogues import N_
 from ballotcast.page.documents import Note
+from ballotcast.page.night.retractions import Retraction, retraction_label
 from ballotcast.page.palette import LIKELY, TOSSUP, Rating
 from ballotcast.page.story import Story
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Night
+from ballotcast.wording import whole
 
 
 class _NightBallot(Ballot):
@@ -23,7 +26,7 @@ class _NightBallot(Ballot):
         if call := next((each for each in self.night.calls if each.unit == unit.code), None):
             return Rating(call.party)
         leader, chance = self.favourite(unit)
-        return Rating(f"{leader.party}-leaning") if round(100 * chance) >= LIKELY else TOSSUP
+        return Rating(f"{leader.party}-leaning") if whole(100 * chance) >= LIKELY else TOSSUP
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,24 @@ class NightStory(Story):
     def calls(self) -> dict[str, Candidate]:
         """Give the winner of each unit that the desk has called."""
         return {call.unit: self.ballot.side(call.party, call.candidate) for call in self.night.calls}
+
+    @cached_property
+    def retractions(self) -> list[Retraction]:
+        """List the calls that the desk took back, newest first."""
+        return [
+            Retraction(
+                each,
+                self.ballot.side(each.call.party, each.call.candidate),
+                self.calls.get(each.call.unit),
+                self.words,
+            )
+            for each in reversed(self.night.retractions)
+        ]
+
+    @property
+    def is_final(self) -> bool:
+        """Tell whether the desk has ended the night. Nothing is then awaited or estimated."""
+        return self.night.HasField("final_time")
 
     @cached_property
     def called_votes(self) -> Counter[Candidate]:
@@ -88,12 +109,30 @@ class NightStory(Story):
 
     @property
     def has_estimate(self) -> bool:
-        return self.night.estimate_on_air and self.is_counting
+        return self.night.estimate_on_air and self.is_counting and not self.is_final
+
+    @property
+    def has_course(self) -> bool:
+        """Tell whether to show how the estimate moved. That stays on a final night, as a record."""
+        return self.night.estimate_on_air and self.is_counting and bool(self.night.course)
+
+    @property
+    def no_estimate_text(self) -> str:
+        _ = self.words.gettext
+        return (
+            _("Our estimate ended with the night")
+            if self.is_final
+            else _("We are not showing an estimate just now")
+        )
+
+    @property
+    def no_count_text(self) -> str:
+        return self.words.gettext("No count") if self.is_final else self.words.gettext("No count yet")
 
     @property
     def has_chances(self) -> bool:
         """Tell whether to show chances. Those that ignore the count would mislead beside it."""
-        return self.night.estimate_on_air or not self.is_counting
+        return (self.night.estimate_on_air or not self.is_counting) and not self.is_final
 
     @property
     def basis(self) -> str:
@@ -109,8 +148,16 @@ class NightStory(Story):
         own = max((votes for who, votes in self.called_votes.items() if who.party == party), default=0)
         return not own < self.majority <= own + self.open_votes
 
+    def marked(self, title: str) -> str:
+        """Mark a rehearsal's title, so that not even a part of a picture can pass for a result."""
+        return f"{self.words.gettext('Rehearsal')}: {title}" if self.night.rehearsal else title
+
     @cached_property
     def headline(self) -> tuple[str, Candidate | None]:
+        text, who = self._headline()
+        return self.marked(text), who
+
+    def _headline(self) -> tuple[str, Candidate | None]:
         words, votes = self.words, self.called_votes
         (first, most), (second, fewer) = votes.most_common(2)
         if self.winner:
@@ -122,6 +169,8 @@ class NightStory(Story):
         _ = words.gettext
         if self.is_over:
             text = _("Nobody can reach {votes}, so the House will choose the president", votes=self.majority)
+        elif not self.calls and self.is_final:
+            text = _("We have called no state")
         elif not self.calls:
             text = _("Votes are being counted") if self.is_counting else _("Waiting for the first results")
         elif most == fewer:
@@ -159,10 +208,16 @@ class NightStory(Story):
 
     @cached_property
     def caveats(self) -> list[Note]:
-        """List every way in which these are not real, current results. Pictures and cards carry the labels."""
+        """List every way in which these are not real, live results. Pictures and cards carry the labels."""
         _, night = self.words.gettext, self.night
         found = [Note(_("Rehearsal"), _("These are not real results."))] if night.rehearsal else []
-        if night.HasField("stale_since"):
+        if self.is_final:
+            text = _(
+                "We ended our count on {time}. Each state certifies its own result.",
+                time=self.words.moment(night.final_time),
+            )
+            found.append(Note(_("Final"), text))
+        elif night.HasField("stale_since"):
             text = _(
                 "We have had no new counts since {time}, so these figures may be out of date.",
                 time=self.words.clock(night.stale_since),
@@ -176,6 +231,8 @@ class NightStory(Story):
 
     @cached_property
     def updated(self) -> str:
+        if self.is_final:
+            return self.words.gettext("As of {time}", time=self.words.moment(self.night.final_time))
         if not self.night.HasField("update_time"):
             return ""
         return self.words.gettext("Updated {time}", time=self.words.moment(self.night.update_time))
@@ -183,6 +240,8 @@ class NightStory(Story):
     @property
     def stamp(self) -> str:
         """Say what a frame, a picture or a card must say of itself away from the page."""
-        return " \u00b7 ".join(
-            filter(None, [*(each.label for each in self.caveats), self.title, self.updated])
-        )
+        return self.stamp_with(self.retractions)
+
+    def stamp_with(self, retractions: Sequence[Retraction]) -> str:
+        labels = [*(each.label for each in self.caveats), retraction_label(retractions, self.words)]
+        return " \u00b7 ".join(filter(None, [*labels, self.title, self.updated]))

@@ -9,7 +9,7 @@ from ballotcast.page import paths
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.site import NightSite
 from ballotcast.wording import percent
-from tests.made_up_night import LATE, bluest, made_up_night
+from tests.made_up_night import LATE, bluest, made_up_night, retract
 from tests.made_up_report import SCRIPT, campaign_run, early_run, three_way_run
 from tests.unit.page.reading import picture_words, tag, words
 
@@ -52,9 +52,128 @@ def test_what_is_left_is_plain_arithmetic_and_a_district_is_not_counted_twice():
     night.counts.add(unit="ME-1", dem=200_000, rep=200_000, percent_in=100)
     text = words(site_of(night).index())
     assert "Trump +25.0 50% counted The lead is 200,000 votes. About 800,000 votes are left." in text
-    assert "To draw level, Biden needs 62% of them." in text
+    assert "To draw level, Biden needs 63% of them." in text
     assert "Even >99% counted Nearly all the expected votes are in." in text
     assert "Biden: 300,000 votes" in text
+
+
+def pennsylvania(**count):
+    night = made_up_night(on_air=False)
+    del night.counts[:]
+    night.counts.add(unit="PA", **count)
+    return words(site_of(night).read("states/PA.html"))
+
+
+@pytest.mark.parametrize(
+    ("dem", "rep", "other", "said"),
+    [
+        (4000, 4001, 0, "Biden needs just over half of them"),
+        (3992, 4008, 0, "Biden needs just over half of them"),
+        (3980, 4020, 0, "Biden needs 51% of them"),
+        (5000, 3000, 0, "Trump needs >99% of them"),
+        (5001, 2999, 0, "That is fewer than the lead"),
+        (2850, 3150, 2000, "Biden needs 60% of those that go to Biden or Trump"),
+        (2100, 3900, 2000, "Biden needs 1,800 more of them than Trump"),
+    ],
+)
+def test_whoever_trails_needs_more_than_half_of_what_is_left(dem, rep, other, said):
+    text = pennsylvania(dem=dem, rep=rep, other=other, percent_in=80)
+    assert "About 2,000 votes are left." in text
+    assert said in text
+    if share := re.search(r"needs (\d+)%", said):
+        theirs = (dem + rep) // 4
+        fewest = next(won for won in range(theirs + 1) if dem + won >= rep + theirs - won)
+        assert int(share[1]) == round(100 * fewest / theirs)
+
+
+def test_the_percent_counted_is_rounded_as_the_desk_rounds_it():
+    assert "84% counted" in pennsylvania(dem=5, rep=4, percent_in=83.6)
+
+
+def test_every_state_that_would_win_it_is_named():
+    winners = ["AZ", "FL", "GA", "NC", "OH", "PA", "TX"]
+    calls = dict.fromkeys(set(TIED.split()) - {"AZ"}, "dem") | {"IA": "dem", "ME-2": "dem", "NE-2": "dem"}
+    calls |= {
+        unit.code: "rep" for unit in campaign_run().forecast.units if unit.code not in {*calls, *winners}
+    }
+    text = words(site_of(made_up_night(calls, counted=0)).index())
+    ways = text.split("Biden needs 4 more electoral votes Any one of these would be enough:")[1]
+    for name in ("Arizona", "Florida", "Georgia", "North Carolina", "Ohio", "Pennsylvania", "Texas"):
+        assert name in ways.split("Trump needs")[0]
+
+
+def test_a_retraction_is_told_wherever_the_call_was_shown():
+    night = made_up_night()
+    plain, site = site_of(night), site_of(retract(night, "AZ", "dem", (4, 1), SCRIPT))
+    for path in ("index.html", "states/AZ.html", *FRAMES):
+        text = words(site.read(path))
+        assert re.search(r"On November 4, 2020, 1:00.*we retracted our call of Arizona for Biden", text), path
+        assert SCRIPT in text
+        assert SCRIPT.encode() not in site.read(path)
+        assert "Call retracted: Arizona" in tag(site.read(path), "og:description")
+    assert "Call retracted: Arizona" in " ".join(picture_words(site, "map"))
+    for code, changes in (("AZ", True), ("US", True), ("OH", False)):
+        assert (site.read(f"cards/{code}.png") != plain.read(f"cards/{code}.png")) == changes
+    (row,) = json.loads(site.read("exports/retractions.json"))
+    assert (row["unit"], row["party"], row["retract_time"]) == ("AZ", "dem", "2020-11-04T06:00:00Z")
+
+
+def test_several_retractions_and_a_call_for_the_other_side_are_all_told():
+    site = site_of(retract(retract(made_up_night({"AZ": "rep"}), "AZ", "dem", (4, 1)), "FL", "rep", (2, 0)))
+    assert "our call of Arizona for Biden. We have since called it for Trump." in words(site.index())
+    assert "our call of Florida for Trump." in words(site.index())
+    assert "these calls: Florida for Trump and Arizona for Biden." in words(site.read("charts/headline.html"))
+
+
+def test_the_course_marks_and_explains_the_stretch_in_which_a_wrong_call_stood():
+    """The course has points 7, 3 and 0 hours before its end. Ohio's call was taken back before it began."""
+    site = site_of(retract(retract(made_up_night(), "OH", "dem", (9, 8)), "AZ", "dem", (3.5, 0)))
+    frame = site.read("charts/estimate-chance.html").decode()
+    wide, _ = re.findall(r'class="retracted" x="([\d.]+)" y="\d+" width="([\d.]+)"', frame)
+    start, *_, end = (
+        float(each.split(",")[0]) for each in re.search(r'<polyline points="([^"]*)', frame)[1].split()
+    )
+    assert [float(each) for each in wide] == pytest.approx([(start + end) / 2, (end - start) / 2], abs=0.1)
+    assert "took as certain a call that we later retracted" in words(frame.encode())
+    assert re.search(
+        r"Called from 10:30.* to 2:00.*: Arizona for Biden", " ".join(picture_words(site, "estimate-votes"))
+    )
+    assert frame.count("With a call that we later retracted: Arizona for Biden") == 2
+    assert [row["retracted_calls"] for row in json.loads(site.read("exports/course.json"))] == [
+        "",
+        "AZ=dem",
+        "",
+    ]
+
+
+@pytest.mark.parametrize("calls", [{}, {"TX": "rep"}])
+def test_a_final_night_says_so_and_awaits_nothing(calls):
+    night = made_up_night(calls)
+    night.stale_since.FromDatetime(LATE)
+    night.final_time.FromDatetime(LATE)
+    site = site_of(night)
+    for path in ("index.html", "states/PA.html", "states/AK.html", *FRAMES):
+        text = words(site.read(path))
+        assert "Final. We ended our count on November 4, 2020" in text, path
+        live = (
+            r"delayed|so far|\byet\b|tonight|just now|[Ll]eft|Updated|being counted|Counting|Paths|Chance of"
+        )
+        assert not re.findall(live, text), path
+    assert "How the estimate moved" in words(site.index())
+    assert "Final" in " ".join(picture_words(site, "map"))
+    rows = json.loads(site.read("exports/counts.json"))
+    assert {(row["stale_since"], row["final_time"]) for row in rows} == {(None, "2020-11-04T07:00:00Z")}
+
+
+def test_every_heading_of_a_rehearsal_says_what_it_is():
+    night = made_up_night(bluest(32))
+    night.rehearsal = True
+    site = site_of(night)
+    for path in ("index.html", "states/PA.html", *FRAMES):
+        assert words(re.search(rb"<h1.*?</h1>", site.read(path), re.DOTALL)[0]).startswith("Rehearsal: "), (
+            path
+        )
+        assert b'content="noindex"' in site.read(path)
 
 
 def test_with_the_estimate_off_the_counts_and_calls_stay_and_no_chance_is_shown():

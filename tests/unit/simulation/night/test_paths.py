@@ -1,5 +1,8 @@
 """Election night from the calls alone, and each party's paths."""
 
+from itertools import combinations
+
+import numpy as np
 import pytest
 
 from ballotcast.backtest.replay import Replay
@@ -48,6 +51,44 @@ def test_late_in_the_night_every_path_is_listed_with_its_chance():
         for units, chance in routes.items():
             carried = (margins[:, [INDEX[code] for code in units]] >= 0) == (side.party == "dem")
             assert chance == carried.all(axis=1).mean()
+
+
+def by_brute_force(side, open_units, margins):
+    """Every set of open units that wins with none to spare, and the share of the elections that have it."""
+    needed, found = 270 - side.called_votes, {}
+    carried = (margins >= 0) == (side.party == "dem")
+    for size in range(1, len(open_units) + 1):
+        for units in combinations(open_units, size):
+            columns = [INDEX[code] for code in units]
+            if 0 <= VOTES[columns].sum() - needed < VOTES[columns].min():
+                found[frozenset(units)] = carried[:, columns].all(axis=1).mean()
+    return found
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_late_paths_are_the_likeliest_that_brute_force_finds(seed):
+    states = [code for code in UNITS if code[:2] not in ("ME", "NE")]
+    open_units = list(np.random.default_rng(seed).choice(states, 6 + seed, replace=False))
+    outlook, forecast = made_up_run()
+    late = night(outlook, forecast, calls_leaving(*open_units, dem=f"{DEM_243} PA"))
+    margins = scenario_with_draws(outlook, forecast, late.forecast.given)[1].margins
+    assert any(side.paths for side in late.paths)
+    for side in (each for each in late.paths if each.called_votes < 270):
+        every = by_brute_force(side, open_units, margins)
+        listed = {frozenset([*side.assumed, *path.units]): path.probability for path in side.paths}
+        assert listed.items() <= every.items()
+        assert list(listed.values())[:10] == sorted(every.values(), reverse=True)[:10]
+        assert {units for units in every if len(units) == 1} <= listed.keys()
+
+
+@pytest.mark.parametrize("others", ["", "TX FL OH IA SC MO IN KS UT AL TN KY LA MS AR OK WV ID"])
+def test_at_266_every_state_that_would_win_it_is_a_path_by_itself(others):
+    winners = f"NV AZ GA NC MI {others}".split()
+    calls = calls_leaving(*winners, "VT", "AK", dem=f"{DEM_243} PA WY MT SD ND")
+    dem = night(*made_up_run(), calls).paths[0]
+    assert (dem.called_votes, list(dem.assumed)) == (266, [])
+    assert {path.units[0] for path in dem.paths if len(path.units) == 1} == set(winners)
+    assert all(set(path.units) == {"VT", "AK"} for path in dem.paths if len(path.units) > 1)
 
 
 def test_a_path_that_no_simulation_took_is_still_shown():
