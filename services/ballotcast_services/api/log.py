@@ -2,31 +2,33 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from grpc import aio
 
 from ballotcast.errors import LimitError
+from ballotcast.runs.acts.inputs.keys import KeyRecord
 from ballotcast.v1 import log_service_pb2 as pb
 from ballotcast.v1.log_service_pb2_grpc import LogPartServiceStub
 from ballotcast.wire.times import timestamp
 from ballotcast_services.api.access import Caller
+from ballotcast_services.api.key_service import stored_keys
 from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.desk_log import MAX_PAGE_SIZE, log_page
 
 MAX_EXPORTED = 100_000
 
 
-def _key_entries(rows: Sequence[Any]) -> Iterator[pb.LogEntry]:
-    for row in rows:
-        for act in ("create", "revoke"):
-            if row[f"{act}_time"]:
+def _key_entries(keys: dict[str, KeyRecord]) -> Iterator[pb.LogEntry]:
+    """Earlier releases kept no entries for keys, so these stand in where there is none."""
+    for key in keys.values():
+        for action, act in (("create key", key.made), ("revoke key", key.revoked)):
+            if act:
                 yield pb.LogEntry(
-                    id=f"{act} key {row['name']}",
-                    act_time=timestamp(row[f"{act}_time"]),
-                    author=row[f"{act}_author"],
-                    action=f"{act} key",
-                    summary=f"{row['name']}, with the role {row['role']}",
+                    id=f"{action} {key.name}",
+                    act_time=timestamp(act.time),
+                    author=act.author,
+                    action=action,
+                    summary=key.summary,
                 )
 
 
@@ -45,8 +47,12 @@ class Log:
     async def ListLog(self, request: pb.ListLogRequest, _: Caller) -> pb.ListLogResponse:
         """Fail if any service does, since a log with a part missing would look whole."""
         pages = await asyncio.gather(*(part.ListLog(request) for part in self._parts))
-        keys = _key_entries(await self._database.fetch("SELECT * FROM api.keys"))
-        entries = [*keys, *(entry for page in pages for entry in page.entries)]
+        logged = [
+            pb.LogEntry.FromString(entry)
+            for (entry,) in await self._database.fetch("SELECT entry FROM api.log")
+        ]
+        keys = {each.id: each for each in (*_key_entries(await stored_keys(self._database)), *logged)}
+        entries = [*keys.values(), *(entry for page in pages for entry in page.entries)]
         return log_page(entries, request, more=any(page.next_page_token for page in pages))
 
     async def ExportLog(self, request: pb.ListLogRequest, caller: Caller) -> pb.LogExport:

@@ -22,6 +22,7 @@ from ballotcast.v1 import (
 )
 from ballotcast.wire.channels import AUTHOR
 from ballotcast_services.api.access import Caller, Keys, Role
+from ballotcast_services.api.key_service import KeyService
 from ballotcast_services.api.log import Log
 from ballotcast_services.api.pace import Pace
 from ballotcast_services.api.reading import Reading
@@ -125,7 +126,7 @@ def _passed_on(
 
 
 def public_methods(
-    reading: Reading, keys: Keys, log: Log, shelf: Shelf, ingest: aio.Channel
+    reading: Reading, keys: KeyService, log: Log, shelf: Shelf, ingest: aio.Channel
 ) -> dict[str, Method]:
     """By path. After a call about Runs the catalogue is refreshed, so an editor reads what he or she just did."""
     answerers: dict[Any, Callable[[MethodDescriptor], Any]] = {

@@ -6,6 +6,7 @@ from ballotcast.errors import InputError
 from ballotcast_services.api.access import Keys
 from ballotcast_services.api.capacity import Capacity
 from ballotcast_services.api.grpc_server import serve_grpc
+from ballotcast_services.api.key_service import KeyService
 from ballotcast_services.api.log import Log
 from ballotcast_services.api.methods import public_methods
 from ballotcast_services.api.published_gauges import PublishedGauges
@@ -25,7 +26,9 @@ async def wire(service: Service) -> None:
     await keys.load_keys()
     capacity = service.resources.enter_context(closing(Capacity()))
     reading = Reading(shelf, capacity, service.stopping)
-    methods = public_methods(reading, keys, Log(database, ingest, shelf.forecaster), shelf, ingest)
+    methods = public_methods(
+        reading, KeyService(database, keys), Log(database, ingest, shelf.forecaster), shelf, ingest
+    )
     serve_grpc(service, methods, keys, capacity.pace)
     service.checks.append(shelf.check)
     service.every(2, keys.load_keys)

@@ -1,13 +1,15 @@
 """Ingest's acts as entries of the log."""
 
+import uuid
 from datetime import UTC, datetime
 
+from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.input_service_pb2 import Correction, Import
 from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.wire.descriptions import describe_correction
 from ballotcast.wire.times import timestamp
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.desk_log import words_of
+from ballotcast_services.runtime.desk_log import log_entry, words_of
 
 
 async def write_log(connection: Connection, *entries: LogEntry) -> None:
@@ -24,6 +26,21 @@ async def write_log(connection: Connection, *entries: LogEntry) -> None:
             for each in entries
         ],
     )
+
+
+async def log_act(
+    connection: Connection,
+    thing: str,
+    cycle: int,
+    outcome: Outcome,
+    author: str,
+    time: datetime,
+    reason: str,
+    number: int = 0,
+) -> None:
+    """An entry is named for the thing's number. One that has none, or that changed nothing, gets a name of its own."""
+    name = f"{thing} {number if number and outcome.changed else uuid.uuid4().hex[:12]}"
+    await write_log(connection, log_entry(name, cycle, outcome, author, time, reason))
 
 
 def import_entries(report: Import) -> list[LogEntry]:

@@ -1,23 +1,22 @@
 """Feeds: their settings and their health."""
 
 import asyncio
-import re
-import uuid
 from datetime import UTC, datetime
 from typing import Any
 
 from prometheus_client import Gauge
 
-from ballotcast.errors import InputError, NotFoundError
-from ballotcast.inputs.kinds import POLLS, kind_named
+from ballotcast.runs.acts.inputs.feeds import FeedSetting, set_feed, switch_feeds, without_password
+from ballotcast.runs.acts.outcome import Precedent, checked_text
 from ballotcast.v1.input_service_pb2 import Feed, ListFeedsResponse, SwitchFeedsRequest
-from ballotcast.v1.log_service_pb2 import LogEntry
-from ballotcast.wire.times import timestamp
-from ballotcast_services.ingest.entries import write_log
+from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Store
+from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.requests import Asked
 
-_DEFAULT_INTERVAL_SECONDS = 3600
+__all__ = ["Feeds", "without_password"]
+
+_SETTINGS = ("name", "cycle", "kind", "url", "format", "interval_seconds", "enabled")
 
 SUCCESS = Gauge(
     "ballotcast_feed_success_timestamp_seconds", "An enabled feed's last good fetch, or 0", ["feed"]
@@ -28,23 +27,27 @@ FAILURES = Gauge(
 
 
 def _feed(row: Any) -> Feed:
-    names = set(Feed.DESCRIPTOR.fields_by_name) - {"success_time", "request_id"}
-    feed = Feed(**{name: row[name] for name in names})
+    feed = Feed(**{name: row[name] for name in (*_SETTINGS, "failures", "error", "success_time")})
     feed.url = without_password(feed.url)
-    if row["success_time"]:
-        feed.success_time.FromDatetime(row["success_time"])
     return feed
 
 
-def without_password(url: str) -> str:
-    return re.sub(r"//[^/]*@", "//", url)
+def _message(feed: FeedSetting) -> Feed:
+    return _feed(vars(feed) | {"failures": 0, "error": "", "success_time": None})
 
 
-def _entry(cycle: int, action: str, summary: str, author: str) -> LogEntry:
-    name, now = f"feed {uuid.uuid4().hex[:12]}", datetime.now(UTC)
-    return LogEntry(
-        id=name, cycle=cycle, action=action, summary=summary, author=author, act_time=timestamp(now)
-    )
+async def _settings(connection: Connection) -> list[FeedSetting]:
+    return [
+        FeedSetting(
+            **{name: row[name] for name in _SETTINGS},
+            made=row["author"] and Precedent(row["author"], row["change_time"]),
+        )
+        for row in await connection.fetch("SELECT * FROM ingest.feeds ORDER BY name")
+    ]
+
+
+def _maker(feed: FeedSetting) -> tuple[str | None, datetime | None]:
+    return (feed.made.author, feed.made.time) if feed.made else (None, None)
 
 
 class Feeds:
@@ -58,51 +61,48 @@ class Feeds:
         )
         return [_feed(row) for row in rows]
 
-    async def put(self, feed: Feed, act: Asked) -> Feed:
-        kind, layout = kind_named(feed.kind or POLLS.name), feed.format or "file"
-        if not re.fullmatch(r"[\w.-]{1,64}", feed.name, re.ASCII):
-            raise InputError("a feed's name is up to 64 letters, digits, dots and dashes")
-        if not re.match(r"https?://[^/\s]+\S*$", feed.url):
-            raise InputError("a feed's address starts with https:// or http://")
-        if layout not in ("file", "pollresults") or (layout == "pollresults" and kind is not POLLS):
-            raise InputError("a feed's format is file or, for polls, pollresults")
-        if feed.interval_seconds < 0:
-            raise InputError("a feed's interval cannot be negative")
+    async def put(self, sent: Feed, asked: Asked) -> Feed:
+        now, reason = datetime.now(UTC), checked_text(sent.reason)
         async with self._database.transaction(lock="feeds") as connection:
-            if first := await act.first_answer(connection, Feed):
+            if first := await asked.first_answer(connection, Feed):
                 return first
+            feed, outcome = set_feed(await _settings(connection), sent, asked.author, now)
             await self._store.cycle(connection, feed.cycle)
+            answer = _message(feed)
+            answer.outcome.CopyFrom(asked.told(outcome))
+            if asked.validate_only:
+                return answer
             await connection.execute("DELETE FROM ingest.feeds WHERE name = $1", feed.name)
-            row = await connection.fetchrow(
-                "INSERT INTO ingest.feeds (name, cycle, kind, url, format, interval_seconds, enabled)"
-                " VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING *",
-                *(feed.name, feed.cycle, kind.name, feed.url, layout),
-                *(feed.interval_seconds or _DEFAULT_INTERVAL_SECONDS, feed.enabled),
+            await connection.execute(
+                f"INSERT INTO ingest.feeds ({', '.join(_SETTINGS)}, author, change_time)"
+                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                *(getattr(feed, name) for name in _SETTINGS),
+                *_maker(feed),
             )
-            # An address's query can hold a key, which the log must not keep for good.
-            summary = f"{feed.name}, for {kind.name} from {without_password(feed.url).partition('?')[0]}"
-            await write_log(connection, _entry(feed.cycle, "set feed", summary, act.author))
-            await act.remember(connection, _feed(row))
+            await log_act(connection, "feed", feed.cycle, answer.outcome, asked.author, now, reason)
+            await asked.remember(connection, answer)
         self.switched.set()
-        return _feed(row)
+        return answer
 
-    async def switch(self, request: SwitchFeedsRequest, act: Asked) -> ListFeedsResponse:
+    async def switch(self, request: SwitchFeedsRequest, asked: Asked) -> ListFeedsResponse:
+        now, reason = datetime.now(UTC), checked_text(request.reason)
         async with self._database.transaction(lock="feeds") as connection:
-            if first := await act.first_answer(connection, ListFeedsResponse):
+            if first := await asked.first_answer(connection, ListFeedsResponse):
                 return first
-            rows = await connection.fetch(
-                "UPDATE ingest.feeds SET enabled = $3, due_time = now() FROM ingest.feeds AS before"
-                " WHERE before.name = feeds.name AND feeds.cycle = $1 AND $2 IN ('', feeds.name)"
-                " RETURNING feeds.*, before.enabled <> $3 AS switched",
-                *(request.cycle, request.name, request.enabled),
-            )
-            if not rows:
-                raise NotFoundError(f"{request.cycle} has no such feed: see `ballotcast feeds list`")
-            if names := ", ".join(sorted(row["name"] for row in rows if row["switched"])):
-                action = "enable feed" if request.enabled else "disable feed"
-                await write_log(connection, _entry(request.cycle, action, names, act.author))
-            answer = ListFeedsResponse(feeds=map(_feed, sorted(rows, key=lambda row: row["name"])))
-            await act.remember(connection, answer)
+            feeds, outcome = switch_feeds(await _settings(connection), request, asked.author, now)
+            answer = ListFeedsResponse(outcome=asked.told(outcome))
+            if asked.validate_only:
+                answer.feeds.extend(map(_message, feeds))
+                return answer
+            for feed in feeds:
+                row = await connection.fetchrow(
+                    "UPDATE ingest.feeds SET enabled = $2, author = $3, change_time = $4, due_time = now()"
+                    " WHERE name = $1 RETURNING *",
+                    *(feed.name, feed.enabled, *_maker(feed)),
+                )
+                answer.feeds.append(_feed(row))
+            await log_act(connection, "feed", request.cycle, answer.outcome, asked.author, now, reason)
+            await asked.remember(connection, answer)
         self.switched.set()
         return answer
 

@@ -190,4 +190,4 @@ async def wire(service: Service) -> None:
     service.every(3600, keeper.expire)
     service.every(2, feeds.measure_feeds)
     if settings.automatic:
-        service.every(1, FeedSchedule(store, settings).fetch_feeds, feeds.switched)
+        service.every(1, FeedSchedule(store, settings, service.tasks).fetch_feeds, feeds.switched)

@@ -633,6 +633,7 @@ class ListRowsRequest(_message.Message):
     WITH_DISCOUNTS_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
+    """With `waiting` it can be left out, and the latest cycle in which a row waits is taken."""
     kind: _builtins.str
     """By default every kind, with polls first."""
     query: _builtins.str
@@ -1211,6 +1212,8 @@ class Amendment(_message.Message):
     SPONSORED_FIELD_NUMBER: _builtins.int
     URL_FIELD_NUMBER: _builtins.int
     CELLS_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIGURES_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
     poll_id: _builtins.str
     dem_candidate: _builtins.str
     """With `rep_candidate`, which matchup. Needed only if the poll asked several."""
@@ -1233,6 +1236,10 @@ class Amendment(_message.Message):
     """"dem", "rep", or empty for neither."""
     sponsored: _builtins.bool
     url: _builtins.str
+    public_figures: _builtins.bool
+    """Where a revision of the row is under embargo: amend the figures that readers have, and not that revision."""
+    revision: _builtins.int
+    """Set by the server for a poll that is partly under embargo: the stored revision that is amended."""
     @_builtins.property
     def shares(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """Third candidates' shares, or those in a primary, by name."""
@@ -1264,10 +1271,12 @@ class Amendment(_message.Message):
         sponsored: _builtins.bool | None = ...,
         url: _builtins.str | None = ...,
         cells: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        public_figures: _builtins.bool = ...,
+        revision: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_approve", b"_approve", "_dem", b"_dem", "_disapprove", b"_disapprove", "_end_date", b"_end_date", "_partisan", b"_partisan", "_population", b"_population", "_rep", b"_rep", "_sample_size", b"_sample_size", "_sponsor", b"_sponsor", "_sponsored", b"_sponsored", "_start_date", b"_start_date", "_unit", b"_unit", "_url", b"_url", "approve", b"approve", "dem", b"dem", "disapprove", b"disapprove", "end_date", b"end_date", "partisan", b"partisan", "population", b"population", "rep", b"rep", "sample_size", b"sample_size", "sponsor", b"sponsor", "sponsored", b"sponsored", "start_date", b"start_date", "unit", b"unit", "url", b"url"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_approve", b"_approve", "_dem", b"_dem", "_disapprove", b"_disapprove", "_end_date", b"_end_date", "_partisan", b"_partisan", "_population", b"_population", "_rep", b"_rep", "_sample_size", b"_sample_size", "_sponsor", b"_sponsor", "_sponsored", b"_sponsored", "_start_date", b"_start_date", "_unit", b"_unit", "_url", b"_url", "approve", b"approve", "cells", b"cells", "dem", b"dem", "dem_candidate", b"dem_candidate", "disapprove", b"disapprove", "end_date", b"end_date", "kind", b"kind", "partisan", b"partisan", "poll_id", b"poll_id", "population", b"population", "rep", b"rep", "rep_candidate", b"rep_candidate", "row_id", b"row_id", "sample_size", b"sample_size", "shares", b"shares", "sponsor", b"sponsor", "sponsored", b"sponsored", "start_date", b"start_date", "unit", b"unit", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_approve", b"_approve", "_dem", b"_dem", "_disapprove", b"_disapprove", "_end_date", b"_end_date", "_partisan", b"_partisan", "_population", b"_population", "_rep", b"_rep", "_sample_size", b"_sample_size", "_sponsor", b"_sponsor", "_sponsored", b"_sponsored", "_start_date", b"_start_date", "_unit", b"_unit", "_url", b"_url", "approve", b"approve", "cells", b"cells", "dem", b"dem", "dem_candidate", b"dem_candidate", "disapprove", b"disapprove", "end_date", b"end_date", "kind", b"kind", "partisan", b"partisan", "poll_id", b"poll_id", "population", b"population", "public_figures", b"public_figures", "rep", b"rep", "rep_candidate", b"rep_candidate", "revision", b"revision", "row_id", b"row_id", "sample_size", b"sample_size", "shares", b"shares", "sponsor", b"sponsor", "sponsored", b"sponsored", "start_date", b"start_date", "unit", b"unit", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__approve: _TypeAlias = _typing.Literal["approve"]  # noqa: Y015
     _WhichOneofArgType__approve: _TypeAlias = _typing.Literal["_approve", b"_approve"]  # noqa: Y015
@@ -1446,6 +1455,36 @@ class Acceptance(_message.Message):
 Global___Acceptance: _TypeAlias = Acceptance  # noqa: Y015
 
 @_typing.final
+class Attribution(_message.Message):
+    """Says that plain polls, stored before a party had a nominee, were about that nominee. SetNominee makes it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARTY_FIELD_NUMBER: _builtins.int
+    CANDIDATE_FIELD_NUMBER: _builtins.int
+    POLL_IDS_FIELD_NUMBER: _builtins.int
+    party: _builtins.str
+    """"dem" or "rep"."""
+    candidate: _builtins.str
+    """It holds only while this candidate has a ticket."""
+    @_builtins.property
+    def poll_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        party: _builtins.str = ...,
+        candidate: _builtins.str = ...,
+        poll_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "party", b"party", "poll_ids", b"poll_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Attribution: _TypeAlias = Attribution  # noqa: Y015
+
+@_typing.final
 class Exclusion(_message.Message):
     """Leaves out a pollster's polls, or its sponsored ones. With no pollster, every sponsored poll."""
 
@@ -1539,6 +1578,7 @@ class Correction(_message.Message):
     STRIKE_FIELD_NUMBER: _builtins.int
     EMBARGO_FIELD_NUMBER: _builtins.int
     ACCEPT_FIELD_NUMBER: _builtins.int
+    ATTRIBUTE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
@@ -1546,13 +1586,16 @@ class Correction(_message.Message):
     UNDO_AUTHOR_FIELD_NUMBER: _builtins.int
     UNDO_TIME_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Set by the server, as are the authors and times."""
     reason: _builtins.str
-    """Required."""
+    """Required, except for an acceptance."""
     author: _builtins.str
     undo_reason: _builtins.str
     undo_author: _builtins.str
+    summary: _builtins.str
+    """Set by the server: what it is about, as the log has it."""
     @_builtins.property
     def amend(self) -> Global___Amendment: ...
     @_builtins.property
@@ -1569,6 +1612,8 @@ class Correction(_message.Message):
     def embargo(self) -> Global___Embargoing: ...
     @_builtins.property
     def accept(self) -> Global___Acceptance: ...
+    @_builtins.property
+    def attribute(self) -> Global___Attribution: ...
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -1591,6 +1636,7 @@ class Correction(_message.Message):
         strike: Global___Striking | None = ...,
         embargo: Global___Embargoing | None = ...,
         accept: Global___Acceptance | None = ...,
+        attribute: Global___Attribution | None = ...,
         reason: _builtins.str = ...,
         author: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
@@ -1598,12 +1644,13 @@ class Correction(_message.Message):
         undo_author: _builtins.str = ...,
         undo_time: _timestamp_pb2.Timestamp | None = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        summary: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "outcome", b"outcome", "retract", b"retract", "strike", b"strike", "undo_time", b"undo_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "attribute", b"attribute", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "outcome", b"outcome", "retract", b"retract", "strike", b"strike", "undo_time", b"undo_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "author", b"author", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "id", b"id", "outcome", b"outcome", "reason", b"reason", "retract", b"retract", "strike", b"strike", "undo_author", b"undo_author", "undo_reason", b"undo_reason", "undo_time", b"undo_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "attribute", b"attribute", "author", b"author", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "id", b"id", "outcome", b"outcome", "reason", b"reason", "retract", b"retract", "strike", b"strike", "summary", b"summary", "undo_author", b"undo_author", "undo_reason", b"undo_reason", "undo_time", b"undo_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["amend", "retract", "exclude", "grade", "alias", "strike", "embargo", "accept"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["amend", "retract", "exclude", "grade", "alias", "strike", "embargo", "accept", "attribute"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 
@@ -1620,6 +1667,7 @@ class CreateCorrectionRequest(_message.Message):
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
+    """An acceptance can leave it out, and the latest cycle that has the row is taken."""
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
     etag: _builtins.str
@@ -1756,6 +1804,8 @@ class CycleDefinition(_message.Message):
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    PLAIN_POLLS_FIELD_NUMBER: _builtins.int
+    CORRECTION_ID_FIELD_NUMBER: _builtins.int
     toml: _builtins.str
     """As `ballotcast cycles show` prints it."""
     etag: _builtins.str
@@ -1768,6 +1818,10 @@ class CycleDefinition(_message.Message):
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     reason: _builtins.str
     """Why, for the log."""
+    plain_polls: _builtins.int
+    """In the answer to SetNominee: how many plain polls stay generic, since nobody has said that they were about the nominee."""
+    correction_id: _builtins.int
+    """In the answer to SetNominee: the correction that makes plain polls count, if it made one."""
     @_builtins.property
     def outcome(self) -> _act_pb2.Outcome:
         """Only in the answer to an act."""
@@ -1782,10 +1836,12 @@ class CycleDefinition(_message.Message):
         outcome_etag: _builtins.str = ...,
         reason: _builtins.str = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        plain_polls: _builtins.int = ...,
+        correction_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "outcome", b"outcome", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "toml", b"toml", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correction_id", b"correction_id", "etag", b"etag", "outcome", b"outcome", "outcome_etag", b"outcome_etag", "plain_polls", b"plain_polls", "reason", b"reason", "request_id", b"request_id", "toml", b"toml", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1807,6 +1863,7 @@ class SetNomineeRequest(_message.Message):
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    PLAIN_POLLS_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     party: _builtins.str
     """"dem" or "rep"."""
@@ -1828,6 +1885,10 @@ class SetNomineeRequest(_message.Message):
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     reason: _builtins.str
     """Why, for the log."""
+    plain_polls: _builtins.bool
+    """Whether the polls that were stored with plain `dem` and `rep`, before the party had a nominee, were about this one.
+    Unless it is true they stay generic, and stop counting.
+    """
     def __init__(
         self,
         *,
@@ -1843,12 +1904,15 @@ class SetNomineeRequest(_message.Message):
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
         reason: _builtins.str = ...,
+        plain_polls: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_plain_polls", b"_plain_polls", "plain_polls", b"plain_polls"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "etag", b"etag", "home", b"home", "nominee", b"nominee", "outcome_etag", b"outcome_etag", "party", b"party", "reason", b"reason", "request_id", b"request_id", "running_mate", b"running_mate", "running_mate_home", b"running_mate_home", "since", b"since", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_plain_polls", b"_plain_polls", "cycle", b"cycle", "etag", b"etag", "home", b"home", "nominee", b"nominee", "outcome_etag", b"outcome_etag", "party", b"party", "plain_polls", b"plain_polls", "reason", b"reason", "request_id", b"request_id", "running_mate", b"running_mate", "running_mate_home", b"running_mate_home", "since", b"since", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__plain_polls: _TypeAlias = _typing.Literal["plain_polls"]  # noqa: Y015
+    _WhichOneofArgType__plain_polls: _TypeAlias = _typing.Literal["_plain_polls", b"_plain_polls"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__plain_polls) -> _WhichOneofReturnType__plain_polls | None: ...
 
 Global___SetNomineeRequest: _TypeAlias = SetNomineeRequest  # noqa: Y015
 
@@ -2006,6 +2070,53 @@ class SetConventionRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SetConventionRequest: _TypeAlias = SetConventionRequest  # noqa: Y015
+
+@_typing.final
+class RemoveCycleEntryRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CYCLE_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    SINCE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    cycle: _builtins.int
+    kind: _builtins.str
+    """"ticket", "convention" or "candidate"."""
+    name: _builtins.str
+    """The party of a ticket or a convention, "dem" or "rep", or a third candidate's name."""
+    since: _builtins.str
+    """The day from which the entry holds. It is needed only if there are several."""
+    request_id: _builtins.str
+    """A retry with the same id gets the first answer, and changes nothing."""
+    validate_only: _builtins.bool
+    """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    reason: _builtins.str
+    """Why, for the log."""
+    def __init__(
+        self,
+        *,
+        cycle: _builtins.int = ...,
+        kind: _builtins.str = ...,
+        name: _builtins.str = ...,
+        since: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "kind", b"kind", "name", b"name", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "since", b"since", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemoveCycleEntryRequest: _TypeAlias = RemoveCycleEntryRequest  # noqa: Y015
 
 @_typing.final
 class Feed(_message.Message):

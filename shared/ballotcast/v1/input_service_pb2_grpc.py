@@ -135,6 +135,11 @@ class InputServiceStub:
                 request_serializer=ballotcast_dot_v1_dot_input__service__pb2.SetConventionRequest.SerializeToString,
                 response_deserializer=ballotcast_dot_v1_dot_input__service__pb2.CycleDefinition.FromString,
                 _registered_method=True)
+        self.RemoveCycleEntry = channel.unary_unary(
+                '/ballotcast.v1.InputService/RemoveCycleEntry',
+                request_serializer=ballotcast_dot_v1_dot_input__service__pb2.RemoveCycleEntryRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_input__service__pb2.CycleDefinition.FromString,
+                _registered_method=True)
         self.ListFeeds = channel.unary_unary(
                 '/ballotcast.v1.InputService/ListFeeds',
                 request_serializer=ballotcast_dot_v1_dot_input__service__pb2.ListFeedsRequest.SerializeToString,
@@ -296,6 +301,13 @@ class InputServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RemoveCycleEntry(self, request, context):
+        """Takes back a ticket, a convention's dates, or an entry about a third candidate.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListFeeds(self, request, context):
         """Feeds and their health.
         """
@@ -418,6 +430,11 @@ def add_InputServiceServicer_to_server(servicer, server):
             'SetConvention': grpc.unary_unary_rpc_method_handler(
                     servicer.SetConvention,
                     request_deserializer=ballotcast_dot_v1_dot_input__service__pb2.SetConventionRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_input__service__pb2.CycleDefinition.SerializeToString,
+            ),
+            'RemoveCycleEntry': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveCycleEntry,
+                    request_deserializer=ballotcast_dot_v1_dot_input__service__pb2.RemoveCycleEntryRequest.FromString,
                     response_serializer=ballotcast_dot_v1_dot_input__service__pb2.CycleDefinition.SerializeToString,
             ),
             'ListFeeds': grpc.unary_unary_rpc_method_handler(
@@ -976,6 +993,33 @@ class InputService:
             target,
             '/ballotcast.v1.InputService/SetConvention',
             ballotcast_dot_v1_dot_input__service__pb2.SetConventionRequest.SerializeToString,
+            ballotcast_dot_v1_dot_input__service__pb2.CycleDefinition.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveCycleEntry(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.InputService/RemoveCycleEntry',
+            ballotcast_dot_v1_dot_input__service__pb2.RemoveCycleEntryRequest.SerializeToString,
             ballotcast_dot_v1_dot_input__service__pb2.CycleDefinition.FromString,
             options,
             channel_credentials,

@@ -73,6 +73,8 @@ class InputServiceStub:
     """Adds a third candidate, or changes one's home, ballots or withdrawal from a day."""
     SetConvention: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.SetConventionRequest, _input_service_pb2.CycleDefinition]
     """Sets the dates of a party's convention."""
+    RemoveCycleEntry: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.RemoveCycleEntryRequest, _input_service_pb2.CycleDefinition]
+    """Takes back a ticket, a convention's dates, or an entry about a third candidate."""
     ListFeeds: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.ListFeedsRequest, _input_service_pb2.ListFeedsResponse]
     """Feeds and their health."""
     SetFeed: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.Feed, _input_service_pb2.Feed]
@@ -125,6 +127,8 @@ class InputServiceAsyncStub(InputServiceStub):
     """Adds a third candidate, or changes one's home, ballots or withdrawal from a day."""
     SetConvention: _aio.UnaryUnaryMultiCallable[_input_service_pb2.SetConventionRequest, _input_service_pb2.CycleDefinition]  # type: ignore[assignment]
     """Sets the dates of a party's convention."""
+    RemoveCycleEntry: _aio.UnaryUnaryMultiCallable[_input_service_pb2.RemoveCycleEntryRequest, _input_service_pb2.CycleDefinition]  # type: ignore[assignment]
+    """Takes back a ticket, a convention's dates, or an entry about a third candidate."""
     ListFeeds: _aio.UnaryUnaryMultiCallable[_input_service_pb2.ListFeedsRequest, _input_service_pb2.ListFeedsResponse]  # type: ignore[assignment]
     """Feeds and their health."""
     SetFeed: _aio.UnaryUnaryMultiCallable[_input_service_pb2.Feed, _input_service_pb2.Feed]  # type: ignore[assignment]
@@ -294,6 +298,14 @@ class InputServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_input_service_pb2.CycleDefinition, _abc.Awaitable[_input_service_pb2.CycleDefinition]]:
         """Sets the dates of a party's convention."""
+
+    @_abc_1.abstractmethod
+    def RemoveCycleEntry(
+        self,
+        request: _input_service_pb2.RemoveCycleEntryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_input_service_pb2.CycleDefinition, _abc.Awaitable[_input_service_pb2.CycleDefinition]]:
+        """Takes back a ticket, a convention's dates, or an entry about a third candidate."""
 
     @_abc_1.abstractmethod
     def ListFeeds(

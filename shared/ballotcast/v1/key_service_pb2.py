@@ -22,26 +22,27 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from ballotcast.v1 import act_pb2 as ballotcast_dot_v1_dot_act__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x62\x61llotcast/v1/key_service.proto\x12\rballotcast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x93\x01\n\x03Key\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0e\n\x06secret\x18\x03 \x01(\t\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0brevoke_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"B\n\x10\x43reateKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x11\n\x0fListKeysRequest\"4\n\x10ListKeysResponse\x12 \n\x04keys\x18\x01 \x03(\x0b\x32\x12.ballotcast.v1.Key\" \n\x10RevokeKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xdd\x01\n\nKeyService\x12@\n\tCreateKey\x12\x1f.ballotcast.v1.CreateKeyRequest\x1a\x12.ballotcast.v1.Key\x12K\n\x08ListKeys\x12\x1e.ballotcast.v1.ListKeysRequest\x1a\x1f.ballotcast.v1.ListKeysResponse\x12@\n\tRevokeKey\x12\x1f.ballotcast.v1.RevokeKeyRequest\x1a\x12.ballotcast.v1.Keyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x62\x61llotcast/v1/key_service.proto\x12\rballotcast.v1\x1a\x17\x62\x61llotcast/v1/act.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbc\x01\n\x03Key\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0e\n\x06secret\x18\x03 \x01(\t\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0brevoke_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x07outcome\x18\x06 \x01(\x0b\x32\x16.ballotcast.v1.Outcome\"\x7f\n\x10\x43reateKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x15\n\rvalidate_only\x18\x04 \x01(\x08\x12\x14\n\x0coutcome_etag\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\"\x11\n\x0fListKeysRequest\"4\n\x10ListKeysResponse\x12 \n\x04keys\x18\x01 \x03(\x0b\x32\x12.ballotcast.v1.Key\"q\n\x10RevokeKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x15\n\rvalidate_only\x18\x03 \x01(\x08\x12\x14\n\x0coutcome_etag\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t2\xdd\x01\n\nKeyService\x12@\n\tCreateKey\x12\x1f.ballotcast.v1.CreateKeyRequest\x1a\x12.ballotcast.v1.Key\x12K\n\x08ListKeys\x12\x1e.ballotcast.v1.ListKeysRequest\x1a\x1f.ballotcast.v1.ListKeysResponse\x12@\n\tRevokeKey\x12\x1f.ballotcast.v1.RevokeKeyRequest\x1a\x12.ballotcast.v1.Keyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ballotcast.v1.key_service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_KEY']._serialized_start=84
-  _globals['_KEY']._serialized_end=231
-  _globals['_CREATEKEYREQUEST']._serialized_start=233
-  _globals['_CREATEKEYREQUEST']._serialized_end=299
-  _globals['_LISTKEYSREQUEST']._serialized_start=301
-  _globals['_LISTKEYSREQUEST']._serialized_end=318
-  _globals['_LISTKEYSRESPONSE']._serialized_start=320
-  _globals['_LISTKEYSRESPONSE']._serialized_end=372
-  _globals['_REVOKEKEYREQUEST']._serialized_start=374
-  _globals['_REVOKEKEYREQUEST']._serialized_end=406
-  _globals['_KEYSERVICE']._serialized_start=409
-  _globals['_KEYSERVICE']._serialized_end=630
+  _globals['_KEY']._serialized_start=109
+  _globals['_KEY']._serialized_end=297
+  _globals['_CREATEKEYREQUEST']._serialized_start=299
+  _globals['_CREATEKEYREQUEST']._serialized_end=426
+  _globals['_LISTKEYSREQUEST']._serialized_start=428
+  _globals['_LISTKEYSREQUEST']._serialized_end=445
+  _globals['_LISTKEYSRESPONSE']._serialized_start=447
+  _globals['_LISTKEYSRESPONSE']._serialized_end=499
+  _globals['_REVOKEKEYREQUEST']._serialized_start=501
+  _globals['_REVOKEKEYREQUEST']._serialized_end=614
+  _globals['_KEYSERVICE']._serialized_start=617
+  _globals['_KEYSERVICE']._serialized_end=838
 # @@protoc_insertion_point(module_scope)

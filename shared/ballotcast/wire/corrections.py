@@ -39,7 +39,8 @@ def decode_correction(message: pb.Correction) -> Correction | RowCorrection:
     fields = {
         field.name: getattr(given, field.name)
         for field in given.DESCRIPTOR.fields
-        if not field.has_presence or given.HasField(field.name)
+        if field.name not in ("public_figures", "revision")
+        and (not field.has_presence or given.HasField(field.name))
     }
     if fields.pop("cells", None):
         raise InputError("amend a poll by its own fields, such as dem and rep")
