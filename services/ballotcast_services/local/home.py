@@ -30,9 +30,12 @@ class Home:
     def write_private(self, name: str, text: str) -> Path:
         """Whole or not at all, and for its owner only."""
         path, partial = self.private / name, self.private / f"{name}.partial"
-        partial.touch(mode=0o600)
-        partial.write_text(text, encoding="utf-8")
-        return partial.replace(path)
+        try:
+            partial.touch(mode=0o600)
+            partial.write_text(text, encoding="utf-8")
+            return partial.replace(path)
+        except OSError as error:
+            raise UnavailableError(f"cannot write to {self.private} ({error.strerror})") from error
 
     def secret(self, name: str) -> str:
         """Made on first use, by whoever has claimed the folder."""
