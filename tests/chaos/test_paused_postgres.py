@@ -36,6 +36,10 @@ def test_no_reader_hangs_and_everything_recovers(tmp_path):
         def ask(path):
             return newsroom.http.get(path, timeout=PATIENCE_SECONDS)
 
+        def failures():
+            return cluster["api"].metric("task_failures", "refresh_catalogue")
+
+        before = failures()
         cluster.postgres.freeze()
         for _ in ("before api knows of it", "and after"):
             with ThreadPoolExecutor(len(paths)) as readers:
@@ -43,7 +47,7 @@ def test_no_reader_hangs_and_everything_recovers(tmp_path):
             assert {each.status_code for each in answers.values()} == {200, 503}, answers
             assert answers["/v1/forecast"].is_success
             assert answers["/v1/history?model=bayesian"].json()["code"] == "UNAVAILABLE"
-            until(lambda: not cluster["forecaster"].ready())
+            until(lambda: failures() > before and not cluster["forecaster"].ready())
         key = {"Authorization": f"Bearer {cluster.credentials['admin_key']}"}
         write = newsroom.http.post(
             "/ballotcast.v1.InputService/AddPoll",

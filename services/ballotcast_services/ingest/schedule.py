@@ -39,8 +39,7 @@ def _host(feed: Any) -> str:
 
 
 class FeedSchedule:
-    def __init__(self, store: Store, settings: Settings, tasks: Tasks | None = None) -> None:
-        tasks = tasks or Tasks("ingest")
+    def __init__(self, store: Store, settings: Settings, tasks: Tasks) -> None:
         self._store, self._database, self._settings, self._tasks = store, store.database, settings, tasks
         self._claim_seconds = 2 * settings.feed_timeout_seconds
 
