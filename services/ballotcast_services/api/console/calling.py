@@ -1,26 +1,33 @@
-"""Election night's screen, and the acts that readers see at once: calls, retractions and the estimate's switch."""
+"""Election night's screen, its beginning and end, and the acts on calls."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from starlette.responses import Response
 from wtforms import BooleanField
 
 from ballotcast.election.units import NAME_OF, parse_unit
-from ballotcast.errors import InputError, StateError
+from ballotcast.errors import InputError
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, GetNightRequest
-from ballotcast.v1.run_service_pb2 import GetRunRequest, GetStatusRequest, RetractCallRequest
+from ballotcast.v1.run_service_pb2 import GetRunRequest, GetStatusRequest
 from ballotcast_services.api.console import fields
-from ballotcast_services.api.console.client import if_found
+from ballotcast_services.api.console.client import Api, if_found
+from ballotcast_services.api.console.declared import Declared
 from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame
+from ballotcast_services.api.console.night_queue import night_queues
 from ballotcast_services.api.console.visits import Screen, Visit
+from ballotcast_services.declared import night as declared
 
 
 async def night(visit: Visit) -> Response:
-    api, rehearsal = visit.api, bool(visit.query("rehearsal"))
+    api, rehearsal = visit.api, visit.in_rehearsal
     desk = await if_found(api.runs.GetNightDesk(GetNightRequest(cycle=visit.cycle, rehearsal=rehearsal)))
     title = "Election night: rehearsal" if rehearsal else "Election night"
+    if not visit.following:  # the menu's Night then leads back to the night that the editor was last on
+        visit.request.session["rehearsing"] = visit.cycle if rehearsal and desk else 0
     if not desk:
         status = await api.runs.GetStatus(GetStatusRequest(cycle=visit.cycle))
         rehearsing = await if_found(
@@ -38,6 +45,16 @@ async def night(visit: Visit) -> Response:
     )
 
 
+async def queue(visit: Visit) -> Response:
+    """The queue alone, which console.js asks for so that it is current even above a form."""
+    queues = await night_queues(visit.api, visit.cycle, rehearsal=visit.in_rehearsal)
+    return await visit.page("queue", "", queues=queues)
+
+
+async def leave(visit: Visit) -> Response:
+    return await visit.page("leave-rehearsal", "Leave the rehearsal?")
+
+
 class NightAct(Act):
     """An act on the night that the address names, which is the real one or the rehearsal."""
 
@@ -45,30 +62,21 @@ class NightAct(Act):
 
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
-        self.rehearsal = bool(visit.query("rehearsal"))
-        self.night: dict[str, Any] = {"cycle": self.cycle, "rehearsal": self.rehearsal}
-        if self.rehearsal:
-            self.intro = "This is a rehearsal. No reader will see any of it."
+        self.night: dict[str, Any] = {"cycle": self.cycle, "rehearsal": visit.in_rehearsal}
 
     @property
     def back(self) -> str:
-        return self.visit.url("night", rehearsal=int(self.rehearsal))
+        return self.visit.url("night", rehearsal=int(self.visit.in_rehearsal))
 
-    async def desk(self) -> pb.NightDesk:
-        return await self.api.runs.GetNightDesk(GetNightRequest(**self.night))
 
-    async def change(self, message: str, **change: Any) -> Response:
-        reason = self["reason"].data if "reason" in self else ""
-        await self.api.runs.ChangeNight(
-            self.once(pb.ChangeNightRequest(**self.night, reason=reason, **change))
-        )
-        return self.done(message)
+class SimpleNightAct(NightAct, Declared):
+    pass
 
 
 class CallUnits(NightAct):
     title, template = "Make these calls?", "calls"
-    doubts = fields.HiddenField()
-    """What the API said against the calls, one reason on each line, once the editor has been shown it."""
+    doubt_ids = fields.HiddenField()
+    """Names the doubts that the editor has been shown, one on each line."""
     sure = BooleanField("I have read this, and I still want to make these calls")
 
     async def load(self) -> None:
@@ -78,126 +86,128 @@ class CallUnits(NightAct):
             raise InputError("tick a winner for at least one state first")
         if len({call.unit for call in self.calls}) < len(self.calls):
             raise InputError("a state is ticked for two sides: go back, and keep one")
+        self.button = "Call it" if len(self.calls) == 1 else f"Call these {len(self.calls)}"
+
+    def request(self) -> pb.CallUnitsRequest:
+        return pb.CallUnitsRequest(**self.night, calls=self.calls)
+
+    def method(self, api: Api) -> Any:
+        return api.runs.CallUnits
+
+    async def shown_with(self, answer: pb.CallUnitsResponse) -> Mapping[str, Any]:
+        """Doubts are shown with the dry run. A tick covers only those that were on the screen when it was made."""
+        ids = "\n".join(answer.doubt_ids)
+        if ids.split() != (self.doubt_ids.data or "").split():
+            self.sure.data = False
+        self.doubt_ids.data = ids
+        return {"doubts": answer.doubts}
 
     async def confirmation(self) -> Confirmation:
-        desk = await self.desk()
-        names = {
-            "dem": desk.estimate.dem_nominee or "the Democrat",
-            "rep": desk.estimate.rep_nominee or "the Republican",
-            "other": "the third candidate",
-        }
-        words = [
-            f"Readers will see {NAME_OF[call.unit]} called for {names.get(call.party, call.party)}."
-            for call in self.calls
-        ]
-        button = (
-            "Yes, call despite this"
-            if self.doubts.data
-            else "Call it"
-            if len(words) == 1
-            else f"Call these {len(words)}"
-        )
-        return Confirmation(button, words)
+        confirmation = await super().confirmation()
+        return replace(confirmation, button="Yes, call despite this") if self.doubt_ids.data else confirmation
 
     async def perform(self) -> Response:
-        if self.doubts.data and not self.sure.data:
+        seen = (self.doubt_ids.data or "").splitlines()
+        if seen and not self.sure.data:
             blame(self.sure, "tick this to make the calls")
             raise RefusedError
-        request = pb.CallUnitsRequest(**self.night, calls=self.calls, confirmed=bool(self.doubts.data))
-        if doubts := (await self.api.runs.CallUnits(self.once(request))).doubts:
-            self.doubts.data, self.sure.data, self.title = (
-                "\n".join(doubts),
-                False,
-                "These calls need a second yes",
-            )
-            return await self.show()
-        return self.done(f"Called: {', '.join(NAME_OF[call.unit] for call in self.calls)}.")
+        request = self.request()
+        request.MergeFrom(
+            pb.CallUnitsRequest(confirmed=bool(seen), doubt_ids=seen, outcome_etag=self.outcome_etag.data)
+        )
+        answer = await self.api.runs.CallUnits(self.once(request))
+        if answer.doubts:
+            self.failure = "Nothing was changed. There is a new reason to doubt this."
+            return await self.show(status=409)
+        if answer.outcome.changed:
+            return self.done(" ".join(answer.outcome.effects))
+        return await self.visit.page("unchanged", self.title, form=self, outcome=answer.outcome)
 
 
-class Retract(NightAct):
+class ChangeCall(CallUnits):
+    title = "Change this call?"
     reason = fields.reason()
 
+    def request(self) -> pb.CallUnitsRequest:
+        return pb.CallUnitsRequest(**self.night, calls=self.calls, change=True, reason=self.reason.data)
+
+
+class Retract(SimpleNightAct):
+    act, one_step = declared.RETRACT, True
+
     async def load(self) -> None:
-        self.unit = parse_unit(self.visit.query("unit"))
-        self.title = f"Retract the call of {NAME_OF[self.unit]}?"
-
-    async def confirmation(self) -> Confirmation:
-        return Confirmation(
-            "Retract the call", [f"Readers will see {NAME_OF[self.unit]} as not called, at once."]
-        )
-
-    async def perform(self) -> Response:
-        call = next(each.call for each in (await self.desk()).units if each.unit == self.unit)
-        if call.party and call.party != self.visit.query("party"):
-            raise StateError(
-                f"{NAME_OF[self.unit]} has since been called for another side: go back, and look again"
-            )
-        await self.api.runs.RetractCall(
-            self.once(RetractCallRequest(**self.night, unit=self.unit, reason=self.reason.data))
-        )
-        return self.done(f"The call of {NAME_OF[self.unit]} is retracted.")
+        self.title = f"Retract the call of {NAME_OF[parse_unit(self.visit.query('unit'))]}?"
 
 
-class SwitchEstimate(NightAct):
+class SwitchEstimate(SimpleNightAct):
+    act = declared.ESTIMATE
+
+    async def load(self) -> None:
+        if self.visit.query("switch") == "off":
+            self.title, self.button = "Take the estimate off the air?", "Take it off the air"
+
+
+class Freeze(NightAct):
+    title, button = "Freeze the forecast for election night?", "Freeze it"
     reason = fields.reason(required=False)
 
     async def load(self) -> None:
-        self.on = bool(self.visit.query("on"))
-        self.title = "Put the estimate on the air?" if self.on else "Take the estimate off the air?"
+        if self.visit.in_rehearsal:
+            raise InputError("leave the rehearsal before you freeze the real forecast")
 
-    async def confirmation(self) -> Confirmation:
-        if self.on:
-            return Confirmation(
-                "Put it on the air",
-                ["Readers will see chances that follow the count, beside the counts and calls."],
-            )
-        return Confirmation(
-            "Take it off the air",
-            ["Readers will stop seeing the estimate at once. The counts and calls stay."],
-        )
+    def request(self) -> GetRunRequest:
+        return GetRunRequest(run_id=self.visit.query("run"), reason=self.reason.data)
 
-    async def perform(self) -> Response:
-        return await self.change(
-            f"The estimate is {'on' if self.on else 'off'} the air.", estimate_on_air=self.on
-        )
+    def method(self, api: Api) -> Any:
+        return api.runs.FreezeRun
 
 
-class Begin(NightAct):
+class Rehearse(NightAct):
+    title, button = "Start a rehearsal?", "Start the rehearsal"
+    speed = fields.choice(
+        "Speed",
+        [("60", "An hour in each minute"), ("10", "An hour in six minutes"), ("1", "As it happened")],
+    )
+
+    @property
+    def back(self) -> str:
+        return self.visit.url("night", rehearsal=1)
+
+    def request(self) -> pb.ChangeNightRequest:
+        speed = float(self.speed.data) if self.speed.data.isdecimal() else 0
+        return pb.ChangeNightRequest(rehearse=pb.Rehearsal(run_id=self.visit.query("run"), speed=speed))
+
+    def method(self, api: Api) -> Any:
+        return api.runs.ChangeNight
+
+
+class End(SimpleNightAct):
+    act = declared.THAW
+
     async def load(self) -> None:
-        self.title = "Start a rehearsal?" if self.rehearsal else "Freeze the forecast for election night?"
-
-    async def confirmation(self) -> Confirmation:
-        if self.rehearsal:
-            return Confirmation("Start the rehearsal", ["It replaces this cycle's last rehearsal."])
-        words = "The Run that readers have will become the final forecast, and their page will become the night's page."
-        return Confirmation("Freeze it", [words, "Later Runs will be held."])
-
-    async def perform(self) -> Response:
-        request = GetRunRequest(run_id=self.visit.query("run"))
-        await (self.api.runs.StartRehearsal if self.rehearsal else self.api.runs.FreezeRun)(request)
-        return self.done("The rehearsal has started." if self.rehearsal else "The forecast is frozen.")
+        if self.visit.in_rehearsal:
+            self.title = "End the rehearsal?"
 
 
-class End(NightAct):
-    async def load(self) -> None:
-        self.title = "End the rehearsal?" if self.rehearsal else "End the freeze?"
+class Final(SimpleNightAct):
+    act = declared.FINAL
 
-    async def confirmation(self) -> Confirmation:
-        words = (
-            "Readers will get the forecast's page again, and new Runs will be published. No call may stand."
-        )
-        return Confirmation("End it", ["Its log stays."] if self.rehearsal else [words])
 
-    async def perform(self) -> Response:
-        await self.api.runs.ThawCycle(GetNightRequest(**self.night))
-        return self.done("The rehearsal has ended." if self.rehearsal else "The freeze has ended.")
+class Reopen(SimpleNightAct):
+    act = declared.REOPEN
 
 
 SCREENS: dict[str, Screen] = {
     "night": night,
+    "night/queue": queue,
+    "night/leave": leave,
     "night/call": CallUnits.screen,
+    "night/change": ChangeCall.screen,
     "night/retract": Retract.screen,
     "night/estimate": SwitchEstimate.screen,
-    "night/begin": Begin.screen,
+    "night/freeze": Freeze.screen,
+    "night/rehearse": Rehearse.screen,
     "night/end": End.screen,
+    "night/final": Final.screen,
+    "night/reopen": Reopen.screen,
 }

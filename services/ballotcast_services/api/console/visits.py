@@ -26,6 +26,7 @@ from ballotcast_services.api.access import Role
 from ballotcast_services.api.console import wording
 from ballotcast_services.api.console.backfills import Backfills
 from ballotcast_services.api.console.client import Api
+from ballotcast_services.api.console.night_queue import Queues, night_queues
 
 T = TypeVar("T")
 HOME = Path(__file__).parent
@@ -98,6 +99,15 @@ class Visit:
     def is_admin(self) -> bool:
         return self.api.caller.role >= Role.ADMIN
 
+    @property
+    def in_rehearsal(self) -> bool:
+        return bool(self.query("rehearsal")) and "/night" in self.request.url.path
+
+    @property
+    def following(self) -> bool:
+        """Whether console.js is only asking what has changed."""
+        return self.request.headers.get(SCRIPT_HEADER) == "follow"
+
     def query(self, name: str) -> str:
         return self.request.query_params.get(name, "").strip()
 
@@ -128,8 +138,12 @@ class Visit:
             return Later(address, failure=wording.sentence(error))
 
     async def page(self, template: str, title: str, status: int = 200, /, **values: Any) -> Response:
-        following = self.request.headers.get(SCRIPT_HEADER) == "follow"
-        done = "" if following else self.request.session.pop("done", "")
+        done = "" if self.following else self.request.session.pop("done", "")
+        if "queues" not in values:
+            asked = (
+                None if self.following else night_queues(self.api, self.cycle, rehearsal=self.in_rehearsal)
+            )
+            values["queues"] = await asked if asked else Queues()
         return await self.look.page(
             template, status, visit=self, url=self.url, title=title, done=done, **values
         )

@@ -10,7 +10,8 @@ from ballotcast.client import Client
 from ballotcast.errors import BallotcastError, InputError, StateError
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Count
-from ballotcast_services.cli.night.calling import Why, change
+from ballotcast_services.cli.declared import Check, command, perform, say_outcome
+from ballotcast_services.cli.night.calling import Why
 from ballotcast_services.cli.night.showing import Rehearsal, Unit, show_heading, show_waiting
 from ballotcast_services.cli.options import (
     LARGEST,
@@ -23,11 +24,11 @@ from ballotcast_services.cli.options import (
 )
 from ballotcast_services.cli.terminal import count as counted
 from ballotcast_services.cli.terminal import print_json, say, table, tell
+from ballotcast_services.declared import night
 
 app = Typer()
 
 Votes = Annotated[int, Option(min=0, max=LARGEST, metavar="VOTES", help="The votes so far.")]
-CountId = Annotated[int, Argument(min=1, max=2**63 - 1, metavar="ID", help="From `ballotcast night desk`.")]
 _LINES_SHOWN = 10
 
 
@@ -35,6 +36,7 @@ def _show_added(added: pb.AddCountsResponse, as_json: bool) -> None:
     if as_json:
         return print_json(added)
     show_heading(added.desk.night)
+    say_outcome(added.outcome)
     say(f"{counted(added.new, 'new count')}, {added.repeated:,} repeated, {len(added.rejected):,} rejected")
     table(
         ">Line|~Why it was rejected",
@@ -52,14 +54,20 @@ def count(
     other: Annotated[
         int | None, Option(min=0, max=LARGEST, metavar="VOTES", help="The strongest third candidate's.")
     ] = None,
+    reason: Why = "",
     cycle: AnyCycle = 0,
     rehearsal: Rehearsal = False,
+    check: Check = False,
     as_json: Json = False,
 ) -> None:
     """Enter one state's count by hand, as of now."""
     typed = Count(unit=unit, dem=dem, rep=rep, other=other, percent_in=percent_in)
     with connect() as client:
-        added = client.runs.AddCounts(pb.AddCountsRequest(cycle=cycle, rehearsal=rehearsal, counts=[typed]))
+        added = client.runs.AddCounts(
+            pb.AddCountsRequest(
+                cycle=cycle, rehearsal=rehearsal, counts=[typed], reason=reason, validate_only=check
+            )
+        )
     _show_added(added, as_json)
 
 
@@ -70,12 +78,20 @@ def counts(
         bool, Option("--watch", help="Send it again whenever it changes, until Ctrl-C.")
     ] = False,
     day_first: DayFirst = None,
+    reason: Why = "",
     cycle: AnyCycle = 0,
     rehearsal: Rehearsal = False,
+    check: Check = False,
     as_json: Json = False,
 ) -> None:
     """Take counts from a file with the columns time, state, dem, rep and percent_in."""
-    request = pb.AddCountsRequest(cycle=cycle, rehearsal=rehearsal, file=file_message(path, day_first))
+    request = pb.AddCountsRequest(
+        cycle=cycle,
+        rehearsal=rehearsal,
+        file=file_message(path, day_first),
+        reason=reason,
+        validate_only=check,
+    )
     with connect() as client:
         _show_added(client.runs.AddCounts(request), as_json)
         if watch:
@@ -112,68 +128,26 @@ def feed(
     ] = "",
     every: Annotated[int, Option(min=1, max=3600, metavar="SECONDS")] = 10,
     remove: Annotated[bool, Option("--remove", help="Stop asking this feed.")] = False,
+    reason: Why = "",
     cycle: AnyCycle = 0,
     rehearsal: Rehearsal = False,
+    check: Check = False,
     as_json: Json = False,
 ) -> None:
     """Have the running system ask an address for counts. It takes an admin's key."""
     chosen = pb.NightFeed(name=name, format=source, url=url, interval_seconds=every)
-    request = pb.SetNightFeedRequest(cycle=cycle, rehearsal=rehearsal, feed=chosen, remove=remove)
-    with connect() as client:
-        view = client.runs.SetNightFeed(request)
-    if as_json:
-        return print_json(view)
-    show_heading(view.night)
-    return show_waiting(view)
-
-
-@app.command()
-def accept(
-    count_id: CountId,
-    reason: Why = "",
-    cycle: AnyCycle = 0,
-    rehearsal: Rehearsal = False,
-    as_json: Json = False,
-) -> None:
-    """Let a count stand that was set aside."""
-    change(
-        pb.ChangeNightRequest(cycle=cycle, rehearsal=rehearsal, accept_count=count_id, reason=reason), as_json
+    request = pb.SetNightFeedRequest(
+        cycle=cycle, rehearsal=rehearsal, feed=chosen, remove=remove, reason=reason
     )
+    perform(lambda api: api.runs.SetNightFeed, request, check=check, as_json=as_json)
 
 
-@app.command()
-def dismiss(
-    count_id: CountId,
-    reason: Why = "",
-    cycle: AnyCycle = 0,
-    rehearsal: Rehearsal = False,
-    as_json: Json = False,
-) -> None:
-    """Leave a count out, even one that stands. The last good one takes its place."""
-    change(
-        pb.ChangeNightRequest(cycle=cycle, rehearsal=rehearsal, dismiss_count=count_id, reason=reason),
-        as_json,
-    )
-
-
-@app.command()
-def expect(
-    unit: Unit,
-    shift: Annotated[
-        float | None,
-        Option(
-            metavar="POINTS",
-            help="How much more Democratic the uncounted votes are. Leave it out for no view.",
-        ),
-    ] = None,
-    reason: Why = "",
-    cycle: AnyCycle = 0,
-    rehearsal: Rehearsal = False,
-    as_json: Json = False,
-) -> None:
-    """Say how a state's uncounted votes will differ from its counted ones."""
-    expected = pb.Expectation(unit=unit, shift=shift)
-    said = f"The desk {'has no view of' if shift is None else f'expects a shift of {shift:+g} points in'} {unit}."
-    change(
-        pb.ChangeNightRequest(cycle=cycle, rehearsal=rehearsal, expect=expected, reason=reason), as_json, said
-    )
+for _name, _act in {
+    "accept": night.ACCEPT,
+    "dismiss": night.DISMISS,
+    "restore": night.RESTORE,
+    "hold": night.HOLD,
+    "release": night.RELEASE,
+    "expect": night.EXPECT,
+}.items():
+    app.command(_name)(command(_act))

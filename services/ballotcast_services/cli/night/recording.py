@@ -19,7 +19,7 @@ app = Typer()
 
 @app.command()
 def record(cycle: AnyCycle = 0, rehearsal: Rehearsal = False) -> None:
-    """Print every count as a plain file, with its source, for `scenario --counts`. Dismissed ones are left out."""
+    """Print the counts as a plain file, with sources, for `scenario --counts`. Dismissed and held ones stay out."""
     request = pb.ListCountsRequest(cycle=cycle, rehearsal=rehearsal, page_size=20_000)
     stored: list[pb.StoredCount] = []
     with connect() as client:
@@ -32,7 +32,7 @@ def record(cycle: AnyCycle = 0, rehearsal: Rehearsal = False) -> None:
     writer.writerow(
         ("time", "state", "dem", "rep", "percent_in", "other", "confirmed", "count_id", "source", "received")
     )
-    writer.writerows(_plain_row(each) for each in stored if each.decision != "dismissed")
+    writer.writerows(_plain_row(each) for each in stored if each.decision in ("", "accepted"))
 
 
 def _plain_row(stored: pb.StoredCount) -> tuple[object, ...]:

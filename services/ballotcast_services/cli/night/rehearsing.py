@@ -11,12 +11,13 @@ from typer import Option, Typer
 
 from ballotcast.client import Client
 from ballotcast.election.calendar import CAMPAIGN_ZONE
-from ballotcast.election.counts import Count, first_closing
-from ballotcast.election.units import STATES
+from ballotcast.election.counts import Count
 from ballotcast.errors import InputError, StateError, UnavailableError
+from ballotcast.runs.night.clock import night_begins
+from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.night_pb2 import AddCountsRequest, ChangeNightRequest, NightDesk
 from ballotcast.v1.run_service_pb2 import GetRunRequest, StartRunRequest
-from ballotcast.wire.counts import MOST_VOTES, encode_count
+from ballotcast.wire.counts import MOST_VOTES
 from ballotcast.wording import percent
 from ballotcast_services.cli.night.showing import show_heading, show_waiting
 from ballotcast_services.cli.options import connect, read_bytes
@@ -42,6 +43,18 @@ def _counts(path: Path | None) -> list[Count]:
     return night_counts(Archive.from_environment(), _YEAR)
 
 
+def _as_file(counts: Sequence[Count]) -> File:
+    """They go as a file, and not as typed counts, so that editors can practise holding a state's feed."""
+    rows = (
+        f"{each.time.isoformat()},{each.unit},{each.dem},{each.rep},{each.percent_in},"
+        f"{'' if each.other is None else each.other}"
+        for each in counts
+    )
+    return File(
+        name="the rehearsal", content="\n".join(["time,state,dem,rep,percent_in,other", *rows]).encode()
+    )
+
+
 def _line(clock: datetime, view: NightDesk) -> str:
     counting = sum(bool(each.dem + each.rep) for each in view.night.counts)
     return (
@@ -61,9 +74,7 @@ def _play(
         clock = start + timedelta(seconds=seconds)
         due = bisect_right(counts, clock, key=lambda each: each.time)
         if due > sent:
-            request = AddCountsRequest(
-                cycle=cycle, rehearsal=True, counts=map(encode_count, counts[sent:due])
-            )
+            request = AddCountsRequest(cycle=cycle, rehearsal=True, file=_as_file(counts[sent:due]))
             try:
                 view, sent = client.runs.AddCounts(request).desk, due
                 say(_line(clock, view))
@@ -105,7 +116,7 @@ def rehearse(
         show_heading(night)
         if not (counts or cycle == _YEAR):
             return say("Give it counts with `night feed`, `night counts` or `night count`, and --rehearsal.")
-        start = min(first_closing(state, date.fromisoformat(night.forecast.election_day)) for state in STATES)
+        start = night_begins(date.fromisoformat(night.forecast.election_day))
         end = start + timedelta(hours=hours)
         if not (script := [each for each in script if each.time <= end]):
             raise InputError(
@@ -114,5 +125,5 @@ def rehearse(
         try:
             show_waiting(_play(client, cycle, script, (start, end), speed))
         except StateError:
-            return say("The rehearsal was ended.")
+            return say("The rehearsal was ended, or declared final.")
     return say("Every count is played. To end the rehearsal: ballotcast night thaw --rehearsal")

@@ -1,5 +1,6 @@
 """Looking at the night: what readers have, the desk's screen, and the log."""
 
+from shlex import join
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -7,8 +8,8 @@ from typer import Argument, Option, Typer
 from ballotcast.election.units import majority_of
 from ballotcast.v1.forecast_pb2 import UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Count, GetNightRequest, Night
-from ballotcast.v1.night_pb2 import DeskUnit, NightDesk
-from ballotcast.wording import lead, percent
+from ballotcast.v1.night_pb2 import DeskUnit, NightDecision, NightDesk
+from ballotcast.wording import lead, number, percent, percent_counted
 from ballotcast_services.cli.options import AnyCycle, Json, connect
 from ballotcast_services.cli.summary import nominees, show_headline
 from ballotcast_services.cli.terminal import count, print_json, say, table, when
@@ -27,6 +28,8 @@ def show_heading(night: Night) -> None:
     counts = f"{count(len(night.counts), 'count')}, the newest of {when(night.count_time)}"
     air = "on" if night.estimate_on_air else "off"
     say(f"{counts if night.counts else 'No counts yet'}. The estimate is {air} the air.")
+    if night.HasField("final_time"):
+        say(f"The night is FINAL, since {when(night.final_time)}.", "bold")
     if night.HasField("stale_since"):
         say(f"The counts are STALE: nothing new has come since {when(night.stale_since)}.", "bold")
 
@@ -35,6 +38,9 @@ def show_night(night: Night, as_json: bool) -> None:
     if as_json:
         return print_json(night)
     show_heading(night)
+    for each in night.retractions:
+        winner = each.call.candidate or each.call.party
+        say(f"Retracted at {when(each.retract_time)}: {each.call.unit} for {winner}. {each.note}".strip())
     say()
     show_headline(night.forecast)
     majority = majority_of(sum(unit.electoral_votes for unit in night.forecast.units))
@@ -47,14 +53,25 @@ def show_night(night: Night, as_json: bool) -> None:
             continue
         if paths.assumed:
             say(f"Counts on {', '.join(paths.assumed)}")
-        shown = paths.paths[:_PATHS_SHOWN]
+        shown = [
+            path
+            for place, path in enumerate(paths.paths)
+            if place < _PATHS_SHOWN or (len(path.units) == 1 and not paths.assumed)
+        ]
         rows = ((", ".join(path.units) or "no more", percent(path.probability)) for path in shown)
         table(f"~Paths to {majority}|>Chance", rows, "No likely path is left.")
     return None
 
 
-def figures(counted: Count) -> str:
+def _figures(counted: Count) -> str:
     return f"{counted.dem:,} to {counted.rep:,}, with {counted.percent_in:g}% in"
+
+
+def _lead(counted: Count) -> str:
+    """As on the page, it is the first's lead over the second, among the votes of a third candidate too."""
+    first, second, _ = sorted(((counted.dem, "D"), (counted.rep, "R"), (counted.other, "O")), reverse=True)
+    points = 100 * (first[0] - second[0]) / (counted.dem + counted.rep + counted.other)
+    return f"{first[1]}+{number(max(points, 0.01), 1 if points >= 0.1 else 2)}" if points else "Even"
 
 
 def _row(unit: DeskUnit, estimate: UnitForecast) -> tuple[str, ...]:
@@ -63,8 +80,8 @@ def _row(unit: DeskUnit, estimate: UnitForecast) -> tuple[str, ...]:
     return (
         unit.unit,
         when(unit.closing_time).partition(" ")[2],
-        f"{counted.percent_in:.0f}%" if votes else "",
-        lead(100 * (counted.dem - counted.rep) / votes) if votes else "",
+        percent_counted(counted.percent_in) if votes else "",
+        _lead(counted) if votes else "",
         str(unit.count.id or ""),
         lead(estimate.margin),
         percent(estimate.dem_win_probability, estimate.decided),
@@ -74,8 +91,26 @@ def _row(unit: DeskUnit, estimate: UnitForecast) -> tuple[str, ...]:
     )
 
 
+def _remedies(decision: NightDecision) -> list[list[str]]:
+    unit, decline = decision.unit, ["decline", decision.unit, decision.winner]
+    retract = ["retract", unit, "--reason", "TEXT"]
+    return {
+        "retraction": [retract, decline],
+        "reversal": [["call", unit, decision.winner, "--change", "--reason", "TEXT"], retract, decline],
+        "followed": [decline],
+    }[decision.kind]
+
+
+def _show_alarms(view: NightDesk) -> None:
+    for alarm in (each for each in view.decisions if each.alarm):
+        say(f"ALARM. {alarm.text}", "bold")
+        for words in _remedies(alarm):
+            say(f"    ballotcast night {join(words)}{' --rehearsal' * view.night.rehearsal}")
+
+
 def show_waiting(view: NightDesk) -> None:
-    """Print what needs an editor: a failed estimate, broken feeds, proposals, and counts that were set aside."""
+    """Print what needs an editor, alarms first."""
+    _show_alarms(view)
     if view.estimate_failure:
         say(f"The estimate cannot be made, so readers have the calls only: {view.estimate_failure}", "bold")
     for feed in view.feeds:
@@ -84,21 +119,19 @@ def show_waiting(view: NightDesk) -> None:
         )
         trouble = f"FAILING: {feed.error}" if feed.error else feed.note and f"Left out: {feed.note}"
         say(f"Feed {feed.name} ({feed.url}): {fetched}. {trouble}".strip())
-    proposed = [f"{each.unit}={each.proposal.call.party}" for each in view.units if each.proposal.call.party]
-    if proposed:
-        say(
-            f"The AP has made calls that you have not. To make them: ballotcast night call {' '.join(proposed)}"
-        )
-    if retracted := [
-        each.unit for each in view.units if each.HasField("proposal") and not each.proposal.call.party
-    ]:
-        say(f"The AP has RETRACTED {', '.join(retracted)}, which you still call.", "bold")
+    if proposed := [f"{each.unit}={each.winner}" for each in view.decisions if each.kind == "proposal"]:
+        making = f"ballotcast night call {join(proposed)}{' --rehearsal' * view.night.rehearsal}"
+        say(f"The AP has made calls that you have not. To make them: {making}")
     if waiting := [each.set_aside for each in view.units if each.HasField("set_aside")]:
         say("These counts are set aside. Use `ballotcast night accept ID`, or `dismiss`.", "bold")
         table(
             "ID|State|~Count|~Why",
-            ((each.id, each.count.unit, figures(each.count), each.reason) for each in waiting),
+            ((each.id, each.count.unit, _figures(each.count), each.reason) for each in waiting),
         )
+    for unit in (each for each in view.units if each.held):
+        held = unit.held_count
+        back = f" Held back: count {held.id}, {_figures(held.count)}." if held.id else ""
+        say(f"The feed of {unit.unit} is HELD.{back}")
 
 
 @app.command()
@@ -110,11 +143,12 @@ def show(cycle: AnyCycle = 0, rehearsal: Rehearsal = False, as_json: Json = Fals
 
 @app.command()
 def desk(cycle: AnyCycle = 0, rehearsal: Rehearsal = False, as_json: Json = False) -> None:
-    """The desk's screen: states by closing time, with count, estimate, call and the AP's proposal."""
+    """The desk's screen: alarms and other decisions first, and then the states by closing time."""
     with connect() as client:
         view = client.runs.GetNightDesk(GetNightRequest(cycle=cycle, rehearsal=rehearsal))
     if as_json:
         return print_json(view)
+    show_waiting(view)
     show_heading(view.night)
     say()
     show_headline(view.estimate)
@@ -122,8 +156,15 @@ def desk(cycle: AnyCycle = 0, rehearsal: Rehearsal = False, as_json: Json = Fals
     estimates = {unit.code: unit for unit in view.estimate.units}
     rows = (_row(unit, estimates[unit.unit]) for unit in view.units)
     table("State|Closes|>In|>Count|>ID|>Estimate|>Dem|>Shift|Call|AP", rows)
-    say()
-    return show_waiting(view)
+    if dismissed := [each for unit in view.units for each in unit.dismissed]:
+        say()
+        say("These counts are dismissed. `ballotcast night restore ID` undoes that.")
+        table("ID|State|~Count", ((each.id, each.count.unit, _figures(each.count)) for each in dismissed))
+    if alarmed := [
+        each.unit for each in view.decisions if each.alarm
+    ]:  # the first lines may have scrolled away
+        say(f"ALARM in {', '.join(alarmed)}: see the first lines above.", "bold")
+    return None
 
 
 @app.command()
@@ -136,7 +177,7 @@ def log(cycle: AnyCycle = 0, rehearsal: Rehearsal = False, as_json: Json = False
     if rehearsal:
         say("REHEARSAL, unseen by readers", "bold")
     rows = (
-        (when(each.entry_time), each.action, each.unit, each.party or each.detail, each.author, each.reason)
+        (when(each.entry_time), each.action, each.unit, each.detail or each.party, each.author, each.reason)
         for each in record.entries
     )
     return table("When|Action|State|~What|~By|~Reason", rows, "Nothing is logged.")

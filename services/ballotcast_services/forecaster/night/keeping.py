@@ -9,28 +9,31 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from copy import deepcopy
+from dataclasses import replace
 
 from cachetools import LRUCache
 
 from ballotcast.models.registry import HEADLINE
+from ballotcast.runs.night.acts.acted import Acted
+from ballotcast.runs.night.events import Event, events
 from ballotcast.runs.night.reckoning import Reckoner, Reckoning, premises
 from ballotcast.runs.night.views import readers_night
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.night_pb2 import NightState, StoredCount
-from ballotcast.v1.run_service_pb2 import NightEntry
 from ballotcast.wire.outlooks import decode_outlook
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.night import store
+from ballotcast_services.forecaster.night.replies import Answer, Reply
 from ballotcast_services.forecaster.night.store import StoredNight
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.lanes import Lane
 from ballotcast_services.runtime.memo import Memo
 from ballotcast_services.runtime.service import Service
 
-Edit = Callable[[NightState], list[NightEntry]]
-"""Changes a state in place, and gives its entries for the log. It may be applied more than once."""
+Edit = Callable[[NightState], Acted]
+"""An act, given all but the state. It may be applied more than once."""
 
 _RECKONERS: LRUCache[int, Reckoner] = LRUCache(4)
 """By night, in the lane's process."""
@@ -49,7 +52,7 @@ def _reckon(
 class Keeper:
     def __init__(self, service: Service, desk: Desk) -> None:
         self._desk = desk
-        self._lane = service.resources.enter_context(closing(Lane("night", niceness=0)))
+        self._lane = service.resources.enter_context(closing(Lane("night", niceness=0, job_seconds=60)))
         self.files_lane = service.resources.enter_context(closing(Lane("counts", niceness=0)))
         """Reads files of counts, so that none waits behind the desk's long computations or holds up a call."""
         self._frozen = Memo[tuple[Outlook, Forecast]](4)
@@ -61,25 +64,30 @@ class Keeper:
     async def opening_state(self, run_id: str, rehearsal: bool) -> NightState:
         """Reckon a night that has no calls or counts yet."""
         state = NightState(rehearsal=rehearsal)
-        reckoning = await self._lane.run(_reckon, 0, await self._frozen_run(run_id), state, 0, [])
+        reckoning = await self._lane.run(_reckon, 0, await self.frozen_run(run_id), state, 0, [])
         assert reckoning
         reckoning.apply(state)
         return state
 
-    async def change(self, night: StoredNight, edit: Edit, author: str, request_id: str = "") -> StoredNight:
-        """Apply an edit. One that needs no reckoning, such as taking the estimate off the air, waits for none."""
-        if done := await self._commit(night.id, edit, author, request_id):
+    async def change(self, night: StoredNight, edit: Edit, reply: Reply[Answer]) -> Answer:
+        """Do an act. One that needs no reckoning, such as taking the estimate off the air, waits for none."""
+        if done := await self._commit(night.id, edit, reply):
             return done
         async with self._turns[night.id]:
             while True:
                 async with self._desk.database.transaction() as connection:
                     night = await store.get(connection, night.id)
-                    if await store.was_done(connection, request_id):
-                        return night
-                edit(night.state)
+                    if first := await reply.first(connection):
+                        return first
+                night = replace(night, state=edit(night.state).state)
                 reckoned = premises(night.state), await self._reckoning(night)
-                if done := await self._commit(night.id, edit, author, request_id, reckoned):
+                if done := await self._commit(night.id, edit, reply, reckoned):
                     return done
+
+    async def try_out(self, night: StoredNight, state: NightState) -> None:
+        """Reckon a state and store nothing, so that a dry run of calls that contradict fails as the act would."""
+        async with self._turns[night.id]:
+            await self._reckoning(replace(night, state=state))
 
     async def catch_up(self, night: StoredNight, through: int) -> StoredNight:
         """Reckon until the count with this id is in the night. Callers that come together share one reckoning."""
@@ -104,17 +112,18 @@ class Keeper:
         self,
         night_id: int,
         edit: Edit,
-        author: str,
-        request_id: str,
+        reply: Reply[Answer],
         reckoned: tuple[object, Reckoning] | None = None,
-    ) -> StoredNight | None:
-        """Store an edit, unless it needs a reckoning other than the one given."""
+    ) -> Answer | None:
+        """Store an act, unless it needs a reckoning other than the one given."""
         async with self._desk.database.transaction() as connection:
             night = await store.get(connection, night_id, for_update=True)
-            if await store.was_done(connection, request_id):
-                return night
-            state = deepcopy(night.state)
-            entries = edit(state)
+            if first := await reply.first(connection):
+                return first
+            acted = edit(night.state)
+            state, told = acted.state, reply.asked.told(acted.outcome)
+            if told.validate_only:
+                return await reply.answer(connection, night, told)
             if premises(state) != premises(night.state):
                 if not reckoned:
                     return None
@@ -126,10 +135,9 @@ class Keeper:
                     await connection.execute(reserving, night_id)
                     return None
                 reckoned[1].apply(state)
-            await store.log(connection, night, entries, author, request_id)
-            night = await self.save(connection, night, state)
+            answer = await reply.conclude(connection, await self.save(connection, night, state), acted)
         self._desk.outbox.send()
-        return night
+        return answer
 
     async def _store_reckoning(self, reckoned: StoredNight, reckoning: Reckoning) -> None:
         async with self._desk.database.transaction() as connection:
@@ -142,13 +150,15 @@ class Keeper:
         self._desk.outbox.send()
 
     async def save(self, connection: Connection, night: StoredNight, state: NightState) -> StoredNight:
-        """Store the new state of a night whose row is locked. If readers' view has changed, api is told."""
+        """Store the new state of a night whose row is locked. api and the webhook are told what has changed."""
         if state == night.state:
             return night
         changed = readers_night(state, 0) != readers_night(night.state, 0)
         if changed:
             state.update_time.GetCurrentTime()
             await self._desk.outbox.add(connection, "runs", "night.changed", cycle=night.cycle)
+        for event in events(night.state, state):
+            await self.tell(connection, night, event)
         await connection.execute(
             f"UPDATE forecaster.nights SET state = $2, sequence = CASE WHEN $3 THEN {store.NEXT_SEQUENCE} ELSE sequence"
             " END, reserved_until = CASE WHEN $4 THEN '-infinity' ELSE reserved_until END WHERE id = $1",
@@ -156,7 +166,13 @@ class Keeper:
         )
         return await store.get(connection, night.id)
 
-    async def _frozen_run(self, run_id: str) -> tuple[Outlook, Forecast]:
+    async def tell(self, connection: Connection, night: StoredNight, event: Event) -> None:
+        """The webhook never hears of a rehearsal."""
+        text = "" if night.state.rehearsal else f"Election night {night.cycle}: {event.text}"
+        sample, facts = night.state.forecast.sample, {"cycle": night.cycle, **event.facts}
+        await self._desk.tell(connection, event.name, text, f"{night.cycle}/night", sample=sample, **facts)
+
+    async def frozen_run(self, run_id: str) -> tuple[Outlook, Forecast]:
         async def fetch() -> tuple[Outlook, Forecast]:
             forecast = await self._desk.forecast(await self._desk.run(run_id), HEADLINE)
             async with self._desk.database.transaction() as connection:
@@ -166,7 +182,7 @@ class Keeper:
         return await self._frozen.get(run_id, fetch)
 
     async def _reckoning(self, night: StoredNight) -> Reckoning:
-        frozen, after = await self._frozen_run(night.state.forecast.run_id), self._sent.get(night.id, 0)
+        frozen, after = await self.frozen_run(night.state.forecast.run_id), self._sent.get(night.id, 0)
         while True:
             async with self._desk.database.transaction() as connection:
                 rows = await store.count_rows(connection, night.id, after)

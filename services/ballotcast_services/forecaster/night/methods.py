@@ -1,62 +1,207 @@
 """RunService's methods for election night, and the night's background work."""
 
-from ballotcast.v1 import night_pb2 as night
-from ballotcast.v1 import run_service_pb2 as pb
+from functools import partial
+
+from ballotcast.errors import InputError, StateError
+from ballotcast.runs.acts.outcome import answer_with, required_reason
+from ballotcast.runs.night.acts import calls, proposals, rulings, switches
+from ballotcast.runs.night.acts.acted import Acted, Hand
+from ballotcast.runs.night.acts.feeds import set_feed
+from ballotcast.runs.night.rehearsals import checked_speed
+from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, GetNightRequest, Night
+from ballotcast.v1.run_service_pb2 import (
+    CallUnitRequest,
+    GetRunRequest,
+    NightEntry,
+    NightLog,
+    RetractCallRequest,
+)
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night.acting import NightActs
-from ballotcast_services.forecaster.night.keeping import Keeper
+from ballotcast_services.forecaster.night import feeds, store
+from ballotcast_services.forecaster.night.counts import Counts
+from ballotcast_services.forecaster.night.freezes import Freezes
+from ballotcast_services.forecaster.night.keeping import Edit, Keeper
+from ballotcast_services.forecaster.night.player import Player, write_script
 from ballotcast_services.forecaster.night.polling import Poller
+from ballotcast_services.forecaster.night.replies import Answer, Reply, desk_view, hand_of
+from ballotcast_services.forecaster.night.store import StoredNight
 from ballotcast_services.forecaster.night.tending import Tender
+from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of
 from ballotcast_services.runtime.service import Service
+
+_RULINGS = {
+    "accept_count": rulings.accept_count,
+    "dismiss_count": rulings.dismiss_count,
+    "restore_count": rulings.restore_count,
+}
+
+
+class _DoubtedError(StateError):
+    def __init__(self, called: calls.Called) -> None:
+        reasons = "; ".join(each.text for each in called.doubts)
+        super().__init__(f"this needs a second yes: {reasons}. Send it again as confirmed")
+        self.called = called
 
 
 class NightMethods:
     def __init__(self, service: Service, desk: Desk) -> None:
-        keeper = Keeper(service, desk)
-        self._night = NightActs(desk, keeper)
+        self._desk, self._keeper = desk, (keeper := Keeper(service, desk))
+        self._freezes, self._counts = Freezes(desk, keeper), Counts(desk, keeper)
         tender, poller = Tender(desk, keeper), Poller(service, desk, keeper)
-        service.every(1, tender.reckon_nights, keeper.counts_added)
-        service.every(2, tender.watch_nights)
+        service.every(1, tender.reckon_nights, keeper.counts_added, limit_seconds=90)
+        service.every(2, tender.watch_nights, limit_seconds=90)
         service.every(1, poller.poll_night_feeds, poller.more_waiting)
+        service.every(1, Player(desk, keeper).play_rehearsals)
 
-    async def FreezeRun(self, request: pb.GetRunRequest, context: Context) -> Night:
-        return await self._night.begin(request.run_id, author_of(context), rehearsal=False)
+    async def _night_or_first(
+        self, cycle: int, rehearsal: bool, reply: Reply[Answer]
+    ) -> StoredNight | Answer:
+        """Find the night for an act. A retry gets its first answer, even if that night has since been ended."""
+        async with self._desk.database.transaction() as connection:
+            return await reply.first(connection) or await store.find(connection, cycle, rehearsal)
 
-    async def StartRehearsal(self, request: pb.GetRunRequest, context: Context) -> Night:
-        return await self._night.begin(request.run_id, author_of(context), rehearsal=True)
+    async def FreezeRun(self, request: GetRunRequest, context: Context) -> Night:
+        author = author_of(context)
+        hand, reply = hand_of(request, author), Reply.to(request, author, Night)
+        return await self._freezes.begin(request.run_id, hand, reply, rehearsal=False)
 
-    async def ThawCycle(self, request: GetNightRequest, context: Context) -> pb.NightLog:
-        return await self._night.thaw(request, author_of(context))
+    async def StartRehearsal(self, request: GetRunRequest, context: Context) -> Night:
+        author = author_of(context)
+        hand, reply = hand_of(request, author), Reply.to(request, author, Night)
+        return await self._freezes.begin(request.run_id, hand, reply, rehearsal=True)
 
-    async def CallUnit(self, request: pb.CallUnitRequest, context: Context) -> Night:
-        calls = [Call(unit=request.unit, party=request.party)]
-        asked = night.CallUnitsRequest(cycle=request.cycle, calls=calls, confirmed=request.confirmed)
-        return await self._night.call(asked, author_of(context))
+    async def ThawCycle(self, request: GetNightRequest, context: Context) -> NightLog:
+        author = author_of(context)
+        reply = Reply(Asked("forecaster", author), Night)
+        last = await self._freezes.thaw(request.cycle, request.rehearsal, hand_of(request, author), reply)
+        log = await self.GetNightLog(
+            GetNightRequest(cycle=last.forecast.cycle, rehearsal=last.rehearsal), context
+        )
+        log.outcome.CopyFrom(last.outcome)
+        return log
 
-    async def CallUnits(self, request: night.CallUnitsRequest, context: Context) -> night.CallUnitsResponse:
-        return await self._night.call_or_doubt(request, author_of(context))
+    async def _call(self, request: pb.CallUnitsRequest, author: str, reply: Reply[Answer]) -> Answer:
+        """Raises `_DoubtedError` if the calls lack the second yes that they need."""
+        hand = hand_of(request, author)
+        if request.change:
+            required_reason(hand.reason, validate_only=reply.asked.validate_only)
 
-    async def RetractCall(self, request: pb.RetractCallRequest, context: Context) -> Night:
-        return await self._night.retract(request, author_of(context))
+        def edit(state: pb.NightState) -> Acted:
+            called = calls.make_calls(state, request, hand)
+            if called.doubts:
+                raise _DoubtedError(called)
+            return called
 
-    async def GetNightDesk(self, request: GetNightRequest, context: Context) -> night.NightDesk:
-        return await self._night.view(await self._night.find(request.cycle, request.rehearsal))
+        night = await self._night_or_first(request.cycle, request.rehearsal, reply)
+        if not isinstance(night, StoredNight):
+            return night
+        if reply.asked.validate_only:
+            await self._keeper.try_out(night, calls.make_calls(night.state, request, hand).state)
+        return await self._keeper.change(night, edit, reply)
 
-    async def ChangeNight(self, request: night.ChangeNightRequest, context: Context) -> night.NightDesk:
-        return await self._night.change(request, author_of(context))
+    async def CallUnit(self, request: CallUnitRequest, context: Context) -> Night:
+        author, call = author_of(context), Call(unit=request.unit, party=request.party)
+        several = pb.CallUnitsRequest(cycle=request.cycle, calls=[call], confirmed=request.confirmed)
+        return await self._call(several, author, Reply.to(request, author, Night))
 
-    async def AddCounts(self, request: night.AddCountsRequest, context: Context) -> night.AddCountsResponse:
-        return await self._night.add_counts(request, author_of(context))
+    async def CallUnits(self, request: pb.CallUnitsRequest, context: Context) -> pb.CallUnitsResponse:
+        reply = Reply.to(request, author_of(context), pb.CallUnitsResponse)
+        try:
+            return await self._call(request, author_of(context), reply)
+        except _DoubtedError as error:
+            doubts, told = error.called.doubts, answer_with(error.called.outcome, validate_only=True)
+        async with self._desk.database.transaction() as connection:
+            night = await store.find(connection, request.cycle, request.rehearsal)
+            answer = await reply.answer(connection, night, told)
+        answer.doubts.extend(each.text for each in doubts)
+        answer.doubt_ids.extend(each.id for each in doubts)
+        return answer
 
-    async def ListCounts(
-        self, request: night.ListCountsRequest, context: Context
-    ) -> night.ListCountsResponse:
-        return await self._night.list_counts(request)
+    async def RetractCall(self, request: RetractCallRequest, context: Context) -> Night:
+        hand, reply = hand_of(request, author_of(context)), Reply.to(request, author_of(context), Night)
+        required_reason(hand.reason, validate_only=request.validate_only)
+        night = await self._night_or_first(request.cycle, request.rehearsal, reply)
+        if not isinstance(night, StoredNight):
+            return night
+        edit = partial(calls.retract_call, unit=request.unit, note=request.note, hand=hand)
+        return await self._keeper.change(night, edit, reply)
 
-    async def SetNightFeed(self, request: night.SetNightFeedRequest, context: Context) -> night.NightDesk:
-        return await self._night.set_feed(request, author_of(context))
+    async def GetNightDesk(self, request: GetNightRequest, context: Context) -> pb.NightDesk:
+        async with self._desk.database.transaction() as connection:
+            return await desk_view(connection, await store.find(connection, request.cycle, request.rehearsal))
 
-    async def GetNightLog(self, request: GetNightRequest, context: Context) -> pb.NightLog:
-        return await self._night.log(request)
+    async def ChangeNight(self, request: pb.ChangeNightRequest, context: Context) -> pb.NightDesk:
+        hand, reply = (
+            hand_of(request, author_of(context)),
+            Reply.to(request, author_of(context), pb.NightDesk),
+        )
+        if request.thaw:
+            return await self._freezes.thaw(request.cycle, request.rehearsal, hand, reply)
+        if request.HasField("rehearse"):
+            run_id, speed = request.rehearse.run_id, checked_speed(request.rehearse.speed)
+            frozen, use_archive = await self._keeper.frozen_run(run_id), self._desk.settings.archive
+            script = await self._desk.lane.run(write_script, frozen, speed, use_archive)
+            return await self._freezes.begin(run_id, hand, reply, rehearsal=True, script=script)
+        night = await self._night_or_first(request.cycle, request.rehearsal, reply)
+        if not isinstance(night, StoredNight):
+            return night
+        return await self._keeper.change(night, await self._edit_for(request, night, hand), reply)
+
+    async def _edit_for(self, request: pb.ChangeNightRequest, night: StoredNight, hand: Hand) -> Edit:
+        match change := request.WhichOneof("change"):
+            case "estimate_on_air":
+                return partial(switches.switch_estimate, on_air=request.estimate_on_air, hand=hand)
+            case "follow_calls":
+                return partial(switches.switch_following, follow=request.follow_calls, hand=hand)
+            case "final":
+                return partial(switches.switch_final, final=request.final, hand=hand)
+            case "expect":
+                return partial(switches.expect, expectation=request.expect, hand=hand)
+            case "dismiss_proposal":
+                unit, seen = request.dismiss_proposal, request.proposed_winner
+                return partial(proposals.dismiss_proposal, unit=unit, seen_winner=seen, hand=hand)
+            case "hold_feed":
+                return partial(rulings.hold_feed, unit=request.hold_feed, hand=hand)
+            case "release_feed":
+                release = partial(rulings.release_feed, unit=request.release_feed, hand=hand)
+                return await self._counts.ruling(night, request.release_feed, release)
+            case "accept_count" | "dismiss_count" | "restore_count":
+                count_id = getattr(request, change)
+                rule = partial(_RULINGS[change], count_id=count_id, hand=hand)
+                return await self._counts.ruling(night, count_id, rule)
+        raise InputError("say what to change")
+
+    async def AddCounts(self, request: pb.AddCountsRequest, context: Context) -> pb.AddCountsResponse:
+        return await self._counts.add(request, author_of(context))
+
+    async def ListCounts(self, request: pb.ListCountsRequest, context: Context) -> pb.ListCountsResponse:
+        return await self._counts.page(request)
+
+    async def SetNightFeed(self, request: pb.SetNightFeedRequest, context: Context) -> pb.NightDesk:
+        hand, reply = (
+            hand_of(request, author_of(context)),
+            Reply.to(request, author_of(context), pb.NightDesk),
+        )
+        night = await self._night_or_first(request.cycle, request.rehearsal, reply)
+        if not isinstance(night, StoredNight):
+            return night
+        async with self._desk.database.transaction() as connection:
+            night = await store.get(connection, night.id, for_update=True)
+            if first := await reply.first(connection):
+                return first
+            present = await feeds.listed(connection, night.id, with_secrets=True)
+            acted = set_feed(night.state, present, request, hand)
+            if acted.outcome.changed and not request.validate_only:
+                await feeds.put(connection, night.id, acted.feed)
+                night = await self._keeper.save(connection, night, acted.state)
+            return await reply.conclude(connection, night, acted)
+
+    async def GetNightLog(self, request: GetNightRequest, context: Context) -> NightLog:
+        rows = await self._desk.database.fetch(
+            "SELECT entry FROM forecaster.night_log WHERE rehearsal = $2 AND cycle = coalesce(nullif($1, 0),"
+            " (SELECT max(cycle) FROM forecaster.night_log WHERE rehearsal = $2)) ORDER BY id",
+            *(request.cycle, request.rehearsal),
+        )
+        return NightLog(entries=[NightEntry.FromString(row["entry"]) for row in rows])

@@ -1,21 +1,27 @@
 """Asking each night's feeds for counts when they are due. Replicas take turns, so the AP's quota is spent once."""
 
 import asyncio
-from copy import deepcopy
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from prometheus_client import Counter
 
-from ballotcast.runs.night import acts, intake
-from ballotcast.runs.night.views import election_day
+from ballotcast.runs.night import intake
+from ballotcast.runs.night.acts.proposals import propose
+from ballotcast.runs.night.clock import election_day
+from ballotcast.runs.night.counts import FEED
 from ballotcast.wire.hashing import content_hash
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.night import feeds, store
 from ballotcast_services.forecaster.night.keeping import Keeper
+from ballotcast_services.runtime.database import DatabaseUnavailableError
+from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.service import Service
+
+_CLAIM_SECONDS = feeds.FETCH_SECONDS + 10
 
 FETCHES = Counter("ballotcast_night_fetches", "Fetches of election night's feeds", ["outcome"])
 for _outcome in ("good", "failed"):
@@ -29,24 +35,40 @@ class Poller:
 
     async def poll_night_feeds(self) -> None:
         """Claim each feed that is due. If this replica dies, the claim runs out soon after a fetch would have."""
-        due = await self._desk.database.fetch(
-            "UPDATE forecaster.night_feeds SET due_time = now() + make_interval(secs => $1)"
-            " WHERE due_time <= now() RETURNING *",
-            feeds.FETCH_SECONDS + 10,
-        )
+        async with self._desk.database.transaction() as connection:
+            nights = await store.select(connection, "AND id IN (SELECT night_id FROM forecaster.night_feeds)")
+            due = await connection.fetch(
+                "UPDATE forecaster.night_feeds SET due_time = now() + make_interval(secs => $1)"
+                " WHERE due_time <= now() AND night_id = ANY($2) RETURNING *",
+                *(_CLAIM_SECONDS, [night.id for night in nights if not night.state.HasField("final_time")]),
+            )
         for feed in due:
             self._service.spawn(self._poll(feed))
 
     async def _poll(self, feed: Any) -> None:
         try:
             try:
-                await self._take(feed)
+                with ordinary_failures():
+                    await self._take(feed)
                 FETCHES.labels("good").inc()
+            except DatabaseUnavailableError:
+                await self._give_back(feed)
             except Exception as failure:
                 FETCHES.labels("failed").inc()
                 await self._note_failure(feed, failure)
         except Exception as failure:
             log.warning("night feed's failure not stored", feed=feed["name"], error=str(as_error(failure)))
+
+    async def _give_back(self, feed: Any) -> None:
+        """Our own outage is no fault of the feed's, so its claim is ended as soon as that can be written."""
+        for _ in range(_CLAIM_SECONDS):
+            await asyncio.sleep(1)
+            with suppress(DatabaseUnavailableError):
+                await self._desk.database.value(
+                    "UPDATE forecaster.night_feeds SET due_time = now() WHERE id = $1 AND due_time = $2",
+                    *(feed["id"], feed["due_time"]),
+                )
+                return
 
     async def _take(self, feed: Any) -> None:
         """Store the counts, the proposals and the place in the feed together, so that nothing is skipped."""
@@ -67,9 +89,12 @@ class Poller:
         at_once = taken.truncated and bool(place) and place != feed["place"]
         async with desk.database.transaction() as connection:
             night = await store.get(connection, feed["night_id"], for_update=True)
+            if night.state.HasField("final_time"):
+                return
             current = await connection.fetchval(
                 "UPDATE forecaster.night_feeds SET place = $3, success_time = now(), error = '', note = $4,"
-                " due_time = now() + make_interval(secs => $5) WHERE id = $1 AND place = $2 RETURNING id",
+                " reported = false, due_time = now() + make_interval(secs => $5)"
+                " WHERE id = $1 AND place = $2 RETURNING id",
                 *(
                     feed["id"],
                     feed["place"],
@@ -79,10 +104,11 @@ class Poller:
                 ),
             )
             if current:
-                await store.add_counts(connection, night.id, unseen, feed["name"])
-                state = deepcopy(night.state)
-                await store.log(connection, night, acts.propose(state, taken.winners), feed["name"])
+                await store.add_counts(connection, night.id, unseen, feed["name"], FEED)
+                state, entries = propose(night.state, taken.winners)
+                await store.log(connection, night, entries, feed["name"])
                 await self._keeper.save(connection, night, state)
+        desk.outbox.send()
         self._keeper.counts_added.set()
         if at_once:
             self.more_waiting.set()

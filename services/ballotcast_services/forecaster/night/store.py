@@ -1,7 +1,7 @@
 """Nights, their counts and their log in PostgreSQL."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from ballotcast.election.counts import Count
 from ballotcast.errors import StateError
 from ballotcast.v1 import forecast_service_pb2
+from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.night_pb2 import NightState, StoredCount
 from ballotcast.v1.run_service_pb2 import NightEntry
 from ballotcast.wire.forecasts import completed
@@ -25,19 +26,24 @@ class StoredNight:
     id: int
     cycle: int
     state: NightState
-    sequence: int
-    last_count: int
-    heard_time: datetime | None
-    reserved: bool
+    sequence: int = 0
+    last_count: int = 0
+    heard_time: datetime | None = None
+    reserved: bool = False
+    open: bool = True
 
 
 async def select(
     connection: Connection, clauses: str = "ORDER BY cycle", *arguments: object
 ) -> list[StoredNight]:
     """Load open nights. The clauses follow `WHERE open`."""
+    return await _load(connection, f"open {clauses}", *arguments)
+
+
+async def _load(connection: Connection, clauses: str, *arguments: object) -> list[StoredNight]:
     rows = await connection.fetch(
-        "SELECT id, cycle, state, sequence, last_count, heard_time, reserved_until > now()"
-        f" FROM forecaster.nights WHERE open {clauses}",
+        "SELECT id, cycle, state, sequence, last_count, heard_time, reserved_until > now(), open"
+        f" FROM forecaster.nights WHERE {clauses}",
         *arguments,
     )
     nights = [StoredNight(row[0], row[1], NightState.FromString(row[2]), *row[3:]) for row in rows]
@@ -51,9 +57,41 @@ async def find(connection: Connection, cycle: int, rehearsal: bool) -> StoredNig
     clauses = "AND $1 IN (0, cycle) AND rehearsal = $2 ORDER BY cycle DESC LIMIT 1"
     for night in await select(connection, clauses, cycle, rehearsal):
         return night
+    raise _missing(rehearsal)
+
+
+def _missing(rehearsal: bool) -> StateError:
     if rehearsal:
-        raise StateError("no rehearsal is under way: use `ballotcast night rehearse`")
-    raise StateError("no Run is frozen: use `ballotcast night freeze`")
+        return StateError("no rehearsal is under way", hint="use `ballotcast night rehearse`")
+    return StateError("no Run is frozen", hint="use `ballotcast night freeze`")
+
+
+async def latest(
+    connection: Connection, cycle: int, rehearsal: bool, *, for_update: bool = False
+) -> StoredNight:
+    """Load the night that `find` would or, if there is none, the last that was ended."""
+    clauses = "$1 IN (0, cycle) AND rehearsal = $2 ORDER BY open DESC, cycle DESC, id DESC LIMIT 1"
+    for night in await _load(connection, clauses + " FOR NO KEY UPDATE" * for_update, cycle, rehearsal):
+        return night
+    raise _missing(rehearsal)
+
+
+async def create(connection: Connection, cycle: int, state: NightState) -> StoredNight:
+    night_id = await connection.fetchval(
+        "INSERT INTO forecaster.nights (cycle, rehearsal, run_id, state, sequence)"
+        f" SELECT $1, $2, $3, $4, {NEXT_SEQUENCE}"
+        " FROM (SELECT coalesce(max(sequence), 0) AS sequence FROM forecaster.nights) AS highest RETURNING id",
+        *(cycle, state.rehearsal, state.forecast.run_id, state.SerializeToString()),
+    )
+    return await get(connection, night_id)
+
+
+async def close(connection: Connection, night: StoredNight) -> None:
+    """End a night, with its last state. Its counts and its log stay."""
+    ending = "UPDATE forecaster.nights SET open = false, state = $2 WHERE id = $1"
+    await connection.execute(ending, night.id, night.state.SerializeToString())
+    for table in ("night_feeds", "rehearsal_counts"):
+        await connection.execute(f"DELETE FROM forecaster.{table} WHERE night_id = $1", night.id)
 
 
 async def get(connection: Connection, night_id: int, *, for_update: bool = False) -> StoredNight:
@@ -69,20 +107,18 @@ async def log(
     night: StoredNight,
     entries: Sequence[NightEntry],
     author: str,
-    request_id: str = "",
+    told: Outcome | None = None,
 ) -> None:
-    now = await connection.fetchval("SELECT clock_timestamp()")
+    """An act of several entries gives each its own action and summary, which replace the Outcome's."""
+    now, rehearsal = await connection.fetchval("SELECT clock_timestamp()"), night.state.rehearsal
+    rows = []
     for entry in entries:
-        entry.MergeFrom(NightEntry(author=author, entry_time=timestamp(now), rehearsal=night.state.rehearsal))
+        whole = NightEntry(author=author, entry_time=timestamp(now), rehearsal=rehearsal, outcome=told)
+        whole.MergeFrom(entry)
+        rows.append((night.cycle, rehearsal, whole.SerializeToString()))
     await connection.executemany(
-        "INSERT INTO forecaster.night_log (cycle, rehearsal, entry, request_id) VALUES ($1, $2, $3, nullif($4, ''))",
-        [(night.cycle, entry.rehearsal, entry.SerializeToString(), request_id) for entry in entries],
+        "INSERT INTO forecaster.night_log (cycle, rehearsal, entry) VALUES ($1, $2, $3)", rows
     )
-
-
-async def was_done(connection: Connection, request_id: str) -> bool:
-    query = "SELECT EXISTS (SELECT FROM forecaster.night_log WHERE request_id = $1)"
-    return bool(request_id and await connection.fetchval(query, request_id))
 
 
 def _columns(counts: Sequence[Count]) -> list[list[object]]:
@@ -103,18 +139,28 @@ async def unseen(database: Database, night_id: int, counts: Sequence[Count]) -> 
     return [counts[row["place"] - 1] for row in rows]
 
 
-async def add_counts(connection: Connection, night_id: int, counts: Sequence[Count], source: str) -> int:
+async def add_counts(
+    connection: Connection, night_id: int, counts: Sequence[Count], source: str, origin: str
+) -> int:
     """Store those of the counts that are new, and say how many they are. The night's row must be locked."""
     [(new, last)] = await connection.fetch(
-        "WITH added AS (INSERT INTO forecaster.counts (unit, count_time, dem, rep, other, percent_in, night_id, source)"
-        f" SELECT *, $7, $8 FROM {_GIVEN} ON CONFLICT DO NOTHING RETURNING id) SELECT count(*), max(id) FROM added",
-        *(*_columns(counts), night_id, source),
+        "WITH added AS (INSERT INTO forecaster.counts"
+        " (unit, count_time, dem, rep, other, percent_in, night_id, source, origin)"
+        f" SELECT *, $7, $8, $9 FROM {_GIVEN} ON CONFLICT DO NOTHING RETURNING id)"
+        " SELECT count(*), max(id) FROM added",
+        *(*_columns(counts), night_id, source, origin),
     )
     if new:
         await connection.execute(
             "UPDATE forecaster.nights SET last_count = $2, heard_time = now() WHERE id = $1", night_id, last
         )
     return int(new)
+
+
+async def has_counts_after(connection: Connection, night: StoredNight, units: Iterable[str]) -> bool:
+    """Say whether a count of these units has come since the night was loaded."""
+    query = "SELECT EXISTS (SELECT FROM forecaster.counts WHERE night_id = $1 AND id > $2 AND unit = ANY($3))"
+    return bool(await connection.fetchval(query, night.id, night.last_count, list(units)))
 
 
 async def count_rows(connection: Connection, night_id: int, after: int, most: int | None = None) -> list[Any]:
@@ -136,6 +182,7 @@ def stored_counts(rows: Sequence[Any]) -> list[StoredCount]:
                 **{field: row[field] for field in ("unit", "dem", "rep", "other", "percent_in")},
             ),
             source=row["source"],
+            origin=row["origin"],
             receive_time=timestamp(row["receive_time"]),
         )
         for row in rows

@@ -7,25 +7,37 @@ from functools import partial
 from prometheus_client import Gauge
 
 from ballotcast.errors import InputError
-from ballotcast.runs.night import acts
-from ballotcast.runs.night.views import open_proposals, stale_since
-from ballotcast.v1.night_pb2 import NightState
-from ballotcast.v1.run_service_pb2 import NightEntry
+from ballotcast.runs.night.acts.acted import Hand
+from ballotcast.runs.night.acts.proposals import FOLLOWER, follow_proposals
+from ballotcast.runs.night.acts.switches import switch_following
+from ballotcast.runs.night.clock import clock
+from ballotcast.runs.night.events import Event
+from ballotcast.runs.night.queue import alarms, open_proposals
+from ballotcast.runs.night.views import is_on_air, stale_since
+from ballotcast.v1.forecast_service_pb2 import Night
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.night import store
 from ballotcast_services.forecaster.night.keeping import Keeper
+from ballotcast_services.forecaster.night.replies import Reply
 from ballotcast_services.forecaster.night.store import StoredNight
+from ballotcast_services.runtime.requests import Asked
 
-_FOLLOWER = "following the AP"
 _TIMES = """
     SELECT now(),
         (SELECT receive_time FROM forecaster.counts WHERE night_id = $1 AND id = $2),
         (SELECT receive_time FROM forecaster.counts WHERE night_id = $1 AND id > $2 ORDER BY id LIMIT 1),
-        CASE WHEN bool_and(error <> '') THEN max(coalesce(success_time, create_time)) END,
         count(*) FILTER (WHERE error <> '')
     FROM forecaster.night_feeds WHERE night_id = $1
 """
+_NEWLY_FAILING = """
+    UPDATE forecaster.night_feeds SET reported = true
+    WHERE night_id = $1 AND error <> '' AND NOT reported AND coalesce(success_time, create_time) < now() - $2::interval
+    RETURNING name, error
+"""
 
+ALARMS = Gauge(
+    "ballotcast_night_alarms", "Calls that the AP has turned from, with no editor's decision", ["night"]
+)
 STALE = Gauge("ballotcast_night_stale", "1 while readers are told that the counts are stale", ["night"])
 HEARD = Gauge("ballotcast_night_count_timestamp_seconds", "When a new count last came", ["night"])
 BEHIND = Gauge(
@@ -49,6 +61,8 @@ class Tender:
     async def reckon_nights(self) -> None:
         for night in await self._nights():
             night = await self._keeper.catch_up(night, night.last_count)
+            if night.state.HasField("final_time"):
+                continue
             await self._follow(night)
             await self._mark_silence(night.id)
             if self._desk.settings.automatic:
@@ -56,56 +70,46 @@ class Tender:
 
     async def watch_nights(self) -> None:
         """This runs apart from the reckoning, so that it also tells of a reckoning that is stuck."""
-        measured = [(night, *await self._mark_silence(night.id)) for night in await self._nights()]
-        for gauge in (STALE, HEARD, BEHIND, ESTIMATE, UNITS, FAILING):
+        nights = [night for night in await self._nights() if not night.state.HasField("final_time")]
+        measured = [(night, *await self._mark_silence(night.id)) for night in nights]
+        for gauge in (ALARMS, STALE, HEARD, BEHIND, ESTIMATE, UNITS, FAILING):
             gauge.clear()
         for each in measured:
             _measure(*each)
 
     async def _follow(self, night: StoredNight) -> None:
-        following = partial(acts.follow_proposals, now=datetime.now(UTC))
-        if not following(deepcopy(night.state)):
+        hand, reply = Hand(FOLLOWER, datetime.now(UTC)), Reply(Asked("forecaster", FOLLOWER), Night)
+        following = partial(follow_proposals, hand=hand)
+        if not (night.state.follow_calls and following(night.state).outcome.changed):
             return
         try:
-            await self._keeper.change(night, following, _FOLLOWER)
+            await self._keeper.change(night, following, reply)
         except InputError as error:
-            reason = f"The AP's calls cannot all be made: {error}"
-
-            def give_up(state: NightState) -> list[NightEntry]:
-                return [
-                    NightEntry(action=each.action, reason=reason)
-                    for each in acts.switch_following(state, False)
-                ]
-
-            await self._keeper.change(night, give_up, _FOLLOWER)
+            hand = Hand(FOLLOWER, hand.now, f"The AP's calls cannot all be made: {error}")
+            await self._keeper.change(night, partial(switch_following, follow=False, hand=hand), reply)
 
     async def _mark_silence(self, night_id: int) -> tuple[float, int]:
         """Mark the night as stale or current. Give the seconds that counts have waited, and the failing feeds."""
         patience = timedelta(seconds=self._desk.settings.night_stale_seconds)
         async with self._desk.database.transaction() as connection:
             night = await store.get(connection, night_id, for_update=True)
-            [(now, shown_since, waiting_since, failing_since, failing)] = await connection.fetch(
+            [(now, shown_since, waiting_since, failing)] = await connection.fetch(
                 _TIMES, night.id, night.state.counted_through
             )
-            heard = min(
-                filter(None, (shown_since or night.heard_time, waiting_since, failing_since)), default=None
-            )
+            heard = min(filter(None, (shown_since or night.heard_time, waiting_since)), default=None)
             state, since = deepcopy(night.state), stale_since(night.state, heard, now, patience)
             if not since:
                 state.ClearField("stale_since")
             elif not state.HasField("stale_since"):
-                state.stale_since.FromDatetime(since)
-                text = f"Election night {night.cycle}: no new counts for {(now - since).total_seconds():.0f} seconds"
-                await self._desk.outbox.add(
-                    connection,
-                    "runs",
-                    "night.stale",
-                    "" if state.rehearsal else text,
-                    f"{night.cycle}/night",
-                    cycle=night.cycle,
-                )
+                state.stale_since.FromDatetime(clock(state, since))
+                text = f"no new counts for {(now - since).total_seconds():.0f} seconds"
+                await self._keeper.tell(connection, night, Event("night.stale", text))
+            failed = await connection.fetch(_NEWLY_FAILING, night.id, patience) if failing else []
+            for name, error in failed:
+                event = Event("night.feed_failing", f"the feed {name} is failing: {error}", {"feed": name})
+                await self._keeper.tell(connection, night, event)
             await self._keeper.save(connection, night, state)
-        if state != night.state:
+        if failed or state != night.state:
             self._desk.outbox.send()
         return (now - (waiting_since or now)).total_seconds(), failing
 
@@ -113,12 +117,13 @@ class Tender:
 def _measure(night: StoredNight, behind_seconds: float, failing_feeds: int) -> None:
     state = night.state
     name = f"rehearsal {night.cycle}" if state.rehearsal else str(night.cycle)
+    ALARMS.labels(name).set(len(alarms(state)))
     STALE.labels(name).set(state.HasField("stale_since"))
     BEHIND.labels(name).set(behind_seconds)
     FAILING.labels(name).set(failing_feeds)
     if night.heard_time:
         HEARD.labels(name).set(night.heard_time.timestamp())
-    ESTIMATE.labels(name, "on_air").set(state.estimate_on_air and not state.estimate_failure)
+    ESTIMATE.labels(name, "on_air").set(is_on_air(state))
     ESTIMATE.labels(name, "failing").set(bool(state.estimate_failure))
     units = {
         "counting": len(state.counts),

@@ -1,38 +1,72 @@
-"""A night's stored counts, screened as they come, with the editors' decisions laid over them."""
+"""A night's stored counts, screened as they come, with the editors' rulings laid over them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Self
 
 from ballotcast.election.counts import Count
+from ballotcast.election.units import NAME_OF
 from ballotcast.simulation.night.screening import Screening, screen
 from ballotcast.simulation.outlook import Outlook
+from ballotcast.v1 import forecast_service_pb2 as pb
 from ballotcast.v1.night_pb2 import NightState, StoredCount
 from ballotcast.wire.counts import decode_count
 
-
-def _figures(stored: StoredCount) -> tuple[object, ...]:
-    """A feed repeats itself, so a dismissal covers every count with these figures, whatever its time."""
-    count = stored.count
-    return count.unit, count.dem, count.rep, count.percent_in
+TYPED, FILE, FEED = "typed", "file", "feed"
+"""The origins of counts."""
 
 
-def mark_decisions(
-    counts: Sequence[StoredCount], state: NightState, dismissed: Sequence[StoredCount]
-) -> None:
-    """Write on each count what an editor decided about it. `dismissed` are the counts that the state names."""
-    accepted, figures = set(state.accepted_counts), set(map(_figures, dismissed))
-    for each in counts:
-        if each.id in accepted or _figures(each) in figures:
-            each.decision = "accepted" if each.id in accepted else "dismissed"
+def figures_text(count: pb.Count) -> str:
+    other = f", {count.other:,} other" if count.HasField("other") else ""
+    return f"{count.dem:,} Democratic, {count.rep:,} Republican{other}, {count.percent_in:g}% in"
+
+
+def count_text(count: pb.Count) -> str:
+    return f"{NAME_OF.get(count.unit, count.unit)} ({figures_text(count)})"
+
+
+def repeats(stored: StoredCount, earlier: StoredCount) -> bool:
+    """Say whether a count has an earlier one's figures, whatever its time.
+
+    A count that release 0.2.0 stored is judged as it was then, without the third candidate's votes.
+    """
+    new, old = stored.count, earlier.count
+    same_third = (new.HasField("other"), new.other) == (old.HasField("other"), old.other)
+    same = (new.unit, new.dem, new.rep, new.percent_in) == (old.unit, old.dem, old.rep, old.percent_in)
+    return same and (same_third or not stored.origin)
+
+
+@dataclass(frozen=True)
+class Rulings:
+    """What editors have decided about counts, by their ids."""
+
+    accepted: frozenset[int] = frozenset()
+    dismissed: frozenset[int] = frozenset()
+    held_after: Mapping[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, state: NightState) -> Self:
+        return cls(
+            frozenset(state.accepted_counts), frozenset(state.dismissed_counts), dict(state.held_after)
+        )
+
+    def on(self, stored: StoredCount, dismissed: Iterable[StoredCount]) -> str:
+        """Give a count's `decision`. A feed repeats itself, so a dismissal covers every count with those figures."""
+        if stored.id in self.accepted:
+            return "accepted"
+        if any(repeats(stored, each) for each in dismissed):
+            return "dismissed"
+        is_held = stored.origin != TYPED and stored.id > self.held_after.get(stored.count.unit, stored.id)
+        return "held" if is_held else ""
 
 
 class ScreenedCounts:
     """The result is that of screening every count in order of time, whatever order they came in.
 
-    A new count is screened once. A unit is screened afresh only if a count comes late or an editor decides on one.
+    A new count is screened once. A unit is screened afresh only if a count comes late or an editor rules on it.
     """
 
     def __init__(self, outlook: Outlook, election_day: date) -> None:
@@ -43,11 +77,10 @@ class ScreenedCounts:
         self._of_unit: defaultdict[str, dict[Count, StoredCount]] = defaultdict(dict)
         self._of_id: dict[int, StoredCount] = {}
         self._newest: dict[str, Count] = {}
-        self._accepted: set[int] = set()
-        self._dismissed: set[int] = set()
+        self._rulings = Rulings()
 
-    def take(self, new: Sequence[StoredCount], accepted: set[int], dismissed: set[int]) -> None:
-        """Take counts in the order of their ids, with the ids of all that editors have accepted or dismissed."""
+    def take(self, new: Sequence[StoredCount], rulings: Rulings) -> None:
+        """Take counts in the order of their ids, with all the rulings so far."""
         arrived, afresh = {decode_count(each.count): each for each in new}, set()
         for count, stored in arrived.items():
             self._of_unit[count.unit][count] = self._of_id[stored.id] = stored
@@ -56,18 +89,20 @@ class ScreenedCounts:
                 afresh.add(count.unit)
             else:
                 self._newest[count.unit] = count
-        decided = (accepted ^ self._accepted) | (dismissed ^ self._dismissed)
+        before, self._rulings = self._rulings, rulings
+        decided = (rulings.accepted ^ before.accepted) | (rulings.dismissed ^ before.dismissed)
         afresh |= {self._of_id[each].count.unit for each in decided}
-        self._accepted, self._dismissed = accepted, dismissed
+        afresh |= {unit for unit, _ in rulings.held_after.items() ^ before.held_after.items()}
 
         due = {count: stored for count, stored in arrived.items() if count.unit not in afresh}
         for unit in afresh:
             due |= self._of_unit[unit]
-        left_out = {_figures(self._of_id[each]) for each in dismissed}
+        dismissed = self.dismissed()
+        ruled = ((count, rulings.on(stored, dismissed)) for count, stored in due.items())
         counts = [
-            replace(count, confirmed=True) if stored.id in accepted else count
-            for count, stored in due.items()
-            if stored.id in accepted or _figures(stored) not in left_out
+            replace(count, confirmed=True) if ruling else count
+            for count, ruling in ruled
+            if ruling in ("", "accepted")
         ]
         kept = Screening(
             {unit: good for unit, good in self.screening.good.items() if unit not in afresh},
@@ -84,7 +119,65 @@ class ScreenedCounts:
         waiting = sorted(self.screening.waiting, key=lambda each: each.count.unit)
         return [self._stored(each.count, each.reason) for each in waiting]
 
+    def set_aside(self, unit: str) -> list[StoredCount]:
+        """List all of a unit's counts that were set aside, oldest first."""
+        own = (each for each in self.screening.set_aside if each.count.unit == unit)
+        return [self._stored(each.count, each.reason) for each in own]
+
+    def dismissed(self) -> list[StoredCount]:
+        return [self._of_id[each] for each in sorted(self._rulings.dismissed)]
+
+    def held(self) -> list[StoredCount]:
+        """List each unit's last count that is held back."""
+        dismissed = self.dismissed()
+        by_unit = (
+            (
+                each
+                for each in reversed(self._of_unit[unit].values())
+                if self._rulings.on(each, dismissed) == "held"
+            )
+            for unit in sorted(self._rulings.held_after)
+        )
+        return [last for own in by_unit if (last := next(own, None))]
+
     def _stored(self, count: Count, reason: str) -> StoredCount:
         stored = deepcopy(self._of_unit[count.unit][replace(count, confirmed=False)])
         stored.reason = reason
         return stored
+
+
+class CountBook:
+    """Every stored count of some units, from which an act learns what would stand.
+
+    It remembers each answer, so an act that was tried before its transaction costs nothing inside it.
+    """
+
+    def __init__(self, outlook: Outlook, election_day: date, counts: Sequence[StoredCount]) -> None:
+        self._outlook, self._election_day = outlook, election_day
+        self.counts = {each.id: each for each in counts}
+        self._units = {each.count.unit for each in counts}
+        self._answers: list[tuple[Rulings, ScreenedCounts]] = []
+
+    def screened(self, state: NightState, more: Sequence[StoredCount] = ()) -> ScreenedCounts:
+        """Screen the counts, and any `more`, under a state's rulings."""
+        every, units = Rulings.of(state), self._units | {each.count.unit for each in more}
+        rulings = Rulings(
+            every.accepted.intersection(self.counts),
+            every.dismissed.intersection(self.counts),
+            {unit: last for unit, last in every.held_after.items() if unit in units},
+        )
+        for known, answer in () if more else self._answers:
+            if known == rulings:
+                return answer
+        answer = ScreenedCounts(self._outlook, self._election_day)
+        answer.take([*self.counts.values(), *more], rulings)
+        if not more:
+            self._answers.append((rulings, answer))
+        return answer
+
+    def standing(self, state: NightState, unit: str) -> StoredCount | None:
+        return of_unit(self.screened(state).standing(), unit)
+
+
+def of_unit(counts: Iterable[StoredCount], unit: str) -> StoredCount | None:
+    return next((each for each in counts if each.count.unit == unit), None)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 
 from ballotcast.election.counts import Count
+from ballotcast.election.units import NATION, parse_unit
 from ballotcast.errors import InputError, LimitError
-from ballotcast.runs.night.acts import unit_named
 from ballotcast.sources.associated_press import read_ap_reply
 from ballotcast.sources.counts import read_counts
 from ballotcast.sources.reading import ReadOptions
@@ -42,6 +42,12 @@ class Intake:
     """What the AP says of each unit that it reports. The party is empty where it has made no call."""
     next_request: str = ""
     truncated: bool = False
+
+
+def unit_named(text: str) -> str:
+    if (unit := parse_unit(text)) == NATION:
+        raise InputError("name a state or a district, not the nation")
+    return unit
 
 
 def _intake(counts: Iterable[Count], rejected: list[Rejection], occasion: Occasion) -> Intake:

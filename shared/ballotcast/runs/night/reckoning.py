@@ -11,7 +11,7 @@ from datetime import date
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from ballotcast.runs.night.counts import ScreenedCounts
+from ballotcast.runs.night.counts import Rulings, ScreenedCounts
 from ballotcast.simulation.night import night
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.v1.forecast_pb2 import Forecast
@@ -24,7 +24,7 @@ _MOST_POINTS = 360
 def premises(state: NightState) -> tuple[object, ...]:
     """Give all that a reckoning depends on, other than the counts."""
     calls = [(call.unit, call.party, call.candidate) for call in state.calls]
-    return calls, dict(state.expected_shifts), set(state.accepted_counts), set(state.dismissed_counts)
+    return calls, dict(state.expected_shifts), Rulings.of(state)
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,15 @@ class Reckoning:
     counted_through: int
     counts: list[StoredCount]
     set_aside: list[StoredCount]
+    held: list[StoredCount]
+    dismissed: list[StoredCount]
 
     def apply(self, state: NightState) -> None:
         """Put the reckoning in the state, and add its point to the estimate's course."""
-        for field in ("forecast", "paths", "estimate", "counts", "set_aside"):
+        for field in ("forecast", "paths", "estimate", "counts", "set_aside", "held", "dismissed"):
             state.ClearField(field)
+        if self.counted_through > state.counted_through:
+            state.ClearField("stale_since")
         state.MergeFrom(
             NightState(
                 forecast=self.given_calls.forecast,
@@ -48,6 +52,8 @@ class Reckoning:
                 estimate=self.given_counts,
                 counts=self.counts,
                 set_aside=self.set_aside,
+                held=self.held,
+                dismissed=self.dismissed,
             )
         )
         state.estimate_failure, state.counted_through = self.failure, self.counted_through
@@ -93,7 +99,7 @@ class Reckoner:
     def reckon(self, state: NightState, new: Sequence[StoredCount]) -> Reckoning:
         """Take in the counts that were stored since the last time. Calls that contradict raise `InputError`."""
         counts, calls = self.counts, list(state.calls)
-        counts.take(new, set(state.accepted_counts), set(state.dismissed_counts))
+        counts.take(new, Rulings.of(state))
         if not self._given_calls or self._given_calls[0] != premises(state)[0]:
             self._given_calls = premises(state)[0], night(self._outlook, self._forecast, calls)
         estimate, failure, expected = None, "", dict(state.expected_shifts)
@@ -103,5 +109,12 @@ class Reckoner:
             except Exception as error:  # whatever ails the estimate, the counts and the calls must go out
                 failure = str(error) or type(error).__name__
         return Reckoning(
-            self._given_calls[1], estimate, failure, counts.through, counts.standing(), counts.waiting()
+            self._given_calls[1],
+            estimate,
+            failure,
+            counts.through,
+            counts.standing(),
+            counts.waiting(),
+            counts.held(),
+            counts.dismissed(),
         )

@@ -1,20 +1,22 @@
 """What readers see of election night, what the desk sees, and when the counts are stale."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
-from ballotcast.election.counts import first_closing, last_closing
+from ballotcast.election.counts import last_closing
 from ballotcast.election.units import STATES
+from ballotcast.runs.night.clock import election_day, night_begins
+from ballotcast.runs.night.queue import decisions, open_proposals
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.forecast_service_pb2 import Night
-from ballotcast.v1.night_pb2 import DeskUnit, NightDesk, NightFeed, NightState, Proposal
+from ballotcast.v1.night_pb2 import DeskUnit, NightDesk, NightFeed, NightState
 from ballotcast.wire.times import timestamp
 
 _NEARLY_ALL_IN = 99
 
 
-def election_day(state: NightState) -> date:
-    return date.fromisoformat(state.forecast.election_day)
+def is_on_air(state: NightState) -> bool:
+    return state.estimate_on_air and not state.estimate_failure
 
 
 def best_estimate(state: NightState) -> Night:
@@ -25,7 +27,7 @@ def best_estimate(state: NightState) -> Night:
 
 def readers_night(state: NightState, sequence: int) -> Night:
     """Give the calls and the good counts. The estimate and its course come only while they are on the air."""
-    on_air = state.estimate_on_air and not state.estimate_failure
+    on_air = is_on_air(state)
     shown = best_estimate(state) if on_air else state
     times = [each.count.count_time for each in state.counts]
     night = Night(
@@ -40,24 +42,18 @@ def readers_night(state: NightState, sequence: int) -> Night:
         course=state.course if on_air else (),
         stale_since=state.stale_since if state.HasField("stale_since") else None,
         count_time=max(times, key=lambda time: time.ToMicroseconds(), default=None),
+        retractions=state.retractions,
+        final_time=state.final_time if state.HasField("final_time") else None,
     )
     if state.rehearsal:
         night.forecast.kind = RUN_KIND_TRIAL
     return night
 
 
-def open_proposals(state: NightState) -> dict[str, Proposal]:
-    """Give the AP's calls and retractions that differ from the desk's, and that no editor has turned down."""
-    called = {call.unit: call.party for call in state.calls}
-    return {
-        unit: proposal
-        for unit, proposal in sorted(state.proposals.items())
-        if not proposal.dismissed and proposal.call.party != called.get(unit, "")
-    }
-
-
 def desk_night(state: NightState, sequence: int, feeds: Sequence[NightFeed]) -> NightDesk:
-    counts, set_aside = ({each.count.unit: each for each in part} for part in (state.counts, state.set_aside))
+    counts, set_aside, held = (
+        {each.count.unit: each for each in part} for part in (state.counts, state.set_aside, state.held)
+    )
     calls, proposals, day = (
         {call.unit: call for call in state.calls},
         open_proposals(state),
@@ -75,6 +71,9 @@ def desk_night(state: NightState, sequence: int, feeds: Sequence[NightFeed]) -> 
             call=calls.get(code),
             proposal=proposals.get(code),
             expected_shift=state.expected_shifts.get(code),
+            held=code in state.held_after,
+            held_count=held.get(code),
+            dismissed=[each for each in state.dismissed if each.count.unit == code],
         )
         for code in codes
     )
@@ -86,6 +85,8 @@ def desk_night(state: NightState, sequence: int, feeds: Sequence[NightFeed]) -> 
         follow_calls=state.follow_calls,
         estimate_failure=state.estimate_failure,
         course=state.course,
+        decisions=decisions(state),
+        playing=state.playing,
     )
 
 
@@ -94,14 +95,14 @@ def stale_since(
 ) -> datetime | None:
     """Give the time since which the counts have been silent, if that is too long ago.
 
-    `heard` is when they were last known to be current. Silence is no fault before the first polls close, nor
-    once every state is called or counted.
+    `heard` is when the last count came, from whatever source. Silence is no fault before the first polls close,
+    once every state is called or counted, or once the night is final.
     """
     settled = {call.unit for call in state.calls} | {
         each.count.unit for each in state.counts if each.count.percent_in >= _NEARLY_ALL_IN
     }
-    if heard is None or settled >= set(STATES):
+    if heard is None or settled >= set(STATES) or state.HasField("final_time"):
         return None
     if not state.rehearsal:
-        heard = max(heard, min(first_closing(code, election_day(state)) for code in STATES))
+        heard = max(heard, night_begins(election_day(state)))
     return heard if now - heard > patience else None

@@ -1,6 +1,7 @@
 """Calls: reading one as an editor types it, and saying which need a second yes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE
@@ -12,6 +13,17 @@ from ballotcast.simulation.elections import OTHER
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import Call, Night
 from ballotcast.wording import PARTY_NAMES, percent
+
+DECIDING = "deciding"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a call needs a second yes."""
+
+    id: str
+    """It stays the same while the figures in the text drift."""
+    text: str
 
 
 def as_conditions(calls: Sequence[Call], candidates: Sequence[str]) -> tuple[Condition, ...]:
@@ -47,7 +59,7 @@ def read_call(unit: str, winner: str, forecast: Forecast) -> Call:
     return Call(unit=read.subject, party=OTHER, candidate=read.winner)
 
 
-def doubts(standing: Night, new: Sequence[Call], now: datetime) -> list[str]:
+def doubts(standing: Night, new: Sequence[Call], now: datetime) -> list[Doubt]:
     """Return the reasons why these further calls need a second, explicit yes. With none they can go out.
 
     `standing` is the night before them. It should hold the estimate from the count, even if readers do not see it.
@@ -58,20 +70,23 @@ def doubts(standing: Night, new: Sequence[Call], now: datetime) -> list[str]:
     ]
 
 
-def _own_doubts(forecast: Forecast, call: Call, now: datetime) -> Iterator[str]:
+def _own_doubts(forecast: Forecast, call: Call, now: datetime) -> Iterator[Doubt]:
     unit, name = next(each for each in forecast.units if each.code == call.unit), NAME_OF[call.unit]
     closing = last_closing(call.unit, date.fromisoformat(forecast.election_day))
     if now < closing:
-        yield f"the last polls in {name} are open until {closing.astimezone(CAMPAIGN_ZONE):%H:%M} Eastern"
+        until = f"{closing.astimezone(CAMPAIGN_ZONE):%H:%M} Eastern"
+        yield Doubt(f"open {call.unit}", f"the last polls in {name} are open until {until}")
     named = [
         each.win_probability for each in unit.shares if call.candidate and each.candidate == call.candidate
     ]
     chance = named[0] if named else getattr(unit, f"{call.party}_win_probability")
     if chance < 0.5:
-        yield f"the estimate gives {_called(call)} only {percent(chance)} in {name}"
+        yield Doubt(
+            f"unlikely {call.unit}", f"the estimate gives {_called(call)} only {percent(chance)} in {name}"
+        )
 
 
-def _deciding(standing: Night, new: Sequence[Call]) -> Iterator[str]:
+def _deciding(standing: Night, new: Sequence[Call]) -> Iterator[Doubt]:
     votes = {unit.code: unit.electoral_votes for unit in standing.forecast.units}
     majority = majority_of(sum(votes.values()))
 
@@ -84,13 +99,18 @@ def _deciding(standing: Night, new: Sequence[Call]) -> Iterator[str]:
     before, after = totals(standing.calls), totals([*standing.calls, *new])
     for name, total in after.items():
         if before.get(name, 0) < majority <= total:
-            yield f"this decides the presidency: {name} would have {total} electoral votes"
+            yield Doubt(
+                f"{DECIDING} {name}",
+                f"this decides the presidency: {name} would have {total} electoral votes",
+            )
     was_possible, is_possible = (
         max(each.values(), default=0) + sum(votes.values()) - sum(each.values()) >= majority
         for each in (before, after)
     )
     if was_possible and not is_possible:
-        yield "this decides the presidency: nobody could reach a majority, so the House would choose"
+        yield Doubt(
+            DECIDING, "this decides the presidency: nobody could reach a majority, so the House would choose"
+        )
 
 
 def _called(call: Call) -> str:

@@ -1,6 +1,5 @@
 """A night's state as counts, calls and proposals come in. Every count is made up."""
 
-from copy import deepcopy
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,41 +7,16 @@ import pytest
 
 from ballotcast.election.units import STATES
 from ballotcast.errors import InputError, StateError
-from ballotcast.runs.night import acts, intake, reckoning
-from ballotcast.runs.night.reckoning import Reckoner
-from ballotcast.runs.night.views import desk_night, open_proposals, readers_night, stale_since
+from ballotcast.runs.night import intake, reckoning
+from ballotcast.runs.night.acts import calls, proposals, rulings, switches
+from ballotcast.runs.night.queue import open_proposals
+from ballotcast.runs.night.views import desk_night, readers_night, stale_since
 from ballotcast.v1.forecast_service_pb2 import Call
-from ballotcast.v1.night_pb2 import Expectation, NightState, StoredCount
+from ballotcast.v1.night_pb2 import Expectation
 from ballotcast.wire.counts import encode_count
 from tests.made_up_counts import ap_reply
-from tests.unit.simulation.night.made_up_nights import DAY, at, count, frozen_run
-
-
-class Night:
-    def __init__(self):
-        outlook, forecast = frozen_run()
-        self.frozen = outlook, deepcopy(forecast)
-        self.frozen[1].simulations = 2000
-        self.reckoner, self.state, self.stored = Reckoner(*self.frozen), NightState(), []
-        self.margins = {unit.code: unit.margin for unit in forecast.units}
-        self.add()
-
-    def add(self, *counts):
-        new = [
-            StoredCount(id=n, count=encode_count(each)) for n, each in enumerate(counts, len(self.stored) + 1)
-        ]
-        self.stored += new
-        self.reckoner.reckon(self.state, new).apply(self.state)
-        return new
-
-    def count(self, unit, hour, percent, swing=0):
-        return count(unit, hour, percent, self.margins[unit] + swing)
-
-    def estimated(self, code):
-        return next(unit.margin for unit in self.state.estimate.forecast.units if unit.code == code)
-
-    def called(self):
-        return {call.unit: call.party for call in self.state.calls}
+from tests.unit.runs.night.desk import Night
+from tests.unit.simulation.night.made_up_nights import DAY, at
 
 
 @pytest.fixture
@@ -59,8 +33,8 @@ def test_readers_get_the_counts_at_once_and_the_estimate_only_on_the_air(night):
         [],
         ["PA"],
     )
-    assert acts.switch_estimate(night.state, True)
-    assert not acts.switch_estimate(night.state, True)
+    assert night.do(switches.switch_estimate, True).changed
+    assert not night.do(switches.switch_estimate, True).changed
     on = readers_night(night.state, 3)
     assert on.forecast == desk_night(night.state, 3, []).estimate
     assert (
@@ -75,7 +49,7 @@ def test_a_failed_estimate_leaves_the_counts_and_calls_on_the_air(night, monkeyp
         raise ArithmeticError("made up")
 
     night.add(night.count("PA", 21, 40))
-    acts.switch_estimate(night.state, True)
+    night.do(switches.switch_estimate, True)
     monkeypatch.setattr(reckoning, "night", failing)
     night.add(night.count("PA", 22, 60))
     shown = readers_night(night.state, 1)
@@ -99,13 +73,12 @@ def test_an_editor_can_accept_a_doubted_count_and_dismiss_a_standing_one_with_it
     good = night.count("PA", 21, 50)
     first, doubted = night.add(good, replace(night.count("PA", 22, 60), dem=good.dem * 12))
     assert ([each.id for each in night.state.counts], night.state.set_aside[0].id) == ([first.id], doubted.id)
-    acts.decide_count(night.state, doubted, accept=True)
+    night.rule(rulings.accept_count, doubted.id)
     night.add(replace(night.count("PA", 22.5, 60), dem=good.dem * 12))
     assert ([each.id for each in night.state.counts], list(night.state.set_aside)) == ([doubted.id], [])
 
     spike = night.state.course[-1].dem_win_probability
-    acts.decide_count(night.state, doubted, accept=False)
-    night.add()
+    night.rule(rulings.dismiss_count, doubted.id)
     assert ([each.id for each in night.state.counts], list(night.state.set_aside)) == ([first.id], [])
     assert spike not in [point.dem_win_probability for point in night.state.course]
 
@@ -113,42 +86,34 @@ def test_an_editor_can_accept_a_doubted_count_and_dismiss_a_standing_one_with_it
 def test_an_expectation_moves_the_estimate_its_own_way(night):
     night.add(night.count("PA", 21, 60))
     before = night.estimated("PA")
-    acts.expect(night.state, Expectation(unit="Pennsylvania", shift=25))
-    night.add()
+    night.do(switches.expect, Expectation(unit="Pennsylvania", shift=25))
     assert night.estimated("PA") > before
     with pytest.raises(InputError, match="from -100 to 100"):
-        acts.expect(night.state, Expectation(unit="PA", shift=float("nan")))
+        night.do(switches.expect, Expectation(unit="PA", shift=float("nan")))
 
 
 def test_calls_in_doubt_are_made_all_together_or_not_at_all(night):
-    calls = [Call(unit="CA", party="rep"), Call(unit="Wyoming", party="rep")]
-    with pytest.raises(acts.DoubtedError, match="California"):
-        acts.make_calls(night.state, calls, at(24), confirmed=False)
+    assert "California" in night.call(CA="rep", Wyoming="rep", confirmed=False).doubts[0].text
     assert night.called() == {}
-    assert "California" in acts.make_calls(night.state, calls, at(24), confirmed=True)[0].reason
-    assert acts.make_calls(night.state, calls, at(24), confirmed=False) == []
+    assert "California" in night.call(CA="rep", Wyoming="rep").entries[0].reason
+    assert not night.call(CA="rep", Wyoming="rep", confirmed=False).outcome.changed
     with pytest.raises(StateError, match="already called"):
-        acts.make_calls(night.state, [Call(unit="CA", party="dem")], at(24), confirmed=True)
+        night.call(CA="dem")
 
 
 def test_following_makes_the_aps_sure_calls_and_never_overrules_an_editor(night):
-    def says(**winners):
-        acts.propose(night.state, [Call(unit=unit, party=party) for unit, party in winners.items()])
-        while acts.follow_proposals(night.state, at(24)):
-            pass
-
-    says(WY="rep", VT="dem", CA="rep", OK="rep", OH="")
+    night.ap_says(WY="rep", VT="dem", CA="rep", OK="rep", OH="")
     assert (night.called(), list(open_proposals(night.state))) == ({}, ["CA", "OK", "VT", "WY"])
-    acts.make_calls(night.state, [Call(unit="OK", party="rep")], at(24), confirmed=False)
-    acts.switch_following(night.state, True)
-    says()
+    night.call(OK="rep", confirmed=False)
+    night.do(switches.switch_following, True)
+    night.ap_says()
     assert (night.called(), list(open_proposals(night.state))) == (
         {"OK": "rep", "VT": "dem", "WY": "rep"},
         ["CA"],
     )
 
-    acts.retract_call(night.state, "VT", "Not yet")
-    says(WY="", VT="dem", OK="")
+    night.do(calls.retract_call, "VT", "")
+    night.ap_says(WY="", VT="dem", OK="")
     assert (night.called(), list(open_proposals(night.state))) == ({"OK": "rep"}, ["CA", "OK"])
 
 
@@ -173,7 +138,8 @@ def test_a_count_from_the_future_is_taken_only_in_a_rehearsal(night):
 def test_a_late_or_future_report_of_the_aps_neither_makes_nor_undoes_a_call(night):
     def says(hour, *winners):
         reply = ap_reply([encode_count(night.count("WY", hour, 50))], winners, electionDate=str(DAY))
-        acts.propose(night.state, intake.from_ap_reply(reply, intake.Occasion(DAY, False, at(24))).winners)
+        said = intake.from_ap_reply(reply, intake.Occasion(DAY, False, at(24))).winners
+        night.state, _ = proposals.propose(night.state, said)
         return [each.call.party for each in open_proposals(night.state).values()]
 
     assert says(30, ("WY", "Dem")) == []

@@ -65,7 +65,7 @@ def test_what_is_no_call_is_refused(unit, winner, cause):
     ],
 )
 def test_which_calls_need_a_second_yes(made, new, hour, reasons):
-    found = doubts(Night(forecast=FORECAST, calls=made), new, at(hour))
+    found = [each.text for each in doubts(Night(forecast=FORECAST, calls=made), new, at(hour))]
     assert len(found) == len(reasons)
     assert all(reason in text for reason, text in zip(reasons, found, strict=True))
 
@@ -76,7 +76,8 @@ def test_a_call_that_leaves_nobody_a_majority_needs_a_second_yes():
         Call(unit=code, party="rep") for code in UNITS if code not in f"{dem} UT".split()
     ]
     assert (
-        "nobody could reach" in doubts(Night(forecast=FORECAST, calls=made), calls("other", "UT"), at(26))[-1]
+        "nobody could reach"
+        in doubts(Night(forecast=FORECAST, calls=made), calls("other", "UT"), at(26))[-1].text
     )
 
 

@@ -15,7 +15,18 @@ function ask(address, purpose, body, seconds = 180) {
 /** Each live element as the server last wrote it, by id. */
 let written = new Map();
 
+let writtenQueue = "";
+
+/** Count the alarms in the tab's title, and keep whatever gets the focus from scrolling under the queue. */
+function markAlarms() {
+  const alarms = every("#queue .alarms li").length;
+  document.title = (alarms ? `(${alarms}) ALARM ` : "") + document.title.replace(/^\(\d+\) ALARM /, "");
+  document.documentElement.style.scrollPaddingTop = `${byId("queue")?.offsetHeight ?? 0}px`;
+}
+
 function start() {
+  writtenQueue = byId("queue")?.outerHTML;
+  markAlarms();
   written = new Map(every("[data-live]").map((each) => [each.id, each.outerHTML]));
   fillSlowParts(document);
 }
@@ -131,5 +142,21 @@ async function keepFollowing() {
   setTimeout(keepFollowing, FOLLOW_MILLISECONDS);
 }
 
+/** The night's queue is asked for by itself, so that it is current above a form too, and in a tab that is hidden. */
+async function followQueue() {
+  const fresh = (await parsed(await ask(byId("queue").dataset.from, "follow", null, 20))).getElementById("queue");
+  if (!fresh || fresh.hasAttribute("data-unknown")) throw new Error("The night could not be asked for.");
+  if (fresh.outerHTML === writtenQueue && !byId("queue").hasAttribute("data-unknown")) return;
+  writtenQueue = fresh.outerHTML;
+  adopt(byId("queue"), fresh);
+  markAlarms();
+}
+
+async function keepFollowingQueue() {
+  if (byId("queue")) await followQueue().catch(() => byId("queue")?.setAttribute("data-unknown", ""));
+  setTimeout(keepFollowingQueue, FOLLOW_MILLISECONDS * (byId("queue")?.childElementCount ? 1 : 6));
+}
+
 start();
 setTimeout(keepFollowing, FOLLOW_MILLISECONDS);
+setTimeout(keepFollowingQueue, FOLLOW_MILLISECONDS);

@@ -1,0 +1,148 @@
+"""The desk's requests about counts: adding them, ruling on them, and listing them."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+
+from ballotcast.errors import InputError, NotFoundError
+from ballotcast.runs.night import intake
+from ballotcast.runs.night.acts.acted import Acted, require_open
+from ballotcast.runs.night.acts.additions import Added, send_counts, type_counts
+from ballotcast.runs.night.clock import election_day
+from ballotcast.runs.night.counts import FILE, TYPED, CountBook, Rulings
+from ballotcast.v1 import night_pb2 as pb
+from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.forecaster.night import store
+from ballotcast_services.forecaster.night.keeping import Edit, Keeper
+from ballotcast_services.forecaster.night.replies import desk_view, hand_of
+from ballotcast_services.forecaster.night.store import StoredNight
+from ballotcast_services.runtime.paging import page_of
+from ballotcast_services.runtime.requests import Asked
+
+_ATTEMPTS = 3
+"""If other counts keep coming while an editor's are weighed, these are at last taken as having come just before."""
+
+
+class Counts:
+    def __init__(self, desk: Desk, keeper: Keeper) -> None:
+        self._desk, self._keeper = desk, keeper
+
+    async def _book(self, night: StoredNight, units: Iterable[str]) -> CountBook:
+        outlook, _ = await self._keeper.frozen_run(night.state.forecast.run_id)
+        rows = await self._desk.database.fetch(
+            "SELECT * FROM forecaster.counts WHERE night_id = $1 AND unit = ANY($2) ORDER BY id",
+            *(night.id, list(units)),
+        )
+        return CountBook(
+            outlook, election_day(night.state), await asyncio.to_thread(store.stored_counts, rows)
+        )
+
+    async def ruling(
+        self, night: StoredNight, about: int | str, act: Callable[[pb.NightState, CountBook], Acted]
+    ) -> Edit:
+        """Give an act the counts of the unit that it is about, which may be named by one count's id."""
+        if isinstance(about, int):
+            query = "SELECT unit FROM forecaster.counts WHERE night_id = $1 AND id = $2"
+            units = [row["unit"] for row in await self._desk.database.fetch(query, night.id, about)]
+        else:
+            units = [intake.unit_named(about)]
+        book = await self._book(night, units)
+        await asyncio.to_thread(
+            act, night.state, book
+        )  # the book remembers, so no transaction waits for this
+        return lambda state: act(state, book)
+
+    async def _weigh(
+        self, night: StoredNight, request: pb.AddCountsRequest, taken: intake.Intake, author: str
+    ) -> Added:
+        state, hand = night.state, hand_of(request, author)
+        if request.counts:
+            book = await self._book(night, {intake.unit_named(each.unit) for each in request.counts})
+            return await asyncio.to_thread(type_counts, state, book, request.counts, hand)
+        # A file is sent again and again, so only the units of which there may be something to say are screened.
+        unseen = await store.unseen(self._desk.database, night.id, taken.counts)
+        units = {each.unit for each in (*unseen, *taken.counts[-1:])}
+        units |= {each.count.unit for each in (*state.dismissed, *state.set_aside, *state.held)}
+        counts = [each for each in taken.counts if each.unit in units]
+        book = await self._book(night, units)
+        return await self._keeper.files_lane.run(send_counts, state, book, counts, request.file.name, hand)
+
+    async def _read(self, night: StoredNight, request: pb.AddCountsRequest, author: str) -> intake.Intake:
+        if request.HasField("file") == bool(request.counts):
+            raise InputError("give counts or a file of them")
+        if request.counts:
+            return intake.Intake([], [])
+        file, now = request.file, hand_of(request, author).now
+        occasion = intake.Occasion(election_day(night.state), request.rehearsal, now)
+        day_first = file.day_first if file.HasField("day_first") else None
+        return await self._keeper.files_lane.run(intake.from_file, file.content, day_first, occasion)
+
+    async def _store(
+        self, night: StoredNight, request: pb.AddCountsRequest, asked: Asked
+    ) -> pb.AddCountsResponse:
+        """Counts are their own record. The log also has those that an editor typed, checked or gave a reason for."""
+        taken = await self._read(night, request, asked.author)
+        source = asked.author if request.counts else f"{request.file.name}, from {asked.author}"
+        by_hand = any(not each.HasField("count_time") for each in request.counts)
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            weighed, added = night, await self._weigh(night, request, taken, asked.author)
+            answer = pb.AddCountsResponse(new=len(added.new), rejected=taken.rejected)
+            async with self._desk.database.transaction() as connection:
+                night = await store.get(connection, night.id, for_update=True)
+                if first := await asked.first_answer(connection, pb.AddCountsResponse):
+                    return first
+                require_open(night.state)
+                overtaken = await store.has_counts_after(
+                    connection, weighed, {each.unit for each in added.new}
+                )
+                if attempts_left and (overtaken or Rulings.of(night.state) != Rulings.of(weighed.state)):
+                    continue
+                answer.outcome.CopyFrom(asked.told(added.outcome))
+                if not asked.validate_only:
+                    origin = TYPED if request.counts else FILE
+                    answer.new = await store.add_counts(connection, night.id, added.new, source, origin)
+                    if by_hand or request.reason or request.outcome_etag:
+                        await store.log(connection, night, added.entries, asked.author, answer.outcome)
+                answer.repeated = len(request.counts or taken.counts) - answer.new
+                await asked.remember(connection, answer)
+            break
+        return answer
+
+    async def add(self, request: pb.AddCountsRequest, author: str) -> pb.AddCountsResponse:
+        """A retry gets the first answer, but with the night as it is now."""
+        asked = Asked.of("forecaster", request, author)
+        async with self._desk.database.transaction() as connection:
+            night = await store.find(connection, request.cycle, request.rehearsal)
+            first = await asked.first_answer(connection, pb.AddCountsResponse)
+        answer = first or await self._store(night, request, asked)
+        async with self._desk.database.transaction() as connection:
+            night = await store.get(connection, night.id)
+        night = await self._keeper.catch_up(night, night.last_count)
+        self._keeper.counts_added.set()
+        async with self._desk.database.transaction() as connection:
+            answer.desk.CopyFrom(await desk_view(connection, night))
+        return answer
+
+    async def page(self, request: pb.ListCountsRequest) -> pb.ListCountsResponse:
+        """List the counts of the cycle's last night, even after its thaw."""
+        after, size = page_of(request, 1000, 20_000)
+        async with self._desk.database.transaction() as connection:
+            night = await connection.fetchrow(
+                "SELECT id, state FROM forecaster.nights WHERE $1 IN (0, cycle) AND rehearsal = $2"
+                " ORDER BY cycle DESC, id DESC LIMIT 1",
+                *(request.cycle, request.rehearsal),
+            )
+            if night is None:
+                raise NotFoundError("there has been no such night")
+            rows = await store.count_rows(connection, night["id"], after, size + 1)
+            state = pb.NightState.FromString(night["state"])
+            dismissed = await connection.fetch(
+                "SELECT * FROM forecaster.counts WHERE night_id = $1 AND id = ANY($2)",
+                *(night["id"], list(state.dismissed_counts)),
+            )
+        counts = await asyncio.to_thread(store.stored_counts, rows[:size])
+        rulings, left_out = Rulings.of(state), store.stored_counts(dismissed)
+        for each in counts:
+            each.decision = rulings.on(each, left_out)
+        return pb.ListCountsResponse(
+            counts=counts, next_page_token=str(counts[-1].id) if len(rows) > size else ""
+        )

@@ -1,0 +1,163 @@
+"""Making calls, and taking them back."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ballotcast.election.units import NAME_OF
+from ballotcast.errors import InputError, StateError
+from ballotcast.runs.acts.outcome import Effect, Outcome, checked_text, effect
+from ballotcast.runs.night.acts.acted import (
+    Acted,
+    Hand,
+    acted,
+    already,
+    by_whom,
+    precedent,
+    require_open,
+    signed,
+)
+from ballotcast.runs.night.clock import clock
+from ballotcast.runs.night.intake import unit_named
+from ballotcast.runs.night.views import best_estimate
+from ballotcast.runs.night.winners import agree, call_of, call_text, is_same_person, winner_name
+from ballotcast.simulation.night.calls import DECIDING, Doubt, doubts, read_call
+from ballotcast.v1 import act_pb2
+from ballotcast.v1.forecast_service_pb2 import Call, RetractedCall
+from ballotcast.v1.night_pb2 import CallUnitsRequest, NightState, Proposal
+from ballotcast.v1.run_service_pb2 import NightEntry
+from ballotcast.wire.times import timestamp
+
+
+@dataclass(frozen=True)
+class Called(Acted):
+    doubts: Sequence[Doubt] = ()
+    """If there is any, the calls have not had the second yes that they need, and must not be stored."""
+
+
+def as_the_desk_has_it(state: NightState, proposed: Call) -> Call:
+    """Give the AP's call, with a third candidate under the forecast's name for them if it has one."""
+    names = (each.candidate for each in state.forecast.shares if each.party == "other" and proposed.candidate)
+    known = next((name for name in names if is_same_person(name, proposed.candidate)), proposed.candidate)
+    return Call(unit=proposed.unit, party=proposed.party, candidate=known)
+
+
+def _read(state: NightState, asked: Iterable[Call]) -> list[Call]:
+    calls: dict[str, Call] = {}
+    for each in asked:
+        unit, winner = unit_named(each.unit), each.candidate or each.party
+        proposed = state.proposals.get(unit, Proposal()).call
+        if winner and winner == proposed.candidate:
+            call = as_the_desk_has_it(state, proposed)
+        else:
+            call = read_call(unit, winner, state.forecast)
+        if not agree(calls.setdefault(unit, call), call):
+            raise InputError(f"{NAME_OF[unit]} is given two winners: keep one")
+    if not calls:
+        raise InputError("name at least one state or district to call")
+    return list(calls.values())
+
+
+def call_entry(state: NightState, action: str, call: Call) -> NightEntry:
+    return NightEntry(
+        action=action,
+        unit=call.unit,
+        party=call.party if action == "call" else "",
+        detail=call.candidate,
+        outcome=act_pb2.Outcome(action=action, summary=call_text(call, state.forecast)),
+    )
+
+
+def add_call(state: NightState, call: Call, hand: Hand) -> Effect:
+    """Put a call in an act's own copy of the state."""
+    state.calls.append(call)
+    state.calls[-1].call_time.FromDatetime(clock(state, hand.now))
+    return effect(
+        "Readers [will see|see] {place} called for {name}.",
+        place=NAME_OF[call.unit],
+        name=winner_name(call, state.forecast),
+    )
+
+
+def remove_call(state: NightState, call: Call, hand: Hand, note: str = "") -> Effect:
+    """Take a call out of an act's own copy of the state. If the AP still makes it, it is not followed again."""
+    if proposal := state.proposals.get(call.unit):
+        proposal.dismissed, proposal.followed = agree(proposal.call, call), False
+        proposal.ClearField("withdrawn")
+    state.retractions.append(
+        RetractedCall(call=call, retract_time=timestamp(clock(state, hand.now)), note=note)
+    )
+    state.calls.remove(call)
+    return effect(
+        "Readers [will be|are] told that the call of {call} is retracted.",
+        call=call_text(call, state.forecast),
+    )
+
+
+def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Called:
+    """Make all the calls or none. A call for any other candidate than the desk's is a changed call."""
+    asked = _read(state, request.calls)
+    standing = {call.unit: own for call in asked if (own := call_of(state.calls, call.unit))}
+    new = [call for call in asked if not _stands(call, standing.get(call.unit))]
+    summary = "; ".join(call_text(call, state.forecast) for call in new or asked)
+    made = {
+        unit: f"{NAME_OF[unit]} is already called for {winner_name(own, state.forecast)}"
+        for unit, own in standing.items()
+    }
+    if not new:
+        *others, last = made
+        why = "; ".join([*(made[unit] + by_whom(state, f"call {unit}") for unit in others), made[last]])
+        first = precedent(state, f"call {last}")
+        return Called(**vars(already(state, hand, "call", summary, why, first, unit="" if others else last)))
+    require_open(state)
+    changed = [standing[call.unit] for call in new if call.unit in standing]
+    if changed and not request.change:
+        unit = changed[0].unit
+        raise StateError(
+            f"{made[unit]}{by_whom(state, f'call {unit}')}, so this would be a changed call."
+            " Retract that one first",
+            hint="or change it in one step, with --change and --reason",
+        )
+    after = signed(state, hand, *(f"call {call.unit}" for call in new))
+    effects = [remove_call(after, call, hand) for call in changed]
+    found = doubts(best_estimate(after), new, clock(state, hand.now))
+    effects += [add_call(after, call, hand) for call in new]
+    for proposal in filter(None, (after.proposals.get(call.unit) for call in new)):
+        proposal.followed = False
+        proposal.ClearField("withdrawn")
+    if any(each.id.startswith(DECIDING) for each in found):
+        effects.append(effect("This [will decide|decides] the presidency."))
+    effects += [
+        effect("{made}{by}.", made=text, by=by_whom(state, f"call {unit}"))
+        for unit, text in made.items()
+        if not call_of(new, unit)
+    ]
+    entries = [
+        *(call_entry(state, "retract", call) for call in changed),
+        *(call_entry(state, "call", c) for c in new),
+    ]
+    for entry in entries[len(changed) :] if found else ():
+        entry.reason = f"Confirmed, though {'; '.join(each.text for each in found)}"
+    seen = not request.doubt_ids or {each.id for each in found} <= set(request.doubt_ids)
+    done = acted(after, hand, Outcome("call", summary, tuple(effects)), entries)
+    return Called(**vars(done), doubts=() if request.confirmed and seen else found)
+
+
+def _stands(call: Call, own: Call | None) -> bool:
+    """Naming a third candidate whom the standing call left unnamed changes what readers are told."""
+    return own is not None and agree(call, own) and bool(own.candidate or not call.candidate)
+
+
+def retract_call(state: NightState, unit: str, note: str, hand: Hand) -> Acted:
+    unit, note = unit_named(unit), checked_text(note)
+    place, call = NAME_OF[unit], call_of(state.calls, unit)
+    if call is None:
+        if not (first := precedent(state, f"call {unit}")):
+            raise StateError(f"{unit} is not called")
+        why = f"the call of {place} was already retracted"
+        return already(state, hand, "retract", place, why, first, unit=unit, note=note)
+    require_open(state)
+    after = signed(state, hand, f"call {unit}")
+    effects = remove_call(after, call, hand, note), effect("{place} [will be|is] not called.", place=place)
+    basis = call.call_time.ToJsonString()
+    outcome = Outcome("retract", call_text(call, state.forecast), effects, note, basis)
+    return acted(after, hand, outcome, [call_entry(state, "retract", call)])

@@ -1,0 +1,43 @@
+"""Whom a call is for: naming them, and saying whether two calls agree."""
+
+from collections.abc import Iterable
+
+from ballotcast.election.units import NAME_OF
+from ballotcast.v1.forecast_pb2 import Forecast
+from ballotcast.v1.forecast_service_pb2 import Call
+from ballotcast.wording import PARTY_NAMES
+
+NOBODY = "none"
+
+
+def is_same_person(first: str, second: str) -> bool:
+    """The AP gives a full name where polls may give only the last."""
+    shorter, longer = sorted((set(name.casefold().split()) for name in (first, second)), key=len)
+    return shorter <= longer
+
+
+def agree(first: Call, second: Call) -> bool:
+    """A call for a third candidate who is not named agrees with a call for any."""
+    return first.party == second.party and is_same_person(first.candidate, second.candidate)
+
+
+def winner_of(call: Call) -> str:
+    """Give the winner as a request names them."""
+    return call.candidate or call.party or NOBODY
+
+
+def winner_name(call: Call, forecast: Forecast) -> str:
+    """Such as "Candidate A (D)", or "the Democrat" while there is no nominee."""
+    if call.party not in PARTY_NAMES:
+        return call.candidate or "a third candidate"
+    nominee = forecast.dem_nominee if call.party == "dem" else forecast.rep_nominee
+    return f"{nominee} ({call.party[0].upper()})" if nominee else f"the {PARTY_NAMES[call.party]}"
+
+
+def call_text(call: Call, forecast: Forecast) -> str:
+    """Such as "Ohio for Candidate A (D)"."""
+    return f"{NAME_OF[call.unit]} for {winner_name(call, forecast)}"
+
+
+def call_of(calls: Iterable[Call], unit: str) -> Call | None:
+    return next((call for call in calls if call.unit == unit), None)
