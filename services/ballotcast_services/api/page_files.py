@@ -4,7 +4,7 @@ import mimetypes
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import methodcaller
 from typing import Any, Self
 
@@ -32,10 +32,18 @@ class Recipe:
         pickled = pickle.dumps(build)
         return cls(pickled, content_hash(pickled))
 
+    def with_options(self, **options: object) -> Self:
+        """Give the recipe for the same site, built with further keyword arguments."""
+        return self.of(partial(_build, self, **options))
+
+
+def _build(recipe: Recipe, **options: object) -> Any:
+    return pickle.loads(recipe.pickled)(**options)
+
 
 @lru_cache(8)
 def _site(recipe: Recipe) -> Any:
-    return pickle.loads(recipe.pickled)()
+    return _build(recipe)
 
 
 def _make(recipe: Recipe, read: Callable[[Any], bytes], media_type: str) -> Document:

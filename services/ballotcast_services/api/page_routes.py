@@ -17,7 +17,7 @@ from ballotcast.page.paths import INDEX
 from ballotcast.page.site import CONTENT_SECURITY_POLICY, Site
 from ballotcast.runs.trackers import standing_trackers
 from ballotcast.simulation.simulate import elections
-from ballotcast.v1.forecast_service_pb2 import GetForecastRequest, Night
+from ballotcast.v1.forecast_service_pb2 import GetForecastRequest, GetScenarioRequest, Night
 from ballotcast.v1.run_service_pb2 import Run
 from ballotcast_services.api.access import Caller, Keys, Role
 from ballotcast_services.api.capacity import Capacity
@@ -31,6 +31,9 @@ from ballotcast_services.api.responses import admitted, measured, sent
 from ballotcast_services.api.shelf import Shelf
 from ballotcast_services.api.tracker_routes import TrackerPages
 from ballotcast_services.runtime.memo import Memo
+
+_FOLLOW_SCENARIOS = ("charts/", "exports/")
+"""The pictures and tables in these folders take a scenario's conditions as `given`."""
 
 
 class Pages:
@@ -84,6 +87,10 @@ class Pages:
         address = f"/{runs_at}/{run.id}/" if run_id else f"/cycles/{run.cycle}/"
         path, state = request.path_params.get("path") or INDEX, request.query_params.get("state", "").upper()
         document = await self._nights.file(caller, partial(self._night, run), address, path)
+        given = request.query_params.getlist("given")
+        if not document and given and path.startswith(_FOLLOW_SCENARIOS) and not path.endswith(".html"):
+            recipe = await self._scenario_recipe(run, address, caller, given)
+            document = await page_file(self._capacity, caller, recipe, path)
         if not document:
             # Other sites run no scripts, so a link that opens at a state must come with that state's tags.
             read = methodcaller("index", state) if path == INDEX and state in UNITS else None
@@ -121,6 +128,12 @@ class Pages:
             night = self._shelf.catalogue.night(run.cycle)
             return night if night.forecast.run_id == run.id else None
         return None
+
+    async def _scenario_recipe(self, run: Run, address: str, caller: Caller, given: list[str]) -> Recipe:
+        await self._capacity.pace.wait(caller, "file")
+        scenario = await self._reading.GetScenario(GetScenarioRequest(run_id=run.id, given=given), caller)
+        scenario.ClearField("age_seconds")  # or no two requests would share a file
+        return (await self._recipe(run, address, caller)).with_options(scenario=scenario)
 
     async def _recipe(self, run: Run, address: str, caller: Caller) -> Recipe:
         series, frozen = self._shelf.catalogue.series_of(run), bool(self._night(run))

@@ -133,10 +133,13 @@ def show_units(forecast: Forecast) -> None:
 
 
 def _show_basis(forecast: Forecast) -> None:
-    from ballotcast.page.basis import basis
+    from ballotcast.page.basis import basis, old_polls
     from ballotcast.page.words import Words
 
     say()
-    say(basis(forecast, Words("en", {})))
+    words = Words("en", {})
+    say(basis(forecast, words))
+    if warning := old_polls(forecast, words):
+        say(f"{warning}.", "bold")
     for notice in forecast.notices:
         say(f"The forecast of {notice.as_of} was withdrawn: {notice.note}")

@@ -43,6 +43,7 @@ def show_tracker(view: Tracker) -> None:
         latest = view.days[-1]
         if latest.date != heading.as_of:
             say(f"There are too few polls for an average today. The last was on {latest.date}.")
+        _warn_of_old_polls(view)
         _show_averages(view, latest, days.get(str(date.fromisoformat(latest.date) - timedelta(30))))
     else:
         say("There are too few polls for an average." if view.polls else "There are no polls here.")
@@ -73,6 +74,14 @@ def show_tracker(view: Tracker) -> None:
         say()
         say(f"The newest of {count(len(view.polls), 'poll')}", "bold")
         table("~Pollster|Ended|>Sample|~Result|>Weight|>Adjustment", map(_poll_row, view.polls[:_ROWS]))
+
+
+def _warn_of_old_polls(view: Tracker) -> None:
+    shown = {poll.question for poll in view.polls}
+    for each in view.questions:
+        if each.old_since and each.question in shown:
+            which = f" of the {each.question} primary" * (view.heading.tracker == "primary")
+            say(f"The newest poll{which} ended on {each.old_since}, so opinion may have moved since.", "bold")
 
 
 def _ranked(shares: Mapping[str, float]) -> list[str]:

@@ -53,7 +53,7 @@ class Fit(Generic[P, F]):
 def _load(fit: Fit[Any, Any], folder: Path, year: int) -> Any:
     sections = read_sections(folder, year)
     if fit.name not in sections:
-        raise TooLittleDataError(f"{fit.name} is not fitted for {year}: run `ballotcast fit`")
+        raise TooLittleDataError(f"{fit.name} is not fitted for {year}", hint="run `ballotcast fit`")
     return msgspec.convert(sections[fit.name].values, fit.result)
 
 

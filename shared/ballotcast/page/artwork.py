@@ -7,11 +7,17 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from PIL import Image, ImageFont
 
 from ballotcast.errors import InputError
+from ballotcast.page.colours import contrast
 from ballotcast.page.converter import convert
 from ballotcast.page.theme import HOME, Font, Theme, load_theme
+
+_LEAST_CONTRAST = 3
+"""WCAG's, for graphics."""
+_MOST_LOST = 0.05
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,16 @@ def logo(theme: Theme) -> Logo | None:
     image.thumbnail((960, 160))
     image.save(png := BytesIO(), "PNG")
     return Logo(image, f"data:image/png;base64,{b64encode(png.getvalue()).decode()}")
+
+
+def fades_in_the_dark(theme: Theme) -> bool:
+    """Tell whether enough of the logo to matter would be lost against the dark scheme's paper."""
+    if not (theme.dark and (mark := logo(theme))):
+        return False
+    pixels = np.asarray(mark.image).reshape(-1, 4)
+    colours, counts = np.unique(pixels[pixels[:, 3] >= 128, :3] & 0xF8, axis=0, return_counts=True)
+    faint = [contrast(f"#{each.tobytes().hex()}", theme.dark.paper) < _LEAST_CONTRAST for each in colours]
+    return bool(counts[faint].sum() > _MOST_LOST * counts.sum())
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from ballotcast.page.catalogues import N_
 from ballotcast.page.words import Words
+from ballotcast.trackers.ages import is_old
 from ballotcast.v1.forecast_pb2 import Forecast
 
 INPUT_NAMES = {
@@ -18,6 +19,21 @@ INPUT_NAMES = {
 }
 _MISSED = ("polls", "approval", "results", "economy", "experts")
 """The inputs whose lack a reader would care about. The page's table of inputs has the others."""
+
+
+def old_polls(forecast: Forecast, words: Words) -> str:
+    """Say in a few words that the newest election poll is old, if it is."""
+    newest = newest_poll(forecast)
+    return (
+        words.gettext("No new poll since {day}", day=words.day(newest))
+        if is_old(newest, forecast.as_of)
+        else ""
+    )
+
+
+def newest_poll(forecast: Forecast) -> str:
+    """Give the day on which the newest election poll came out, or "" if there is none."""
+    return next((age.latest for age in forecast.inputs if age.kind == "polls"), "")
 
 
 def basis(forecast: Forecast, words: Words) -> str:

@@ -11,6 +11,7 @@ from babel.messages.extract import extract
 
 from ballotcast import __version__
 from ballotcast.errors import NotFoundError
+from ballotcast.page.artwork import fades_in_the_dark
 from ballotcast.page.catalogues import forms
 from ballotcast.page.converter import chart_library
 from ballotcast.page.newsroom import PARTS, Newsroom
@@ -56,7 +57,7 @@ def _script(newsroom: Newsroom) -> str:
 def _assets(newsroom: Newsroom) -> Mapping[str, bytes]:
     theme = newsroom.theme
     sheets = [
-        render(newsroom, "theme.css", fingerprint=fingerprint(newsroom)),
+        render(newsroom, "theme.css", fingerprint=fingerprint(newsroom), logo_fades=fades_in_the_dark(theme)),
         *(_joined(each, "styles/*.css") for each in (HOME, *PARTS)),
     ]
     return {name: path.read_bytes() for name, path in theme.assets.items()} | {

@@ -42,6 +42,8 @@ class Card:
     """Its date, and whatever else it must say of itself away from the page."""
     shapes: Sequence[tuple[Ring, str]] = ()
     """Polygons at any scale, each with its colour, to draw beside the words."""
+    warning: str = ""
+    """A few words without which the figures would mislead."""
 
 
 @cache
@@ -166,7 +168,12 @@ def draw_card(card: Card, newsroom: Newsroom) -> bytes:
             image, theme, text, figure.label, (_EDGE + place * column, 450, column - 20, 42), 28, scheme.ink
         )
         pen.rectangle((start, 500, start := start + width * figure.share, 516), colour)
-    _write(image, theme, text, card.stamp, (_EDGE, 552, WIDTH - 2 * _EDGE, 54), 24, scheme.muted)
+    if card.warning:
+        pen.rectangle((_EDGE, 528, WIDTH - _EDGE, 574), scheme.notice)
+        box = (_EDGE + 16, 533, WIDTH - 2 * _EDGE - 32, 38)
+        _write(image, theme, text, card.warning, box, 32, scheme.ink, bold=True)
+    top, height = (584, 36) if card.warning else (552, 54)
+    _write(image, theme, text, card.stamp, (_EDGE, top, WIDTH - 2 * _EDGE, height), 24, scheme.muted)
     image = image.quantize(palette=_palette(theme), dither=Image.Dither.NONE)
     image.save(png := BytesIO(), "PNG", compress_level=1)
     return png.getvalue()

@@ -58,10 +58,20 @@ def mix(colour: str, ground: str, share: float) -> str:
     return "#" + bytes(round(share * own + (1 - share) * other) for own, other in pairs).hex()
 
 
+def contrast(one: str, other: str) -> float:
+    """Give WCAG's ratio, from 1 to 21."""
+    darker, lighter = sorted(map(_luminance, (one, other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
 def _readable_on(fill: str) -> str:
-    """Choose black or white. By WCAG's relative luminance, the better of the two always passes 4.5 to 1."""
-    levels = (channel / 255 for channel in _channels(fill))
+    """Choose black or white. The better of the two always passes 4.5 to 1."""
+    return "#000000" if _luminance(fill) > 0.179 else "#ffffff"
+
+
+def _luminance(colour: str) -> float:
+    levels = (channel / 255 for channel in _channels(colour))
     red, green, blue = (
         each / 12.92 if each <= 0.04045 else ((each + 0.055) / 1.055) ** 2.4 for each in levels
     )
-    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else "#ffffff"
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue

@@ -14,8 +14,10 @@ from google.protobuf.message import Message
 
 from ballotcast.election.units import AREAS, NATION, UNITS
 from ballotcast.inputs.shares import write_shares
+from ballotcast.page.basis import newest_poll
 from ballotcast.page.view import View
 from ballotcast.simulation.elections import Elections
+from ballotcast.trackers.ages import is_old
 from ballotcast.v1.forecast_pb2 import CandidateShare, Forecast, Quantiles, RunKind, UnitForecast
 from ballotcast.v1.report_pb2 import HistoryPoint, Poll, Report, UnitPoint, WeightedPoll
 
@@ -83,11 +85,18 @@ def _quantile_cells(source: Forecast | HistoryPoint) -> list[Cell]:
     return _cells(source.electoral_vote_quantiles, _LEVELS) + _cells(source.popular_margin_quantiles, _LEVELS)
 
 
+def _age_cells(forecast: Forecast) -> list[Cell]:
+    newest = newest_poll(forecast)
+    return [newest, is_old(newest, forecast.as_of)]
+
+
 def toplines(forecasts: Sequence[Forecast]) -> Table:
     """A row for each model."""
     names = _plain_fields(Forecast.DESCRIPTOR, [*RUN_COLUMNS, "age_seconds", "effective_simulations"])
-    rows = [run_cells(each) + _cells(each, names) + _quantile_cells(each) for each in forecasts]
-    return Table(RUN_COLUMNS + names + _QUANTILE_COLUMNS, rows)
+    rows = [
+        run_cells(each) + _cells(each, names) + _quantile_cells(each) + _age_cells(each) for each in forecasts
+    ]
+    return Table([*RUN_COLUMNS, *names, *_QUANTILE_COLUMNS, "newest_poll", "polls_are_old"], rows)
 
 
 def states(forecasts: Sequence[Forecast]) -> Table:

@@ -31,7 +31,7 @@ def _drawing(chart: Chart, newsroom: Newsroom, apart: bool) -> Drawing:
     )
 
 
-def picture(chart: Chart, newsroom: Newsroom, stamp: str, *, apart: bool) -> bytes:
+def picture(chart: Chart, newsroom: Newsroom, stamp: str, *, apart: bool, warning: str = "") -> bytes:
     """Draw the chart as an SVG, in the theme's light scheme."""
     theme, room = newsroom.theme, WIDTH / _SLACK
     small = artwork.typeface(theme, theme.fonts.text, 13)
@@ -47,6 +47,9 @@ def picture(chart: Chart, newsroom: Newsroom, stamp: str, *, apart: bool) -> byt
         "picture.svg",
         title=artwork.lines(chart.title, artwork.typeface(theme, theme.fonts.text, 22, bold=True), room),
         note=artwork.lines(chart.note, small, room),
+        warning=artwork.lines(warning, artwork.typeface(theme, theme.fonts.text, 14, bold=True), room - 20)
+        if warning
+        else [],
         stamp=artwork.lines(stamp, small, 0.72 * room),
         key=key,
         key_rows=row + 1 if key else 0,
@@ -63,10 +66,10 @@ def picture(chart: Chart, newsroom: Newsroom, stamp: str, *, apart: bool) -> byt
 
 
 def picture_makers(
-    path: str, chart: Callable[[], Chart], newsroom: Newsroom, stamp: str, *, apart: bool
+    path: str, chart: Callable[[], Chart], newsroom: Newsroom, stamp: str, *, apart: bool, warning: str = ""
 ) -> dict[str, Callable[[], bytes]]:
     """Give the functions that make `path`.svg and `path`.png."""
-    svg = cache(lambda: picture(chart(), newsroom, stamp, apart=apart))
+    svg = cache(lambda: picture(chart(), newsroom, stamp, apart=apart, warning=warning))
     return {
         f"{path}.svg": svg,
         f"{path}.png": lambda: convert("png", svg(), artwork.font_folder(newsroom.theme), apart=apart),

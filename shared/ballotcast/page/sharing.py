@@ -12,7 +12,7 @@ from ballotcast.v1.forecast_pb2 import UnitForecast
 def _card(view: View, title: str, figures: list[Figure], units: Iterable[tuple[str, UnitForecast]]) -> Card:
     kicker = view.words.gettext("{year} presidential forecast", year=view.story.forecast.cycle)
     shapes = [(ring, view.story.ballot.rating(unit).fill) for code, unit in units for ring in rings(code)]
-    return Card(kicker, title, figures, view.stamp(), shapes)
+    return Card(kicker, title, figures, view.stamp(aged=False), shapes, view.old_polls)
 
 
 def national_card(view: View) -> Card:

@@ -125,6 +125,7 @@ class Site:
         view, words = self._view, self._view.words
         settings = payloads.settings(view.story) | {
             "data": f"data/{self._version}/",
+            "page": paths.FINAL_FORECAST if view.frozen else paths.INDEX,
             "served": bool(self._served_at),
             "takesChoices": view.takes_choices,
         }

@@ -8,6 +8,7 @@ from statistics import fmean
 from ballotcast.backtest.record import track_record
 from ballotcast.election.units import NATION
 from ballotcast.page import notes
+from ballotcast.page.basis import old_polls
 from ballotcast.page.charts.calibration import calibration_chart
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.charts.histogram import histogram_chart
@@ -129,8 +130,15 @@ class View:
         _ = self.words.gettext
         return _("Without the scenario") if self.scenario else ""
 
-    def stamp(self, *, current: bool = True) -> str:
-        """Say what a chart must say of itself away from the page. Unless `current`, it has the Run's own figures."""
+    @cached_property
+    def old_polls(self) -> str:
+        return old_polls(self.run.forecast, self.words)
+
+    def stamp(self, *, current: bool = True, aged: bool = True) -> str:
+        """Say what a chart must say of itself away from the page. Unless `current`, it has the Run's own figures.
+
+        Without `aged`, it leaves the polls' age to be said apart.
+        """
         _, forecast = self.words.gettext, self.run.forecast
         facts = [each.label for each in self.caveats]
         if not current:
@@ -140,6 +148,7 @@ class View:
         facts += [
             _("Paused") * forecast.HasField("pause_time"),
             _("{year} forecast as of {day}", year=forecast.cycle, day=self.words.day(forecast.as_of)),
+            self.old_polls * aged,
             _("Model: {name}", name=model_name(forecast.model, self.words)),
         ]
         return " \u00b7 ".join(filter(None, facts))

@@ -17,8 +17,8 @@ def track(tracker: str, snapshot: Snapshot) -> TrackerReport:
     report = _TRACK[tracker](snapshot)
     if not report.questions:
         raise TooLittleDataError(
-            f"{NO_POLLS} for {cycle.year} by {snapshot.as_of}: "
-            f"add some with `ballotcast import {KINDS_READ[tracker][0]} FILE --cycle {cycle.year}`"
+            f"{NO_POLLS} for {cycle.year} by {snapshot.as_of}: import some first",
+            hint=f"add some with `ballotcast import {KINDS_READ[tracker][0]} FILE --cycle {cycle.year}`",
         )
     report.heading.CopyFrom(
         TrackerHeading(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ballotcast.election.units import NATION, parse_unit
 from ballotcast.errors import NotFoundError
+from ballotcast.trackers.ages import is_old, newest_poll
 from ballotcast.v1 import tracker_pb2 as pb
 from ballotcast.wording import gap
 
@@ -122,7 +123,7 @@ def _day(day: date, points: Sequence[Point], question: pb.TrackedQuestion) -> pb
 def summary_of(question: pb.TrackedQuestion, code: str, day: str) -> pb.QuestionSummary:
     """Returns a question as it stands in one place on a day."""
     area = area_of(question, code)
-    points = points_on(area, day)
+    points, newest = points_on(area, day), newest_poll(area, day)
     return pb.QuestionSummary(
         question=question.id,
         answers=question.answers,
@@ -130,6 +131,7 @@ def summary_of(question: pb.TrackedQuestion, code: str, day: str) -> pb.Question
         polls=len(area.polls),
         last_poll=area.polls[0].end_date if area.polls else "",
         superseded=question.superseded,
+        old_since=newest if points and is_old(newest, day) else "",
     )
 
 

@@ -444,6 +444,7 @@ class QuestionSummary(_message.Message):
     POLLS_FIELD_NUMBER: _builtins.int
     LAST_POLL_FIELD_NUMBER: _builtins.int
     SUPERSEDED_FIELD_NUMBER: _builtins.int
+    OLD_SINCE_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     polls: _builtins.int
     """How many polls it has here."""
@@ -451,6 +452,10 @@ class QuestionSummary(_message.Message):
     """The last day of the newest poll's fieldwork."""
     superseded: _builtins.bool
     """True for a matchup that a nomination has ruled out."""
+    old_since: _builtins.str
+    """Set if it has an average and the newest poll that counts ended over 30 days before: to that poll's last day.
+    Wherever you show the average, say so.
+    """
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___TrackedAnswer]: ...
     @_builtins.property
@@ -466,10 +471,11 @@ class QuestionSummary(_message.Message):
         polls: _builtins.int = ...,
         last_poll: _builtins.str = ...,
         superseded: _builtins.bool = ...,
+        old_since: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["latest", b"latest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "last_poll", b"last_poll", "latest", b"latest", "polls", b"polls", "question", b"question", "superseded", b"superseded"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "last_poll", b"last_poll", "latest", b"latest", "old_since", b"old_since", "polls", b"polls", "question", b"question", "superseded", b"superseded"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

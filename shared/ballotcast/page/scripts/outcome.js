@@ -79,6 +79,7 @@ function showOutcome(forecast) {
   [...byId("dots").children].forEach((dot, index) => (dot.className = dots?.[index] ?? "none"));
   redrawChart(histogramPlot(), chosen ? histogramOf(forecast) : ownFigures.histogram);
   showStateChosen();
+  byId("chosen-places").textContent = choicesText();
   if (chosen) {
     showUnitRows(forecast);
     byId("chosen-headline").textContent = headlineOf(forecast);

@@ -6,6 +6,9 @@ const choices = new Map();
 let turn = 0;
 const SCENARIO_MILLISECONDS = 20000;
 
+/** Choices that have no answer. Any other failure may pass, so it is tried again. */
+class Unanswerable extends Error {}
+
 const conditions = (given) => [...given].map(([code, party]) => `${code}=${party}`);
 
 /** The units for `paint`, with `describe` giving the chances and the verdict of each that is not given. */
@@ -31,7 +34,7 @@ function showForecast(forecast, status) {
   paint(units, { dem, rep, status });
   showOutcome(forecast);
   const odds = `${candidate("dem").label} ${dem}, ${candidate("rep").label} ${rep}`;
-  byId("scenario-summary").textContent = _("With your choices: {odds}.", { odds });
+  byId("scenario-summary").textContent = !choices.size ? "" : forecast ? _("With your choices: {odds}.", { odds }) : status;
 }
 
 /** The API samples from the conditional distribution, so it never runs short as the stored draws do. */
@@ -40,8 +43,8 @@ async function servedScenario(given) {
   for (const condition of conditions(given).sort()) query.append("given", condition);
   const response = await request(`/v1/scenario?${query}`, {}, SCENARIO_MILLISECONDS).catch(() => null);
   const forecast = await response?.json().catch(() => null);
-  if (response?.status === 400) throw new Error(_("Those choices cannot all come true, or are too far-fetched. Undo one."));
-  if (!response?.ok || !forecast) throw new Error(_("The forecast could not be reached. Try again."));
+  if (response?.status === 400) throw new Unanswerable(_("Those choices cannot all come true, or are too far-fetched. Undo one."));
+  if (!response?.ok || !forecast) throw new Error(_("The forecast could not be reached. We will keep trying."));
   const count = forecast.effective_simulations;
   return { forecast, count, basis: _("Based on the equivalent of {count} simulations.", { count: number(count) }) };
 }
@@ -54,14 +57,22 @@ async function staticScenario(given) {
 }
 
 /** Bring the buttons up to date, then show what `work` returns unless it was overtaken. */
-async function update(work, changed = choices.size > 0) {
+async function update(work, changed = choices.size > 0, failures = 0) {
   const mine = ++turn;
-  byId("choices").replaceChildren(...[...choices].map(choiceChip));
+  if (!failures) showChoices();
   byId("map").setAttribute("aria-busy", true);
-  const show = await work().catch((error) => () => showForecast(choices.size ? null : settings.forecast, error.message));
+  let failed = false;
+  const show = await work().catch((error) => {
+    failed = !(error instanceof Unanswerable);
+    return () => showForecast(choices.size ? null : settings.forecast, error.message);
+  });
   if (mine !== turn) return;
   show();
-  byId("scenario").hidden = !changed;
+  const retry = () => mine === turn && settings && update(work, changed, failures + 1);
+  if (failed) retryLater(retry, failures + 1);
+  if (!failed && document.activeElement === byId("retry")) byId("reset").focus();
+  Object.assign(byId("retry"), { hidden: !failed, onclick: retry });
+  showBar(changed);
   byId("map").removeAttribute("aria-busy");
 }
 
@@ -69,7 +80,7 @@ function refresh() {
   return update(async () => {
     if (!choices.size) return () => showForecast(settings.forecast, ownFigures.status);
     const { forecast, count, basis } = await (settings.served ? servedScenario : staticScenario)(new Map(choices));
-    if (count < settings.fewest) throw new Error(`${_("Too few simulations remain to say. Undo a choice.")}\n${basis}`);
+    if (count < settings.fewest) throw new Unanswerable(`${_("Too few simulations remain to say. Undo a choice.")}\n${basis}`);
     const [dem, rep] = [forecast.dem_electoral_votes, forecast.rep_electoral_votes].map((votes) => number(votes));
     const facts = [_("With your choices: {dem} electoral votes to {rep} on average.", { dem, rep })];
     if (forecast.no_majority_probability >= 0.01)
@@ -81,7 +92,7 @@ function refresh() {
 function simulate() {
   return update(async () => {
     const { kept, winner } = await matchingDraws(new Map(choices));
-    if (!kept.length) throw new Error(_("None of the stored simulations went this way. Undo a choice."));
+    if (!kept.length) throw new Unanswerable(_("None of the stored simulations went this way. Undo a choice."));
     const draw = kept[Math.floor(Math.random() * kept.length)];
     const votes = { dem: 0, rep: 0, other: 0 };
     for (const unit of settings.forecast.units) votes[winner(unit.code)(draw)] += unit.electoral_votes;
@@ -107,8 +118,11 @@ function choiceChip([code, party]) {
   const button = element("button", { type: "button", className: party }, choice);
   button.setAttribute("aria-label", _("Undo {choice}", { choice }));
   button.onclick = () => {
-    byId("simulate").focus({ preventScroll: true });
-    choose(code, null);
+    const place = [...choices.keys()].indexOf(code);
+    const shown = choose(code, null);
+    const chips = byId("choices").querySelectorAll("button");
+    if (chips.length) chips[Math.min(place, chips.length - 1)].focus();
+    else shown.then(() => focusInView(byId("choices")));
   };
   return element("li", {}, button);
 }
@@ -120,6 +134,24 @@ function choose(code, party) {
   address.write("given", conditions(choices));
   // The state changes colour at once, though the rest must wait for the answer.
   paintUnit(mapUnits(() => ({ verdict: _("No forecast") })).find((unit) => unit.code === code));
+  return refresh();
+}
+
+function choicesInAddress() {
+  const found = new Map();
+  for (const condition of address.read("given")) {
+    const [, code, party] = condition.match(/^(.+)=(dem|rep|other)$/i) ?? [];
+    if (unitOf(code?.toUpperCase())?.decided === false) found.set(code.toUpperCase(), party.toLowerCase());
+  }
+  return found;
+}
+
+/** Make the page's choices the address's, as when it opens, or after Back or Forward. */
+function followAddress() {
+  const found = choicesInAddress();
+  if (conditions(found).join() === conditions(choices).join()) return;
+  choices.clear();
+  found.forEach((party, code) => choices.set(code, party));
   refresh();
 }
 
@@ -127,21 +159,17 @@ function startScenario() {
   turn += 1;
   choices.clear();
   rememberFigures();
-  startMap();
+  if (!root.dataset.embed) startMap();
   showForecast(settings.forecast, ownFigures.status);
   if (!settings.takesChoices) return;
-  for (const condition of address.read("given")) {
-    const [, code, party] = condition.match(/^(.+)=(dem|rep|other)$/i) ?? [];
-    if (unitOf(code?.toUpperCase())?.decided === false) choices.set(code.toUpperCase(), party.toLowerCase());
-  }
   byId("simulate").onclick = simulate;
   byId("reset").onclick = () => {
     choices.clear();
     address.write("given", []);
-    byId("simulate").focus({ preventScroll: true });
-    refresh();
+    refresh().then(() => focusInView(byId("content")));
   };
-  if (choices.size) refresh();
+  followAddress();
 }
 
+addEventListener("popstate", () => settings?.takesChoices && followAddress());
 onPage(() => settings && startScenario());

@@ -12,6 +12,7 @@ async function showState(code) {
   } catch (error) {
     if (!isWanted()) return;
     detail.replaceChildren(element("p", { className: "empty" }, error.message));
+    retryLater(() => isWanted() && showState(code), 2);
   }
   for (const link of detail.querySelectorAll("[data-own]")) link.href = root.dataset.base + link.getAttribute("href");
   startCharts(detail);
@@ -48,13 +49,21 @@ function openAtChoice() {
   setTimeout(() => moves.disconnect(), 3000);
 }
 
+/** The state that the address names, or else the page's own. */
+function stateInAddress() {
+  const [options, asked] = [[...byId("state-choice").options], address.read("state")[0]?.toUpperCase()];
+  return (options.find((each) => each.value === asked) ?? options.find((each) => each.defaultSelected) ?? options[0]).value;
+}
+
+addEventListener("popstate", () => settings && stateInAddress() !== byId("state-choice").value && showState(stateInAddress()));
+
 let opened = false;
 
 onPage(() => {
-  if (!settings) return;
-  const [choice, asked] = [byId("state-choice"), address.read("state")[0]?.toUpperCase()];
+  if (!settings || root.dataset.embed) return;
+  const choice = byId("state-choice");
   choice.onchange = () => chooseState(choice.value);
-  showState([...choice.options].some((option) => option.value === asked) ? asked : choice.value);
+  showState(stateInAddress());
   if (!opened) openAtChoice();
   opened = true;
 });

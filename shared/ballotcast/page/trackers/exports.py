@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import cache, partial
 
 from ballotcast.page.exports import Cell, Table
+from ballotcast.trackers.ages import is_old, newest_poll
 from ballotcast.trackers.views import days_of
 from ballotcast.v1.tracker_pb2 import AdjustmentParts, TrackerReport
 
@@ -21,6 +22,7 @@ def _averages(report: TrackerReport) -> Table:
             for area in question.areas:
                 for day in days_of([question], area.code):
                     net = day.net if day.HasField("net") else None
+                    newest = newest_poll(area, day.date)
                     for name in (answer.name for answer in question.answers if answer.name in day.shares):
                         yield [
                             question.id,
@@ -31,9 +33,25 @@ def _averages(report: TrackerReport) -> Table:
                             day.low[name],
                             day.high[name],
                             net,
+                            newest,
+                            is_old(newest, day.date),
                         ]
 
-    return Table(["question", "state", "date", "answer", "share", "low", "high", "net"], list(rows()))
+    return Table(
+        [
+            "question",
+            "state",
+            "date",
+            "answer",
+            "share",
+            "low",
+            "high",
+            "net",
+            "newest_poll",
+            "polls_are_old",
+        ],
+        list(rows()),
+    )
 
 
 def _polls(report: TrackerReport) -> Table:

@@ -51,7 +51,7 @@ class FrontPage:
         ]
         head = Head(
             title=words.gettext("The latest polls"),
-            description=f"{first.title}: {story.figures(first)}. {story.stamp(first.heading, words)}",
+            description=f"{first.title}: {story.figures(first)}. {story.travelling_stamp(first)}",
             base=self._base,
             version=version_of(self._newsroom, *contents, repr((self._base, self._forecast)).encode()),
             address=f"{self._home}trackers/",

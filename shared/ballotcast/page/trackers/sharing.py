@@ -6,7 +6,7 @@ import numpy as np
 
 from ballotcast.election.arrays import Floats
 from ballotcast.page.cards import Card, Figure, Ring
-from ballotcast.page.trackers.story import headline, stamp
+from ballotcast.page.trackers.story import headline, short_staleness, stamp
 from ballotcast.page.trackers.subject import Subject
 
 _WIDTH, _HEIGHT, _PEN, _STEP = 400, 330, 3, 0.5
@@ -26,6 +26,7 @@ def tracker_card(subject: Subject) -> Card:
         shares,
         stamp(subject.heading, subject.words),
         list(_ribbons(subject, len(sides))),
+        short_staleness(subject),
     )
 
 

@@ -103,7 +103,12 @@ class TrackerSite:
         self._makers[f"charts/{name}.html"] = partial(self._frame, name, chart, subject)
         if pictures:
             self._makers |= picture_makers(
-                f"charts/{name}", chart, self._newsroom, self._stamp, apart=self._served
+                f"charts/{name}",
+                chart,
+                self._newsroom,
+                self._stamp,
+                apart=self._served,
+                warning=story.staleness(subject),
             )
 
     def _card(self, subject: Subject) -> bytes:
@@ -113,7 +118,7 @@ class TrackerSite:
         place, words = (subject.question.id, subject.code), self._newsroom.words
         head = Head(
             title=subject.title,
-            description=f"{story.figures(subject)}. {self._stamp}",
+            description=f"{story.figures(subject)}. {story.travelling_stamp(subject)}",
             base=f"/{self._home}" if self._served else "../" * path.count("/"),
             version=self._version,
             address=self._home
@@ -128,7 +133,13 @@ class TrackerSite:
 
     def _frame(self, name: str, chart: Callable[[], Chart] | None, subject: Subject) -> bytes:
         template = "frame.html" if chart else "trackers/headline-frame.html"
-        return self._document(template, f"charts/{name}.html", subject, chart=chart and chart())
+        return self._document(
+            template,
+            f"charts/{name}.html",
+            subject,
+            chart=chart and chart(),
+            warning=story.staleness(subject),
+        )
 
     def _page(self, path: str, subject: Subject) -> bytes:
         places = [each for each in self._subjects if each.question.id == subject.question.id]

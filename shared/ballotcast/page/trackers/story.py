@@ -1,7 +1,5 @@
 """The sentences that lead a tracker's page, its card and its small embed."""
 
-from datetime import date
-
 from ballotcast.page.catalogues import N_
 from ballotcast.page.documents import Note
 from ballotcast.page.notes import desk_notes, withdrawals
@@ -12,7 +10,6 @@ from ballotcast.wording import gap, rounded
 
 TRACKER_NAMES = {"approval": N_("Approval"), "general": N_("General election"), "primary": N_("Primaries")}
 POPULATIONS = {"a": N_("adults"), "rv": N_("registered voters"), "v": N_("voters"), "lv": N_("likely voters")}
-_STALE_DAYS = 30
 
 
 def headline(subject: Subject) -> str:
@@ -65,13 +62,9 @@ def figures(subject: Subject) -> str:
 
 def staleness(subject: Subject) -> str:
     """Says that the newest poll is old, if it is."""
-    _, newest = subject.words.gettext, subject.area.polls[0].end_date
-    if (
-        not subject.today
-        or (date.fromisoformat(subject.heading.as_of) - date.fromisoformat(newest)).days <= _STALE_DAYS
-    ):
+    if not subject.old_since:
         return ""
-    day = subject.words.day(newest)
+    _, day = subject.words.gettext, subject.words.day(subject.old_since)
     if subject.national:
         return _("The newest poll ended on {day}, so opinion may have moved since.", day=day)
     return _(
@@ -80,8 +73,19 @@ def staleness(subject: Subject) -> str:
     )
 
 
+def short_staleness(subject: Subject) -> str:
+    """Says the same in a few words."""
+    words = subject.words
+    return subject.old_since and words.gettext("No new poll since {day}", day=words.day(subject.old_since))
+
+
+def travelling_stamp(subject: Subject) -> str:
+    """Says what an average must say of itself away from the page."""
+    return " \u00b7 ".join(filter(None, (stamp(subject.heading, subject.words), short_staleness(subject))))
+
+
 def stamp(heading: TrackerHeading, words: Words) -> str:
-    """Says what a chart must say of itself away from the page."""
+    """Dates a tracker, and says how it stands with the desk."""
     _ = words.gettext
     facts = (
         _("Not published") * heading.draft,

@@ -65,6 +65,11 @@ class Subject:
     def earlier(self) -> TrackerDay | None:
         return self._on(str(date.fromisoformat(self.heading.as_of) - timedelta(CHANGE_DAYS)))
 
+    @cached_property
+    def old_since(self) -> str:
+        """The day on which the newest poll ended, if there is an average today and that was long ago."""
+        return summary_of(self.question, self.code, self.heading.as_of).old_since
+
     def _on(self, day: str) -> TrackerDay | None:
         summary = summary_of(self.question, self.code, day)
         return summary.latest if summary.HasField("latest") else None

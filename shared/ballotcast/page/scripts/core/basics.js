@@ -23,6 +23,17 @@ function request(url, options = {}, milliseconds = PATIENCE_MILLISECONDS) {
   return fetch(url, { signal: giveUp.signal, ...options });
 }
 
+/** Call `again` once: after a wait that grows with the `failures` so far, or as soon as the reader is back on line. */
+function retryLater(again, failures = 1) {
+  const go = () => {
+    clearTimeout(timer);
+    removeEventListener("online", go);
+    again();
+  };
+  const timer = setTimeout(go, Math.min(1000 * 2 ** failures, 20000) * (1 + Math.random() / 3));
+  addEventListener("online", go);
+}
+
 const loads = new Map();
 
 /** Run one of the page's own scripts, once, and give the data that it carries. A failure can be retried. */

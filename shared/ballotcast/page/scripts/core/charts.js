@@ -15,7 +15,7 @@ async function drawChart(plot) {
   } catch (error) {
     chart.width = null;
     plot.replaceChildren(element("p", { className: "empty" }, error.message));
-    return;
+    return retryLater(() => drawChart(plot), 2);
   }
   await document.fonts.ready;
   const config = { ...chart.spec.config, font: getComputedStyle(plot).fontFamily, locale: language.locale };

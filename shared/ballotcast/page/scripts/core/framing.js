@@ -10,5 +10,9 @@ function reportHeight() {
 
 if (parent !== window) {
   new ResizeObserver(reportHeight).observe(document.body);
-  addEventListener("message", ({ data }) => data?.ballotcast === "measure" && reportHeight());
+  addEventListener("message", ({ data }) => {
+    if (data?.ballotcast === "measure") reportHeight();
+    // A scroll bar narrows the text, which changes the height that would make it go. A frame that is sized needs none.
+    if (data?.ballotcast === "sized") root.style.scrollbarWidth = "none";
+  });
 }
