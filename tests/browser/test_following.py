@@ -1,12 +1,16 @@
 """An open page or frame follows what is published, or says that it cannot."""
 
 import re
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.site import NightSite
+from ballotcast.page.pulses import Pulse
+from ballotcast.page.writing import Update
+from tests.browser.conftest import file_server
 from tests.browser.reading import answering_from, give, let_time_pass, state
 from tests.made_up_night import bluest, made_up_night
 from tests.made_up_report import campaign_run
@@ -70,3 +74,31 @@ def test_a_frame_whose_very_first_request_goes_wrong_says_so_and_recovers(visit,
     faulty.clear()
     let_time_pass(page, page.get_by_role("heading").filter(has_not_text="has won"))
     expect(page.locator("#freshness")).to_be_empty()
+
+
+@pytest.mark.parametrize("path", ["index.html", "charts/headline.html"])
+def test_a_page_whose_folder_has_stopped_says_so_and_one_that_was_exported_once_does_not(
+    visit, tmp_path, path
+):
+    def write(newsroom, minutes_ago):
+        site = campaign_run().site(newsroom=newsroom)
+        files = [path, *(each for each in site.paths() if each.startswith(("assets/", "data/")))]
+        pulse = Pulse(datetime.now(UTC) - timedelta(minutes=minutes_ago), 2020, stale_seconds=600)
+        (Update({each: site.read(each) for each in files}) | pulse.update()).write(tmp_path)
+
+    write(Newsroom(kept=True), 11)
+    with file_server(tmp_path) as address:
+        page = visit(address + path, prepare=lambda page: page.clock.install())
+        stopped, silent = (
+            page.get_by_text("This page was last known"),
+            page.locator("body:has(#freshness:empty)"),
+        )
+        let_time_pass(page, stopped)
+        for newsroom, minutes_ago, expected in (
+            (Newsroom(kept=True), 5, silent),
+            (Newsroom(kept=True), 11, stopped),
+            (Newsroom(), 11, silent),
+        ):
+            write(newsroom, minutes_ago)
+            let_time_pass(page, expected)
+        page.close()

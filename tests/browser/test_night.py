@@ -1,7 +1,5 @@
 """Election night's page in a browser: who can use it, and how an open one follows a folder and a live desk."""
 
-import subprocess
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -19,10 +17,11 @@ from ballotcast.v1.run_service_pb2 import GetRunRequest, RetractCallRequest, Sta
 from tests.browser.conftest import file_server
 from tests.browser.reading import answering_from, let_time_pass
 from tests.browser.test_access import OVERLAPS, PHONE, violations
+from tests.folders import running
 from tests.made_up_counts import count_of, every_state
-from tests.made_up_night import made_up_night
+from tests.made_up_night import LATE, bluest, made_up_night, retract
 from tests.made_up_report import early_run, three_way_run
-from tests.system import COMMAND, environment, eventually, up
+from tests.system import environment, eventually, up
 
 CALLS = {"CA": "dem", "TX": "rep"}
 
@@ -42,6 +41,7 @@ CALLS = {"CA": "dem", "TX": "rep"}
 )
 def test_it_passes_axe_fits_and_has_no_labels_that_overlap(visit, static_page, run, newsroom, on_air, device):
     night = made_up_night(CALLS | {"UT": "Candidate C"}, run=run(), on_air=on_air)
+    retract(night, "PA", "dem", (4, 1), "A made-up note.").rehearsal = not on_air
     page = visit(static_page, prepare=answering_from(NightSite(night, newsroom)), **device)
     for path in ("index.html", "states/PA.html", "charts/estimate.html"):
         page.goto(static_page + path)
@@ -79,10 +79,11 @@ def test_an_open_page_never_goes_back_and_says_so_if_it_is_only_given_the_past(v
     expect(page.locator('[data-called="rep"]')).to_have_text("0")
 
 
+@pytest.mark.parametrize("calls", [CALLS, bluest(56)], ids=["early", "when all is called"])
 def test_a_static_page_says_when_its_folder_is_no_longer_kept_whatever_the_readers_clock_says(
-    visit, tmp_path
+    visit, tmp_path, calls
 ):
-    folder, site = NightFolder(tmp_path), NightSite(made_up_night(CALLS), Newsroom(), kept=True)
+    folder, site = NightFolder(tmp_path), NightSite(made_up_night(calls, counted=0), Newsroom(), kept=True)
     folder.show(site, datetime.now(UTC) - timedelta(minutes=5))
     with file_server(tmp_path) as address:
         page = visit(address, prepare=lambda page: page.clock.install(time=datetime(2001, 1, 1, tzinfo=UTC)))
@@ -93,15 +94,26 @@ def test_a_static_page_says_when_its_folder_is_no_longer_kept_whatever_the_reade
         page.close()
 
 
-@contextmanager
+def test_a_final_night_is_never_out_of_date(visit, tmp_path):
+    folder, night, long_ago = (
+        NightFolder(tmp_path),
+        made_up_night(CALLS),
+        datetime.now(UTC) - timedelta(days=5),
+    )
+    folder.show(NightSite(night, Newsroom(), kept=True), long_ago)
+    with file_server(tmp_path) as address:
+        page = visit(address, prepare=lambda page: page.clock.install())
+        let_time_pass(page, page.get_by_text("last known to be current"))
+        night.final_time.FromDatetime(LATE)
+        night.sequence += 1
+        folder.show(NightSite(night, Newsroom(), kept=True), long_ago)
+        let_time_pass(page, page.locator("body:has(#freshness:empty)"))
+        expect(page.locator(".notice")).to_contain_text("Final.")
+        page.close()
+
+
 def keeping(home, folder, *options):
-    command = [*COMMAND, "night", "export", "--out", str(folder), *options]
-    with subprocess.Popen(command, env=environment(home)) as process:
-        try:
-            yield
-            assert process.poll() is None
-        finally:
-            process.terminate()
+    return running(environment(home), "night", "export", "--out", folder, *options)
 
 
 def test_served_and_static_pages_follow_counts_a_retraction_the_switch_and_a_restart(visit, tmp_path):
@@ -118,7 +130,7 @@ def test_served_and_static_pages_follow_counts_a_retraction_the_switch_and_a_res
         with up(home, workers=1, automatic=False) as desk, desk.admin() as editor:
             run = editor.run(StartRunRequest())
             final = editor.runs.FreezeRun(GetRunRequest(run_id=run.id)).forecast
-            eventually(lambda: read_pulse(folder) and (folder / "forecast.html").exists(), 180)
+            eventually(lambda: (folder / "forecast.html").exists() and read_pulse(folder).sequence, 180)
             pages = [
                 visit(static, expected="404"),
                 visit(desk.page, prepare=lambda page: page.set_default_timeout(180_000), **PHONE),
@@ -137,6 +149,7 @@ def test_served_and_static_pages_follow_counts_a_retraction_the_switch_and_a_res
             switch(False)
             all_say("h1", "Votes are being counted")
             all_say("#data", "We are not showing an estimate just now")
+            all_say("main", "we retracted our call of Pennsylvania for Trump")
             assert [page.locator(".needle, .course").count() for page in pages] == [0, 0]
             served = httpx.get(
                 f"{desk.page}cycles/2016/charts/estimate-chance.svg", trust_env=False, timeout=90

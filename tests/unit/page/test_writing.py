@@ -1,5 +1,8 @@
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import time
 from datetime import UTC, datetime
 
@@ -9,10 +12,12 @@ from ballotcast.errors import InputError
 from ballotcast.page import paths
 from ballotcast.page.absence import write_absence
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.writing import write_files
+from ballotcast.page.writing import FullDiskError, Update, write_files
 from ballotcast.v1.forecast_pb2 import Notice
 from ballotcast.v1.forecast_service_pb2 import Bulletin
+from tests.folders import contents, largest_file
 from tests.made_up_report import campaign_run, early_run
+from tests.system import eventually
 from tests.unit.page.reading import words
 
 OTHERS = {"charts/ours.txt", "data/ours/OH.js"}
@@ -89,6 +94,63 @@ def test_it_does_not_change_with_the_runs_age():
     older = campaign_run().copy()
     older.forecast.age_seconds = 60
     assert data_files(older) == data_files(campaign_run())
+
+
+def test_a_write_that_runs_out_of_room_leaves_the_earlier_site_as_it_was(written, tmp_path):
+    folder = shutil.copytree(written, tmp_path / "site")
+    before, later = contents(folder), campaign_run().site()
+    update = Update(
+        {path: later.read(path) for path in later.paths() if path.endswith((".js", ".csv"))}, {"index.html"}
+    )
+    assert sum(len(content) < 50_000 for content in update.files.values()) > 10
+    with largest_file(50_000), pytest.raises(FullDiskError, match="make room"):
+        update.write(folder)
+    assert contents(folder) == before
+    assert {*(folder / "data").iterdir()} == {
+        folder / "data" / each.name for each in (written / "data").iterdir()
+    }
+
+
+def test_a_path_that_a_folder_has_taken_fails_before_anything_changes(tmp_path):
+    write_files(tmp_path, [("first", b"old"), ("second/theirs", b"old")])
+    with pytest.raises(InputError, match="second is a folder"):
+        write_files(tmp_path, [("first", b"new"), ("second", b"new")])
+    assert set(contents(tmp_path).values()) == {b"old"}
+
+
+def test_withdrawn_figures_leave_even_if_the_note_does_not_fit(written, tmp_path):
+    folder = shutil.copytree(written, tmp_path / "site")
+    with largest_file(0), pytest.raises(FullDiskError):
+        write_absence(folder, Newsroom(), Bulletin(notices=[Notice(as_of="2027-03-02")]))
+    assert {path for path in listed(folder) if not path.startswith("assets/")} == OTHERS
+
+
+WRITER = """
+import sys
+from ballotcast.page.writing import write_files
+write_files(sys.argv[1], [(f"{number}.html", b"new") for number in range(2000)])
+"""
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("begun", ["drafts", "renames"])
+def test_a_writer_that_is_killed_leaves_one_site_or_the_other(tmp_path, how, begun):
+    def pages():
+        return {path.read_bytes() for path in tmp_path.glob("*.html")}
+
+    def has_begun():
+        return (
+            any(tmp_path.glob(".*/0")) if begun == "drafts" else (tmp_path / "0.html").read_bytes() == b"new"
+        )
+
+    write_files(tmp_path, [(f"{number}.html", b"old") for number in range(2000)])
+    with subprocess.Popen([sys.executable, "-c", WRITER, tmp_path], stderr=subprocess.DEVNULL) as writer:
+        while not has_begun() and writer.poll() is None:
+            pass
+        writer.send_signal(how)
+    eventually(lambda: pages() == {b"new"} or (begun == "drafts" and pages() == {b"old"}), 10)
+    write_files(tmp_path, [("0.html", b"next")])
+    assert len(listed(tmp_path)) == 2000
 
 
 def test_a_folder_that_cannot_be_written_is_named(tmp_path):

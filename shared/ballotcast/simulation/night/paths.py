@@ -50,7 +50,7 @@ def paths_to_majority(
     found = _searched(record, votes[units].tolist(), needed) or _sampled(wins, safe, votes[units], needed)
     likeliest = sorted(dict.fromkeys([*found, *alone]), key=record.rank, reverse=True)
     routes = [route for place, route in enumerate(likeliest) if place < MOST_PATHS or route in alone]
-    assumed = Route(np.flatnonzero(safe).tolist()).intersection(*routes)
+    assumed = Route(np.flatnonzero(safe).tolist()).intersection(*routes) if len(routes) > 1 else Route()
     paths.assumed.extend(sorted(UNITS[units[unit]] for unit in assumed))
     for route in routes:
         named = [UNITS[units[unit]] for unit in sorted(route - assumed)]

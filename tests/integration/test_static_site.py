@@ -1,0 +1,126 @@
+"""`ballotcast export --watch` beside a running desk. Every poll is made up, apart from the sample's."""
+
+import json
+from contextlib import suppress
+
+import pytest
+
+from ballotcast.page.pulses import read_pulse
+from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast.v1.forecast_service_pb2 import GetNightRequest
+from tests.folders import contents, largest_file, running
+from tests.integration.test_trackers import HEADER, approval_rows
+from tests.made_up_cycle import YEAR, define_cycle, import_rows
+from tests.system import environment, eventually, up
+from tests.unit.page.reading import words
+
+pytestmark = pytest.mark.slow
+SECONDS = 180
+NO_HOLDS = {"jump_probability": 1, "jump_margin": 99, "jump_unit_margin": 99}
+
+
+def says(path, text):
+    def has_it():
+        with suppress(FileNotFoundError):
+            return text in words(path.read_bytes())
+
+    eventually(has_it, SECONDS)
+
+
+def has_days(folder, *runs):
+    def has_them():
+        with suppress(FileNotFoundError):
+            return [row["as_of"] for row in json.loads((folder / "exports/history.json").read_text())] == [
+                *runs
+            ]
+
+    eventually(has_them, SECONDS)
+
+
+def beats(folder):
+    first = eventually(lambda: read_pulse(folder), SECONDS)
+    eventually(lambda: read_pulse(folder).time > first.time, SECONDS)
+
+
+def logged(log, text):
+    eventually(lambda: text in log.read_text(), SECONDS)
+
+
+def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_night(tmp_path):
+    home, folder, log = tmp_path / "home", tmp_path / "site", tmp_path / "log"
+    index = folder / "index.html"
+    with (
+        log.open("w") as output,
+        running(environment(home), "export", "--watch", "--out", folder, stderr=output) as keeper,
+        up(home, workers=1, automatic=False, **NO_HOLDS) as desk,
+        desk.admin() as editor,
+    ):
+        says(index, "Nothing has been published here yet")
+        first = editor.run(pb.StartRunRequest(as_of="2016-11-06", simulations=2000))
+        has_days(folder, "2016-11-06")
+        beats(folder)
+        assert "another ballotcast command" in desk.command("export", "--out", folder, succeeds=False).stderr
+
+        with largest_file(50_000, keeper.pid):
+            before = contents(folder)
+            second = editor.run(pb.StartRunRequest(as_of="2016-11-07", simulations=2000))
+            logged(log, "make room")
+            assert contents(folder) | {"pulse.json": b""} == before | {"pulse.json": b""}
+        has_days(folder, "2016-11-06", "2016-11-07")
+
+        editor.run(pb.StartRunRequest(as_of="2016-11-01", simulations=2000))
+        has_days(folder, "2016-11-01", "2016-11-06", "2016-11-07")
+
+        with_second = {path for path in contents(folder) if path.startswith("data/")}
+        with largest_file(50_000, keeper.pid):
+            desk.command("runs", "withdraw", second.id, "--note", "A poll was mistyped.")
+            says(folder / "charts/headline.html", "These figures have been withdrawn")
+        has_days(folder, "2016-11-01", "2016-11-06")
+        says(index, "A poll was mistyped.")
+        left = contents(folder)
+        assert not with_second & left.keys()
+        assert not [path for path, content in left.items() if second.id.encode() in content]
+
+        desk.command("publishing", "pause", "--cycle", 2016, "--note", "Candidate A has left the race.")
+        says(folder / "charts/map.html", "Candidate A has left the race.")
+
+        editor.runs.FreezeRun(pb.GetRunRequest(run_id=first.id))
+        says(index, "Waiting for the first results")
+        says(folder / "forecast.html", "Before any results")
+        editor.runs.ThawCycle(GetNightRequest(cycle=2016))
+        says(index, "2016 presidential forecast")
+        assert not (folder / "exports/counts.csv").exists()
+        beats(folder)
+
+
+def test_a_folder_follows_a_desk_that_has_only_trackers_across_a_restart(tmp_path):
+    home, folder = tmp_path / "home", tmp_path / "site"
+    approval, figures = folder / "trackers/approval", "42% approve of Donald Trump"
+    pages = [folder / "index.html", folder / "trackers/index.html", approval / "index.html"]
+    with running(environment(home), "export", "--watch", "--out", folder):
+        with up(home, workers=0, automatic=False) as desk, desk.admin() as editor:
+            define_cycle(editor)
+            import_rows(editor, "approval", HEADER, approval_rows("ABCDEF", 42, 53, 20))
+            run = editor.run(pb.StartRunRequest(cycle=YEAR, tracker="approval"))
+            for page in pages:
+                says(page, figures)
+            for page in pages:
+                beats(approval)
+                assert b"data-pulse" in page.read_bytes()
+            (approval / "charts/headline.html").unlink()
+            (approval / "index.html").unlink()
+            says(approval / "charts/headline.html", "approve")
+
+            desk.command("export", "--out", tmp_path / "once")
+            assert not [
+                path for path, content in contents(tmp_path / "once").items() if b"data-pulse" in content
+            ]
+
+        with up(home, workers=0, automatic=False) as desk:
+            desk.command("runs", "withdraw", run.id, "--note", "A poll was wrong.")
+            for page in pages:
+                says(page, "A poll was wrong.")
+            kept = {path for path in contents(folder) if "assets/" not in path and not path.endswith(".html")}
+            assert kept == {"pulse.json", "trackers/approval/pulse.json"}
+            assert not any(figures in words(page.read_bytes()) for page in folder.rglob("*.html"))
+            beats(approval)
