@@ -56,19 +56,19 @@ def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_ni
         desk.admin() as editor,
     ):
         says(index, "Nothing has been published here yet")
-        first = editor.run(pb.StartRunRequest(as_of="2016-11-06", simulations=2000))
+        first = editor.run(pb.StartRunRequest(as_of="2016-11-06"))
         has_days(folder, "2016-11-06")
         beats(folder)
         assert "another ballotcast command" in desk.command("export", "--out", folder, succeeds=False).stderr
 
         with largest_file(50_000, keeper.pid):
             before = contents(folder)
-            second = editor.run(pb.StartRunRequest(as_of="2016-11-07", simulations=2000))
+            second = editor.run(pb.StartRunRequest(as_of="2016-11-07"))
             logged(log, "make room")
             assert contents(folder) | {"pulse.json": b""} == before | {"pulse.json": b""}
         has_days(folder, "2016-11-06", "2016-11-07")
 
-        editor.run(pb.StartRunRequest(as_of="2016-11-01", simulations=2000))
+        editor.run(pb.StartRunRequest(as_of="2016-11-01"))
         has_days(folder, "2016-11-01", "2016-11-06", "2016-11-07")
 
         with_second = {path for path in contents(folder) if path.startswith("data/")}
