@@ -114,13 +114,13 @@ def test_a_tracker_is_published_without_a_forecast_and_read_in_every_way(desk):
             missing()
     with pytest.raises(InputError, match="approval, general, primary"):
         desk.reader.tracker("senate")
-    with pytest.raises(StateError, match="no polls to track.*import some first"):
+    with pytest.raises(StateError, match=r"no polls to track.*import some first"):
         desk.editor.run(pb.StartRunRequest(cycle=YEAR, tracker="primary", trial=True))
 
 
 @pytest.mark.slow
 def test_a_first_run_that_finds_no_polls_turns_nothing_on(desk):
-    with pytest.raises(StateError, match="no polls to track.*import some first"):
+    with pytest.raises(StateError, match=r"no polls to track.*import some first"):
         desk.editor.run(pb.StartRunRequest(cycle=YEAR, tracker="primary"))
     assert desk.editor.runs.GetStatus(pb.GetStatusRequest(cycle=YEAR)).publishing.scheduled == ["approval"]
 

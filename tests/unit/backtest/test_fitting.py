@@ -94,7 +94,7 @@ def test_each_year_builds_on_the_fresh_values_of_the_last(monkeypatch, tmp_path)
         assert [double.load(year).value for year in (2000, 2008, 2028, 2036)] == [0, 4, 14, 14]
         with pytest.raises(TooLittleDataError, match="before 2000"):
             double.load(1996)
-    with pytest.raises(TooLittleDataError, match="ballotcast fit"):
+    with pytest.raises(TooLittleDataError, match="is not fitted for"):
         double.load(2008)
 
 

@@ -55,7 +55,7 @@ def test_too_few_polls_are_listed_with_no_line():
 
 
 def test_no_polls_at_all_is_an_error_that_says_what_to_import():
-    with pytest.raises(TooLittleDataError, match="no polls to track.*import some first"):
+    with pytest.raises(TooLittleDataError, match=r"no polls to track.*import some first"):
         tracked("primary", primary([200], {ASH: 30, ELM: 20}))
 
 

@@ -85,5 +85,6 @@ function showOutcome(forecast) {
     byId("chosen-headline").textContent = headlineOf(forecast);
   }
   // The headline above has changed height, and a reader who is at the map must not see the map jump.
+  if (root.dataset.embed) return;
   if (anchor.top < innerHeight / 2 && anchor.bottom > 0) scrollBy(0, byId("map").getBoundingClientRect().top - anchor.top);
 }
