@@ -20,6 +20,7 @@ from ballotcast.v1.run_service_pb2 import (
     PUBLICATION_PUBLISHED,
     RUN_STATE_ESTIMATING,
     GetRunRequest,
+    Run,
     StartRunRequest,
 )
 from tests.chaos.disks import small_disk
@@ -123,6 +124,23 @@ def test_by_day_the_run_finishes_and_feeds_are_fetched_again(desk, fault):
     assert numbers(retried(lambda: editor.forecast(run_id=run.id))) == numbers(published)
     until(lambda: desk.web.get("/v1/forecast").json()["run_id"] == run.id)
     assert run.id in (system.home / "private/services.log").read_text().rpartition("\n\n")[2]
+
+
+async def test_postgres_panics_stays_down_while_the_disk_is_full_and_comes_back_with_its_data(desk):
+    published, failures = desk.editor.forecast(), desk.system.metric("task_failures", "keep_server")
+    connection = await asyncpg.connect(desk.system.shared["database_url"])
+    with struck(desk, "full"):
+        with pytest.raises((asyncpg.PostgresError, asyncpg.InterfaceError, OSError)):
+            for _ in range(20):  # each takes a new file of the write-ahead log
+                await connection.execute("SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()")
+        connection.terminate()
+        until(lambda: desk.system.metric("task_failures", "keep_server") > failures + 1)
+        assert not passes(desk, "readyz")
+        assert desk.web.get("/v1/forecast").json()["run_id"] == published.run_id
+    assert numbers(
+        desk.editor.forecast(run_id=retried(lambda: desk.editor.run(StartRunRequest())).id)
+    ) == numbers(published)
+    assert ended(desk.editor, Run(id=published.run_id)).publication == PUBLICATION_PUBLISHED
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,8 @@ import asyncio
 import os
 import signal
 import socket
-from collections.abc import AsyncIterator, Sequence
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ kill "$watcher" 2>/dev/null; wait 2>/dev/null
 exit "$status"
 """
 _STOP_SECONDS = 20
+_START_SECONDS = 300
+"""After a crash, PostgreSQL first replays its log."""
 
 
 @asynccontextmanager
@@ -57,11 +60,18 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-async def until_listening(process: asyncio.subprocess.Process, port: int, name: str, log_file: Path) -> None:
-    for _ in range(3000):
-        if process.returncode is not None:
-            break
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+def is_listening(port: int) -> bool:
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+        return True
+    return False
+
+
+async def until_started(
+    process: asyncio.subprocess.Process, started: Callable[[], bool], name: str, log_file: Path
+) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while process.returncode is None and time.monotonic() < deadline:
+        if started():
             return
         await asyncio.sleep(0.01)
     raise UnavailableError(f"the private {name} server did not start: see {log_file}")

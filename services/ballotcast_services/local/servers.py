@@ -7,7 +7,7 @@ import pwd
 import shutil
 import subprocess
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from typing import Any
 from pydantic import SecretStr
 
 from ballotcast.errors import UnavailableError
-from ballotcast_services.local.children import child, free_port, until_listening
+from ballotcast_services.local.children import child, free_port, is_listening, until_started
 from ballotcast_services.local.home import Home
 from ballotcast_services.local.keeping import Server, kept_running
 from ballotcast_services.local.programs import (
@@ -39,7 +39,7 @@ async def nats_server(
     }
     config_file = home.write_private("nats.conf", json.dumps(config, indent=1, ensure_ascii=False))
     async with child([program, "--config", config_file], log_file, "KILL", pass_fds=inherited) as process:
-        await until_listening(process, port, "NATS", log_file)
+        await until_started(process, partial(is_listening, port), "NATS", log_file)
         yield Server(f"nats://{token}@127.0.0.1:{port}", process)
 
 
@@ -86,6 +86,17 @@ def _initialise(programs: Path, folder: Path, reached: Path, password: str, opti
     (folder / "new").rename(folder / str(POSTGRES_MAJOR))
 
 
+def _is_ready(folder: Path, port: int) -> bool:
+    """PostgreSQL listens before it has recovered, which it cannot do on a full disk.
+
+    Like pg_ctl, this reads its state from the last line of its lock file, which it renews before it listens.
+    """
+    with suppress(FileNotFoundError):
+        lock_file = folder / str(POSTGRES_MAJOR) / "postmaster.pid"
+        return is_listening(port) and lock_file.read_bytes().rstrip().endswith(b"\nready")
+    return False
+
+
 @asynccontextmanager
 async def postgres_server(
     home: Home, programs: Path, port: int, inherited: Sequence[int] = (), *, create: bool = True
@@ -100,7 +111,7 @@ async def postgres_server(
             *("-h", "127.0.0.1", "-k", "", "-c", "log_min_error_statement=panic"),
         ]
         async with child(command, log_file, "INT", **options) as process:
-            await until_listening(process, port, "PostgreSQL", log_file)
+            await until_started(process, partial(_is_ready, folder, port), "PostgreSQL", log_file)
             yield Server(
                 f"postgresql://ballotcast:{password}@127.0.0.1:{port}/postgres?sslmode=disable", process
             )
