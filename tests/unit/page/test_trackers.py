@@ -12,7 +12,7 @@ from PIL import Image
 
 from ballotcast.election.cycles import Ticket, built_in_cycle
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.trackers.folders import write_trackers
+from ballotcast.page.trackers.folders import trackers_update
 from ballotcast.page.trackers.front import FrontPage
 from ballotcast.page.trackers.site import TrackerSite
 from ballotcast.trackers.names import TRACKERS
@@ -138,7 +138,7 @@ def test_a_matchup_that_a_nomination_ruled_out_says_so_and_has_no_average_today(
 
 def test_a_static_site_loses_what_a_later_run_lacks_and_all_figures_at_a_withdrawal(tmp_path):
     def write(reports, withdrawn=()):
-        write_trackers(tmp_path, reports, dict(withdrawn), Newsroom(), forecast=False)
+        trackers_update(tmp_path, reports, dict(withdrawn), Newsroom(), forecast=False).write(tmp_path)
         return {
             path.relative_to(tmp_path).as_posix()
             for path in tmp_path.rglob("*.*")

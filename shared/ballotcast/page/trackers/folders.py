@@ -54,17 +54,6 @@ def trackers_update(
     )
 
 
-def write_trackers(
-    site: Path,
-    reports: Sequence[TrackerReport],
-    withdrawn: Mapping[str, Bulletin],
-    newsroom: Newsroom,
-    *,
-    forecast: bool,
-) -> None:
-    trackers_update(site, reports, withdrawn, newsroom, forecast=forecast).write(site)
-
-
 def front_pages(*, forecast: bool) -> list[str]:
     """List the pages that gather the trackers, in a site with a `forecast` or without."""
     return [FRONT] if forecast else [FRONT, paths.INDEX]
