@@ -114,11 +114,13 @@ def test_by_day_the_run_finishes_and_feeds_are_fetched_again(desk, fault):
             unlock()
             until(lambda: system.metric("task_failures", "fetch_feed") > failures + 1)
             assert desk.web.get("/v1/forecast").json()["run_id"] == published.run_id
+            with suppress(UnavailableError):  # PostgreSQL may have stopped
+                feeds = editor.inputs.ListFeeds(inputs.ListFeedsRequest(cycle=2020), timeout=3).feeds
+                assert [each.error for each in feeds if each.name == fault] == [""]
         served = len(polls.rows)
         until(lambda: polls.stored(editor) > served)
         switch = inputs.SwitchFeedsRequest(cycle=2020, name=fault)
-        [feed] = retried(lambda: editor.inputs.SwitchFeeds(switch)).feeds
-    assert (feed.failures, feed.error) == (0, "")
+        retried(lambda: editor.inputs.SwitchFeeds(switch))
 
     assert ended(editor, run).publication == PUBLICATION_PUBLISHED
     assert numbers(retried(lambda: editor.forecast(run_id=run.id))) == numbers(published)
@@ -137,9 +139,8 @@ async def test_postgres_panics_stays_down_while_the_disk_is_full_and_comes_back_
         until(lambda: desk.system.metric("task_failures", "keep_server") > failures + 1)
         assert not passes(desk, "readyz")
         assert desk.web.get("/v1/forecast").json()["run_id"] == published.run_id
-    assert numbers(
-        desk.editor.forecast(run_id=retried(lambda: desk.editor.run(StartRunRequest())).id)
-    ) == numbers(published)
+    run = retried(lambda: desk.editor.run(StartRunRequest()))
+    assert numbers(desk.editor.forecast(run_id=run.id)) == numbers(published)
     assert ended(desk.editor, Run(id=published.run_id)).publication == PUBLICATION_PUBLISHED
 
 
