@@ -29,6 +29,7 @@ from ballotcast.inputs.kinds import (
     Tables,
     table_time,
 )
+from ballotcast.inputs.pollster_names import rated_names
 from ballotcast.inputs.selection import CountedPolls, Selection, select, select_polls
 
 _DECIDING_COLUMNS = 5
@@ -114,4 +115,12 @@ def _sorted(kind: Kind, rows: pd.DataFrame) -> KindRows:
     """Order the rows by their values alone, so that the same inputs always give the same Snapshot."""
     order = list(dict.fromkeys([*(each for each in kind.key if each not in kind.defaults), *kind.columns]))
     first = order[:_DECIDING_COLUMNS]
-    return kind.type(rows.sort_values(order if rows.duplicated(first).any() else first, ignore_index=True))
+    facts = (
+        rows.assign(pollster=rated_names(KindRows(rows)), name=rows["pollster"])
+        if kind in POLL_KINDS
+        else rows
+    )
+    facts = facts.reset_index(drop=True)
+    order += ["name"] * (kind in POLL_KINDS)
+    places = facts.sort_values(order if facts.duplicated(first).any() else first).index
+    return kind.type(rows.iloc[places].reset_index(drop=True))

@@ -87,7 +87,4 @@ def list_pairings(holdings: Holdings, as_of: date, now: datetime) -> pb.ListPair
 
 
 def list_pollsters(holdings: Holdings, query: str, now: datetime) -> pb.ListPollstersResponse:
-    wanted = query.strip().casefold()
-    return pb.ListPollstersResponse(
-        pollsters=[each for each in encode_pollsters(holdings, now) if wanted in each.name.casefold()]
-    )
+    return pb.ListPollstersResponse(pollsters=encode_pollsters(holdings, now, query))

@@ -16,6 +16,7 @@ from ballotcast.inputs.corrections import Amend, Correction, Exclude, Identities
 from ballotcast.inputs.impossible import impossibilities_of
 from ballotcast.inputs.kinds import APPROVAL, NOMINATIONS, POLLS, PRIMARIES, Kind, PollRows, Tables
 from ballotcast.inputs.matchups import Side, matchup_numbers, side_of
+from ballotcast.inputs.pollster_names import under_rated_names
 from ballotcast.inputs.pollsters import Pollsters, pollsters_of
 from ballotcast.inputs.shares import read_shares
 from ballotcast.inputs.surveys import group_numbers, survey_numbers
@@ -52,9 +53,9 @@ def corrected(
 
     A matchup with someone who is out of the race is left out. A primary question stays, so ask `field` about its names.
     """
-    identities, field = Identities(corrections), field_on(as_of, cycle, corrections)
+    field = field_on(as_of, cycle, corrections)
     imported, nominations = kind.among(tables), NOMINATIONS.among(tables)
-    pollsters = pollsters_of(imported, identities)
+    pollsters = pollsters_of(imported, Identities(corrections))
     reasons = np.full(len(imported), "", dtype=object)
 
     def identify(rows: PollRows) -> Corrected:
@@ -79,7 +80,7 @@ def corrected(
         for rows, reason in impossibilities_of(kind, polls.rows, cycle):
             polls.leave_out(rows & amended, f"as amended, {reason}")
     polls.leave_out(polls.rows["released"] > pd.Timestamp(as_of), f"not yet public on {as_of}")
-    _exclude(polls, corrections, identities)
+    _exclude(polls, under_rated_names(corrections, pollsters.rated))
     for side in polls.sides.values():
         for place, name in enumerate(side.names):
             if reason := field.why_out(name):
@@ -122,7 +123,8 @@ def _retract(kind: Kind, polls: Corrected, corrections: Sequence[Correction]) ->
         polls.leave_out(np.isin(versions, versions[named]), "this version is retracted by the desk")
 
 
-def _exclude(polls: Corrected, corrections: Sequence[Correction], identities: Identities) -> None:
+def _exclude(polls: Corrected, corrections: Sequence[Correction]) -> None:
+    identities = Identities(corrections)
     pollsters, sponsored = polls.pollsters, polls.rows["sponsored"].to_numpy()
     for rule in corrections:
         if isinstance(rule, Exclude):

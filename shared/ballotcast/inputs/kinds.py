@@ -82,7 +82,8 @@ _ORIGIN = {
     "url": TEXT,  # http or https
     "source_id": TEXT,  # the source's own id for the poll
 }
-_UNKNOWN_ORIGIN = dict.fromkeys(_ORIGIN, "")
+_RATED_AS = {"rated_as": TEXT}  # the pollster's name in the ratings, if the source says that it differs
+_UNKNOWN_ORIGIN = dict.fromkeys(_ORIGIN | _RATED_AS, "")
 _PLAIN_SURVEY = {
     "poll_id": _poll_ids,
     "embargo_until": pd.NaT,
@@ -116,6 +117,7 @@ POLLS = Kind(
         "tracking": FLAG,
         **_ORIGIN,
         "others": TEXT,  # each other named candidate's share: see `inputs.shares`
+        **_RATED_AS,
     },
     defaults={**_UNKNOWN_ORIGIN, "others": ""},
 )
@@ -149,6 +151,7 @@ APPROVAL = Kind(
         "sponsored": FLAG,
         "tracking": FLAG,
         **_ORIGIN,
+        **_RATED_AS,
     },
     defaults=_PLAIN_SURVEY,
 )
@@ -173,6 +176,7 @@ PRIMARIES = Kind(
         "sponsored": FLAG,
         "tracking": FLAG,
         **_ORIGIN,
+        **_RATED_AS,
     },
     defaults={
         **_PLAIN_SURVEY,

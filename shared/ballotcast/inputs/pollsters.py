@@ -1,5 +1,6 @@
 """Who took each poll, and how that pollster was rated on a day."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,6 +12,12 @@ from ballotcast.election.arrays import Floats, Ints
 from ballotcast.inputs.corrections import Correction, Exclude, Grade, Identities
 from ballotcast.inputs.kinds import POLL_KINDS, RATINGS, KindRows, PollRows, Ratings, Tables
 from ballotcast.inputs.names import pollster_key
+from ballotcast.inputs.pollster_names import (
+    RatedNames,
+    rated_names,
+    ratings_by_source_name,
+    under_rated_names,
+)
 
 UNGRADED_SCORE = 54.0
 """A provisional B/C, which is FiveThirtyEight's usual grade for a pollster with almost no record."""
@@ -21,13 +28,16 @@ class Pollsters:
     keys: tuple[str, ...]
     """(p,) in alphabetical order."""
     names: tuple[str, ...]
-    """(p,) the name that an alias gives, or else the commonest spelling."""
+    """(p,) the name that an alias gives, or else the commonest spelling in the ratings' terms. Readers never get it."""
     pollster: Ints
     """(n,) each poll's place in `keys`."""
+    rated: RatedNames
 
 
 def pollsters_of(polls: PollRows, identities: Identities) -> Pollsters:
-    codes, spellings = polls["pollster"].factorize(sort=True)
+    rated = ratings_by_source_name(polls)
+    identities = Identities(under_rated_names(identities.aliases, rated))
+    codes, spellings = rated_names(polls).factorize(sort=True)
     written = list(map(str, spellings.tolist()))
     key_of = list(map(identities.pollster, written))
     commonest_last = np.argsort(-np.bincount(codes), kind="stable")[::-1]
@@ -36,13 +46,14 @@ def pollsters_of(polls: PollRows, identities: Identities) -> Pollsters:
     name_of |= {pollster_key(alias.name): alias.name for alias in identities.aliases}
     place_of = {key: place for place, key in enumerate(keys)}
     places = np.array([place_of[key] for key in key_of], dtype=np.int64)
-    return Pollsters(tuple(keys), tuple(name_of[key] for key in keys), places[codes])
+    return Pollsters(tuple(keys), tuple(name_of[key] for key in keys), places[codes], rated)
 
 
 def scores_and_biases(
     pollsters: Pollsters, ratings: Ratings, as_of: date, corrections: Sequence[Correction]
 ) -> tuple[Floats, Floats]:
     """(p,) each: the desk's grade, or else the latest published. A rating with no bias keeps the last one."""
+    corrections = under_rated_names(corrections, pollsters.rated)
     identities = Identities(corrections)
     published = ratings[ratings["released"] <= pd.Timestamp(as_of)].sort_values(["released", "pollster"])
     names = published["pollster"].tolist()
@@ -71,21 +82,32 @@ class KnownPollster:
     score: float
     bias: float
     excluded: bool
+    source_names: tuple[str, ...] = ()
+    """The names under which its polls came."""
 
 
 def known_pollsters(tables: Tables, as_of: date, corrections: Sequence[Correction]) -> list[KnownPollster]:
     """List every pollster that has a poll or a rating, the most active first."""
     identities, ratings = Identities(corrections), RATINGS.among(tables)
-    surveys = pd.concat([kind.among(tables)[["pollster", "poll_id"]] for kind in POLL_KINDS]).drop_duplicates(
-        "poll_id"
+    surveys = pd.concat(
+        [kind.among(tables)[["pollster", "rated_as", "poll_id"]] for kind in POLL_KINDS]
+    ).drop_duplicates("poll_id")
+    names = pd.concat(
+        [surveys, ratings[["pollster"]].drop_duplicates().assign(rated_as="")], ignore_index=True
     )
-    names = pd.concat([surveys[["pollster"]], ratings[["pollster"]].drop_duplicates()])
     pollsters = pollsters_of(PollRows(KindRows(names)), identities)
     counts = np.bincount(pollsters.pollster[: len(surveys)], minlength=len(pollsters.keys))
+    corrections = under_rated_names(corrections, pollsters.rated)
+    identities = Identities(corrections)
+    source_names: defaultdict[str, set[str]] = defaultdict(set)
+    for place, name in zip(pollsters.pollster.tolist(), surveys["pollster"].tolist(), strict=False):
+        source_names[pollsters.keys[place]].add(name)
     rules = (each for each in corrections if isinstance(each, Exclude) and not each.sponsored_only)
     excluded = {identities.pollster(rule.pollster) for rule in rules}
     known = [
-        KnownPollster(name, int(count), float(score), float(bias), key in excluded)
+        KnownPollster(
+            name, int(count), float(score), float(bias), key in excluded, tuple(sorted(source_names[key]))
+        )
         for key, name, count, score, bias in zip(
             pollsters.keys,
             pollsters.names,

@@ -13,6 +13,7 @@ from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.corrected import Corrected, corrected
 from ballotcast.inputs.corrections import Correction
 from ballotcast.inputs.kinds import APPROVAL, POLLS, RATINGS, TEXT, Kind, PollRows, Polls, Tables
+from ballotcast.inputs.pollster_names import shown_names
 from ballotcast.inputs.pollsters import scores_and_biases
 from ballotcast.inputs.schema import Rows
 from ballotcast.inputs.surveys import day_numbers, first_of_each, fresh_shares, group_numbers, series_numbers
@@ -27,6 +28,7 @@ CountedPolls = NewType("CountedPolls", Polls)
 """One row for each survey and matchup that counts. It has the columns of `POLLS`, corrected, and these:
 
 - `pollster`: one spelling for each pollster
+- `stated_pollster`: the name that the source or the desk gave
 - `margin`: the Democrat's lead, as a percentage of the two shares
 - `undecided`: percent for neither of the two
 - `sample_size`: never NaN; an assumed size where the source gave none
@@ -70,6 +72,7 @@ def select_polls(
     two_party = counted["dem"] + counted["rep"]
     counted = counted.assign(
         pollster=pd.Series(pollsters.names, dtype=TEXT).array.take(pollster),
+        stated_pollster=shown_names(polls, corrections).array.take(rows),
         sample_size=sizes[rows],
         stated_size=counted["sample_size"],
         margin=100 * (counted["dem"] - counted["rep"]) / two_party,
@@ -93,8 +96,8 @@ def select(
 
 
 def as_stated(counted: CountedPolls) -> CountedPolls:
-    """Return counted polls with no assumed sample size."""
-    return counted.assign(sample_size=counted["stated_size"])
+    """Return counted polls with no assumed sample size, and with their pollsters' own names."""
+    return counted.assign(sample_size=counted["stated_size"], pollster=counted["stated_pollster"])
 
 
 def screen(

@@ -10,6 +10,7 @@ from ballotcast.inputs.ids import ID_LENGTH
 from ballotcast.inputs.kinds import PollRows
 from ballotcast.inputs.ledger import Revisions
 from ballotcast.inputs.names import pollster_key
+from ballotcast.inputs.pollster_names import rated_names
 from ballotcast.inputs.surveys import day_numbers, numbered
 
 _FIGURES = ("dem", "rep", "approve", "disapprove", "shares")
@@ -93,7 +94,7 @@ def _is_corrected(new: _Survey, old: _Survey) -> bool:
 
 
 def _surveys(rows: PollRows) -> dict[str, _Survey]:
-    sources = zip(map(pollster_key, rows["pollster"].tolist()), rows["source_id"].tolist(), strict=True)
+    sources = zip(map(pollster_key, rated_names(rows).tolist()), rows["source_id"].tolist(), strict=True)
     days = (day_numbers(rows[name]).tolist() for name in ("start_date", "end_date"))
     places = zip(rows["unit"].tolist(), *days, strict=True)
     figures = zip(*(rows[name].tolist() for name in _FIGURES if name in rows), strict=True)

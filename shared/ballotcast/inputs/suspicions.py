@@ -12,6 +12,7 @@ from ballotcast.election.arrays import Floats
 from ballotcast.election.units import NATION
 from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.kinds import APPROVAL, ElectionResults, Kind, KindRows, PollRows
+from ballotcast.inputs.pollster_names import rated_names
 from ballotcast.inputs.revisions import Changes
 from ballotcast.inputs.selection import ASSUMED_SAMPLE_SIZE
 from ballotcast.inputs.surveys import day_numbers, group_numbers
@@ -78,7 +79,7 @@ def _duplicates(
         day_numbers(rows["end_date"]),
     )
     traits = np.column_stack([
-        group_numbers(rows["pollster"].map(identities.pollster)),
+        group_numbers(rated_names(rows).map(identities.pollster)),
         rows["sample_size"],
         group_numbers(*(rows[side].round() for side in sides)),
     ])  # fmt: skip

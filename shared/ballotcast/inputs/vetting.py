@@ -30,6 +30,7 @@ from ballotcast.inputs.kinds import (
     poll_kind_named,
 )
 from ballotcast.inputs.names import GENERIC, candidate_key, pollster_key, surname
+from ballotcast.inputs.pollster_names import taken_by
 from ballotcast.inputs.shares import read_shares
 
 MAX_BIAS_POINTS = 20
@@ -122,8 +123,7 @@ def _is_web_address(url: str) -> bool:
 
 
 def _check_pollster(name: str, tables: Tables, identities: Identities) -> None:
-    known = {each for kind in POLL_KINDS for each in kind.among(tables)["pollster"].unique()}
-    if identities.pollster(name) not in map(identities.pollster, known):
+    if not any(taken_by(kind.among(tables), name, identities.aliases).any() for kind in POLL_KINDS):
         raise NotFoundError(f"no poll is by {name!r}: check the spelling, or import its polls first")
 
 

@@ -14,6 +14,7 @@ from ballotcast.election.units import INDEX
 from ballotcast.inputs.corrected import corrected
 from ballotcast.inputs.corrections import Strike
 from ballotcast.inputs.kinds import RATINGS, Kind, PollRows
+from ballotcast.inputs.pollster_names import shown_names
 from ballotcast.inputs.pollsters import scores_and_biases
 from ballotcast.inputs.selection import ASSUMED_SAMPLE_SIZE
 from ballotcast.inputs.surveys import day_numbers, first_of_each, group_numbers
@@ -29,7 +30,7 @@ PublicPolls = NewType("PublicPolls", pd.DataFrame)
 - `survey`: equal for the versions and the copies of one poll
 - `pollster_number`, and `score`, which is the pollster's rating on the day `public`
 
-Each pollster, and each party's candidate in a matchup, has one spelling.
+`pollster` is the name that the source or the desk gave. Each party's candidate in a matchup has one spelling.
 """
 
 VOTERS_FIRST = {"lv": 0, "": 0, "v": 1, "rv": 1, "a": 2}
@@ -88,7 +89,7 @@ def public_polls(snapshot: Snapshot, kind: Kind[PollRows]) -> PublicPolls:
         )[0]
         scores[rated_on == number] = rated[numbers[rated_on == number]]
     rows = rows.assign(
-        pollster=np.array(found.pollsters.names, dtype=object)[numbers],
+        pollster=shown_names(found.rows, snapshot.corrections),
         pollster_number=numbers,
         survey=found.surveys,
         public=public,

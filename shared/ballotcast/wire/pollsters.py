@@ -1,6 +1,5 @@
 """The known pollsters as the API's messages."""
 
-from dataclasses import asdict
 from datetime import datetime
 
 from ballotcast.election.calendar import default_as_of
@@ -12,13 +11,21 @@ from ballotcast.v1.input_service_pb2 import KnownPollster
 from ballotcast.wire.hashing import content_hash
 
 
-def encode_pollsters(holdings: Holdings, now: datetime) -> list[KnownPollster]:
+def encode_pollsters(holdings: Holdings, now: datetime, query: str = "") -> list[KnownPollster]:
+    """List the pollsters that have the query in any of their names."""
+    wanted = query.strip().casefold()
     known = known_pollsters(holdings.tables(), default_as_of(holdings.cycle, now), holdings.corrections)
     return [
         KnownPollster(
-            **asdict(each), etag=content_hash(repr((each.score, each.bias, each.excluded)).encode())
+            name=each.name,
+            polls=each.polls,
+            score=each.score,
+            bias=each.bias,
+            excluded=each.excluded,
+            etag=content_hash(repr((each.score, each.bias, each.excluded)).encode()),
         )
         for each in known
+        if any(wanted in name.casefold() for name in (each.name, *each.source_names))
     ]
 
 

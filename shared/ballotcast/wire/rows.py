@@ -94,7 +94,10 @@ def corrections_over(
         elif (
             row.poll_id
             and getattr(terms, "pollster", "")
-            and key(terms.pollster) == key(row.cells["pollster"])
+            and (
+                key(terms.pollster) == key(row.cells["rated_as"] or row.cells["pollster"])
+                or terms.pollster.casefold() == row.cells["pollster"].casefold()
+            )
         ):
             yield correction
 

@@ -17,6 +17,8 @@ _ALWAYS_WRITTEN = frozenset((
     "start_date", "end_date", "pollster", "sponsored_only", "bias",
 ))  # fmt: skip
 """The fields with defaults that the first Snapshots held. Stored hashes depend on this list, so it never changes."""
+_LATER_COLUMNS = ("rated_as",)
+"""Stored Snapshots hold the other optional columns without these, so each is written only if it says something."""
 
 
 def encode_table(rows: pd.DataFrame) -> values_pb2.Table:
@@ -50,13 +52,15 @@ def decode_table(table: values_pb2.Table) -> pd.DataFrame:
 
 def _without_defaults(kind: Kind, rows: pd.DataFrame) -> pd.DataFrame:
     """Drop the optional columns if they say nothing, so that adding one to a kind changes no stored hash."""
-    for name, value in sorted(kind.defaults.items(), key=lambda default: callable(default[1])):
+    rows = rows.drop(columns=[name for name in _LATER_COLUMNS if name in rows and (rows[name] == "").all()])
+    optional = {name: value for name, value in kind.defaults.items() if name in rows}
+    for name, value in sorted(optional.items(), key=lambda default: callable(default[1])):
         default = value(rows) if callable(value) else value
         if not (
             rows[name].isna() if default is pd.NaT else np.asarray(rows[name]) == np.asarray(default, object)
         ).all():
             return rows
-    return rows.drop(columns=list(kind.defaults))
+    return rows.drop(columns=list(optional))
 
 
 def _said(value: msgspec.Struct) -> dict[str, object]:

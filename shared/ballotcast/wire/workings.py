@@ -1,7 +1,7 @@
 """What a Run's models made of its polls: kept with the Run, and shown beside its forecasts."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ballotcast.averages.adjusted import adjusted_polls
 from ballotcast.election.units import NATION
@@ -20,6 +20,8 @@ def collect_workings(snapshot: Snapshot, outlooks: Mapping[str, Outlook]) -> Wor
     polls = as_stated(snapshot.polls)[SHOWN_COLUMNS]
     polls["discount"] = 1 - adjusted_polls(snapshot)["trust"]
     workings = Workings()
+    counts = snapshot.polls.value_counts(["pollster", "stated_pollster"], sort=False)
+    commonest_name = dict(counts.sort_index().sort_values(kind="stable").index.tolist())
     for model, outlook in outlooks.items():
         details = outlook.details
         if details.polling:
@@ -27,7 +29,9 @@ def collect_workings(snapshot: Snapshot, outlooks: Mapping[str, Outlook]) -> Wor
             polls[f"{model} margin"] = details.polling.adjusted_margins
         workings.details.add(
             model=model,
-            house_effects=_effects(details.house_effects),
+            house_effects=_effects(
+                replace(each, name=commonest_name.get(each.name, each.name)) for each in details.house_effects
+            ),
             population_effects=_effects(details.population_effects),
             priors=_effects(details.priors),
             opinion=[

@@ -107,7 +107,8 @@ def read_surveys(values: Values, cycle: Cycle) -> pd.DataFrame:
         {
             # The id comes from the usual name, which every source has, and not from the name in the ratings.
             "poll_id": survey_ids(pollster, unit, start, end),
-            "pollster": rated_as.where(rated_as != "", pollster),
+            "pollster": pollster,
+            "rated_as": rated_as.where(rated_as != pollster, ""),
             "unit": unit,
             "start_date": start,
             "end_date": end,
