@@ -28,6 +28,7 @@ WITH_THE_ARCHIVE = (
     "trackers",
     "tracker_accuracy",
     "nuts",
+    "waiting",
 )
 
 

@@ -203,8 +203,8 @@ def test_a_typed_poll_keeps_its_sponsor_link_and_named_shares_and_one_version_ca
         "--url",
         "https://a.example/1",
     ]
-    [poll_id] = running.json("polls", "add", *options)["poll_ids"]
-    desk.AddPoll(pb.AddPollRequest(cycle=year, poll=typed(year, state="UT")))
+    [poll_id] = running.json("polls", "add", *options, "--accept-suspect")["poll_ids"]
+    desk.AddPoll(pb.AddPollRequest(cycle=year, poll=typed(year, state="UT"), accept_suspect=True))
     [likely] = (row for row in rows(desk, year) if not row.left_out)
     correct(desk, year, retract=pb.Retraction(poll_id=likely.row_id))
     correct(desk, year, amend=pb.Amendment(poll_id=poll_id, shares={"Candidate C": 26}))

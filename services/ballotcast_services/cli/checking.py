@@ -11,6 +11,8 @@ from ballotcast.inputs.corrections import Correction
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLLS, kind_named
 from ballotcast.inputs.ledger import Ledger
+from ballotcast.runs.acts.import_outcome import import_outcome
+from ballotcast.runs.acts.outcome import answer_with
 from ballotcast.runs.trials import requested_day
 from ballotcast.sources.archive.files import Archive
 from ballotcast.sources.archive.tables import cycle_tables
@@ -21,7 +23,7 @@ from ballotcast.sources.reading import Reading
 from ballotcast.sources.sample import SAMPLE_YEAR
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.run_service_pb2 import StartRunRequest
-from ballotcast.wire.corrections import decode_correction
+from ballotcast.wire.corrections import decode_correction, embargo_time
 from ballotcast.wire.files import read_file
 from ballotcast.wire.imports import encode_check, encode_import
 from ballotcast.wire.json import as_json_value
@@ -38,9 +40,10 @@ def check_for_a_new_desk(request: pb.ImportFileRequest, use_archive: bool) -> pb
     holdings = Holdings(
         cycle, Ledger.of(cycle_tables(Archive.from_environment(), cycle.year) if use_archive else {})
     )
-    embargo = request.embargo_time.ToDatetime(UTC) if request.HasField("embargo_time") else None
-    plan = plan_import(kind, reading, holdings, now, embargo)
+    embargo = embargo_time(request.embargo_time) if request.HasField("embargo_time") else None
+    plan = plan_import(kind, reading, holdings, now, embargo, accept_suspect=request.accept_suspect)
     report = encode_import(plan, cycle.year, request.file.name, "", now)
+    report.outcome.CopyFrom(answer_with(import_outcome(plan, request.file.name), validate_only=True))
     return encode_check(plan, report, request.max_rows if request.HasField("max_rows") else None)
 
 
@@ -54,6 +57,7 @@ def import_check_as_json(check: pb.ImportCheck) -> dict[str, object]:
                 **typed_cells(kind_named(name), row.cells),
                 "outcome": row.outcome,
                 "left_out": row.left_out,
+                "waiting": row.waiting,
             }
             for row in checked
         ]

@@ -31,6 +31,12 @@ _ROWS_SHOWN = 10
 _KINDS = "polls, approval, primaries, ratings, results, economy, demography, experts, trends or nominations."
 
 Check = Annotated[bool, Option("--check", help="Show what would be stored, and store nothing.")]
+AcceptSuspect = Annotated[
+    bool,
+    Option(
+        "--accept-suspect", help="Let the polls count that look swapped or wild, once you have checked them."
+    ),
+]
 
 
 class LeftOut(Protocol):
@@ -82,17 +88,31 @@ def _show_report(report: Import) -> None:
     if len(report.poll_ids) == 1:
         say(f"The poll's id is {report.poll_ids[0]}")
     show_left_out("Rejected", report.rejected)
-    show_left_out("Accepted, but not counted today", report.set_aside)
+    waiting = {each.line for each in report.waiting}
+    show_left_out(
+        "Accepted, but not counted today", (each for each in report.set_aside if each.line not in waiting)
+    )
     show_left_out(
         "Worth a second look", (Rejection(line=each.line, reason=each.text) for each in report.warnings)
     )
+
+
+def _show_outcome(report: Import) -> None:
+    say()
+    for line in report.outcome.effects:
+        say(line)
+    if report.waiting and report.outcome.validate_only:
+        say("If the figures are right, add --accept-suspect.")
+    elif report.waiting:
+        say(f"To see what waits: ballotcast rows list --cycle {report.cycle} --waiting")
 
 
 def show_import(report: Import, as_json: bool) -> None:
     if as_json:
         return print_json(report)
     _show_report(report)
-    if report.new + report.changed + report.primaries.new + report.primaries.changed:
+    _show_outcome(report)
+    if report.outcome.changed:
         say(f"To undo it: ballotcast imports undo {report.id} --reason TEXT")
     return None
 
@@ -109,6 +129,7 @@ def show_check(check: ImportCheck, as_json: bool) -> None:
         table(">Line|Would be|~Accepted as", rows)
     if (more := _accepted(check.report) - len(check.accepted)) > 0:
         say(f"... and {count(more, 'more row')}: --json lists every one.")
+    _show_outcome(check.report)
     return say("Nothing was stored.")
 
 
@@ -131,6 +152,7 @@ def import_file(
     ] = "",
     embargo: Embargo = None,
     day_first: DayFirst = None,
+    accept_suspect: AcceptSuspect = False,
     check: Check = False,
     as_json: Json = False,
 ) -> None:
@@ -140,6 +162,7 @@ def import_file(
         kind=kind.lower(),
         file=file_message(file, day_first, released),
         embargo_time=parse_embargo(embargo),
+        accept_suspect=accept_suspect,
         max_rows=None if as_json else _ROWS_SHOWN,
     )
     if check:

@@ -11,7 +11,7 @@ from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wording import lead
 from ballotcast_services.cli import options
 from ballotcast_services.cli.corrections import correct
-from ballotcast_services.cli.importing import Check, import_file, show_left_out
+from ballotcast_services.cli.importing import AcceptSuspect, Check, import_file, show_left_out
 from ballotcast_services.cli.options import AsOf, Cycle, Json, Reason, connect
 from ballotcast_services.cli.terminal import count, print_json, say, table, when
 from ballotcast_services.cli.typed_polls import Pollster, Size, State, add, preview
@@ -65,11 +65,21 @@ def import_polls(
     cycle: Cycle,
     embargo: options.Embargo = None,
     day_first: options.DayFirst = None,
+    accept_suspect: AcceptSuspect = False,
     check: Check = False,
     as_json: Json = False,
 ) -> None:
     """Store a file's new and changed polls, all or nothing. Importing it again changes nothing."""
-    import_file("polls", file, cycle, embargo=embargo, day_first=day_first, check=check, as_json=as_json)
+    import_file(
+        "polls",
+        file,
+        cycle,
+        embargo=embargo,
+        day_first=day_first,
+        accept_suspect=accept_suspect,
+        check=check,
+        as_json=as_json,
+    )
 
 
 app.command()(add)

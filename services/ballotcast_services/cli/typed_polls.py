@@ -8,7 +8,7 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.report_pb2 import Poll
 from ballotcast.v1.run_service_pb2 import PreviewPollRequest
 from ballotcast_services.cli import options
-from ballotcast_services.cli.importing import Check, show_check, show_import
+from ballotcast_services.cli.importing import AcceptSuspect, Check, show_check, show_import
 from ballotcast_services.cli.options import AsOf, Cycle, Json, connect
 from ballotcast_services.cli.terminal import print_json
 from ballotcast_services.cli.why import show_movement
@@ -49,6 +49,7 @@ def add(
     url: Url = "",
     embargo: options.Embargo = None,
     request_id: Annotated[str, Option(metavar="ID", show_default=False, help="Makes a retry harmless.")] = "",
+    accept_suspect: AcceptSuspect = False,
     check: Check = False,
     as_json: Json = False,
 ) -> None:
@@ -58,11 +59,15 @@ def add(
         poll=_typed_poll(locals()),
         embargo_time=options.parse_embargo(embargo),
         request_id=request_id,
+        accept_suspect=accept_suspect,
     )
     with connect() as client:
         if check:
             several = pb.AddPollsRequest(
-                cycle=cycle, polls=[request.poll], embargo_time=options.parse_embargo(embargo)
+                cycle=cycle,
+                polls=[request.poll],
+                embargo_time=options.parse_embargo(embargo),
+                accept_suspect=accept_suspect,
             )
             show_check(client.inputs.CheckPolls(several), as_json)
         else:

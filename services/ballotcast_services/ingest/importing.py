@@ -1,8 +1,9 @@
 """Checking and storing what a reader made of a file, a feed or typed polls."""
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 import pandas as pd
@@ -13,15 +14,20 @@ from ballotcast.errors import StateError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Kind
 from ballotcast.inputs.ledger import repeats_of
+from ballotcast.runs.acts.import_outcome import import_outcome, waiting_notice
+from ballotcast.runs.acts.outcome import Precedent
 from ballotcast.sources.importing import ImportPlan, plan_import
 from ballotcast.sources.reading import Reading
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.imports import encode_check, encode_import, faults_in, plan_etag
 from ballotcast.wire.tables import encode_table
-from ballotcast_services.ingest.entries import import_entries, write_log
+from ballotcast_services.ingest.entries import write_log
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.desk_log import log_entry
 from ballotcast_services.runtime.requests import Asked
+
+_WARNINGS_TOLD = 10
 
 ROWS = Counter("ballotcast_input_rows", "Rows met in imports", ["kind", "outcome"])
 OUTCOMES = ("new", "changed", "rejected")
@@ -43,51 +49,35 @@ class Delivery:
     etag: str = ""
     rejected_before: int = 0
     """How many lines the feed's last fetch had rejected. They come again, and should raise no new alert."""
+    accept_suspect: bool = False
 
 
 @dataclass(frozen=True)
-class _Record:
-    """A row of ingest.imports. The tables are None where there is nothing to store."""
+class _Tables:
+    """The tables of a row of ingest.imports. They are None where there is nothing to store."""
 
-    report: pb.Import
-    open_until: dict[Party, date]
-    embargoes: list[datetime]
     rows: bytes | None = None
     primaries: bytes | None = None
     repeated: bytes | None = None
+    embargoes: Sequence[datetime] = ()
 
 
-def _plan(
-    delivery: Delivery, reading: Reading, holdings: Holdings, now: datetime
-) -> tuple[ImportPlan, pb.Import]:
-    plan = plan_import(delivery.kind, reading, holdings, now, delivery.embargo)
-    return plan, encode_import(plan, delivery.year, delivery.source, delivery.act.author, now)
-
-
-def _record(delivery: Delivery, reading: Reading, holdings: Holdings, now: datetime) -> _Record:
-    plan, report = _plan(delivery, reading, holdings, now)
-    if not any(len(part.changes.rows) for part in plan.parts):
-        return _Record(report, plan.open_until, [])
-    if delivery.etag and delivery.etag != plan_etag(plan):
-        newer = "; ".join(
-            f"line {each.line}: {each.text}" for each in report.warnings if each.about == "revision"
-        )
-        raise StateError(f"the stored rows have changed since the check, so check again. {newer}".strip())
+def _tables(plan: ImportPlan) -> _Tables:
+    if not plan.stores_rows:
+        return _Tables()
     times = {
         time
         for part in plan.parts
         if part.kind in POLL_KINDS
-        for time in part.changes.rows["embargo_until"].dropna()
+        for time in part.intake.rows["embargo_until"].dropna()
     }
-    rows, *primaries = (_encoded(part.changes.rows) for part in plan.parts)
+    rows, *primaries = (_encoded(part.intake.rows) for part in plan.parts)
     repeats = repeats_of({part.kind.name: part.changes.repeated for part in plan.parts})
-    return _Record(
-        report,
-        plan.open_until,
-        [time.tz_localize(UTC).to_pydatetime() for time in times],
+    return _Tables(
         rows,
         primaries[0] if primaries else None,
         _encoded(repeats) if len(repeats) else None,
+        [time.tz_localize(UTC).to_pydatetime() for time in times],
     )
 
 
@@ -95,43 +85,90 @@ def _encoded(rows: pd.DataFrame) -> bytes:
     return encode_table(rows).SerializeToString()
 
 
+async def _plan(
+    store: Store, delivery: Delivery, reading: Reading, holdings: Holdings, now: datetime
+) -> tuple[ImportPlan, pb.Import]:
+    """Plan the import, and report it with its Outcome. One that is no longer as it was checked is refused."""
+    plan = await asyncio.to_thread(
+        plan_import,
+        delivery.kind,
+        reading,
+        holdings,
+        now,
+        delivery.embargo,
+        accept_suspect=delivery.accept_suspect,
+    )
+    first = None
+    if delivery.act.request_hash and not plan.stores_rows:
+        query = "SELECT report FROM ingest.imports WHERE id = $1"
+        if stored := await store.database.value(query, plan.repeats_import):
+            earlier = pb.Import.FromString(stored)
+            first = Precedent(earlier.author, earlier.create_time.ToDatetime(UTC))
+
+    def report() -> pb.Import:
+        found = encode_import(plan, delivery.year, delivery.source, delivery.act.author, now)
+        if plan.stores_rows and not delivery.act.validate_only and delivery.etag not in ("", plan_etag(plan)):
+            newer = "; ".join(f"line {each.line}: {each.text}" for each in found.warnings[:_WARNINGS_TOLD])
+            raise StateError(f"the stored rows have changed since the check, so check again. {newer}".strip())
+        found.outcome.CopyFrom(delivery.act.told(import_outcome(plan, delivery.source, first)))
+        return found
+
+    return plan, await asyncio.to_thread(report)
+
+
 async def check_rows(store: Store, delivery: Delivery, max_rows: int | None = None) -> pb.ImportCheck:
     holdings = await store.holdings(delivery.year)
-
-    def check() -> pb.ImportCheck:
-        return encode_check(
-            *_plan(delivery, delivery.read(holdings.cycle), holdings, datetime.now(UTC)), max_rows
-        )
-
-    return await asyncio.to_thread(check)
+    reading = await asyncio.to_thread(delivery.read, holdings.cycle)
+    dry_run = replace(delivery, act=replace(delivery.act, validate_only=True))
+    plan, report = await _plan(store, dry_run, reading, holdings, datetime.now(UTC))
+    return await asyncio.to_thread(encode_check, plan, report, max_rows)
 
 
 async def import_rows(store: Store, delivery: Delivery) -> pb.Import:
     reading = await asyncio.to_thread(delivery.read, (await store.holdings(delivery.year)).cycle)
 
     async def decide(holdings: Holdings, now: datetime) -> Decision[pb.Import]:
-        record = await asyncio.to_thread(_record, delivery, reading, holdings, now)
-        return Decision(record.report, lambda connection: write(connection, record))
+        plan, report = await _plan(store, delivery, reading, holdings, now)
+        tables = _Tables() if delivery.act.validate_only else await asyncio.to_thread(_tables, plan)
+        notice = await asyncio.to_thread(waiting_notice, plan, delivery.source)
 
-    async def write(connection: Connection, record: _Record) -> None:
-        report, by_hand = record.report, bool(delivery.act.request_hash)
-        report.id = await connection.fetchval(
-            "INSERT INTO ingest.imports"
-            " (cycle, kind, create_time, request_hash, report, rows, primaries, repeated, embargoes,"
-            " dem_open_until, rep_open_until) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id",
-            *(
-                delivery.year,
-                delivery.kind.name,
-                report.create_time.ToDatetime(UTC),
-                delivery.act.request_hash,
-            ),
-            *(report.SerializeToString(), record.rows, record.primaries, record.repeated),
-            *(record.embargoes, *map(record.open_until.get, PARTIES)),
-        )
-        if by_hand or record.rows:
-            await write_log(connection, *import_entries(report))
-        counts = (report.new, report.changed, max(faults_in(report) - delivery.rejected_before, 0))
-        for outcome, count in zip(OUTCOMES, counts, strict=True):
-            ROWS.labels(delivery.kind.name, outcome).inc(count)
+        async def write(connection: Connection) -> None:
+            await _write(connection, delivery, report, tables, plan.open_until)
+            if notice:
+                await store.outbox.add(
+                    connection,
+                    *("desk", "rows.waiting", notice.text, f"{delivery.year}/rows?waiting=1"),
+                    cycle=delivery.year,
+                    import_id=report.id,
+                    rows=notice.rows,
+                    pollsters=notice.pollsters,
+                )
+
+        return Decision(report, write)
 
     return await store.change(delivery.year, delivery.act, pb.Import, decide)
+
+
+async def _write(
+    connection: Connection,
+    delivery: Delivery,
+    report: pb.Import,
+    tables: _Tables,
+    open_until: dict[Party, date],
+) -> None:
+    act, time, kept = delivery.act, report.create_time.ToDatetime(UTC), copy(report)
+    kept.ClearField("outcome")
+    report.id = await connection.fetchval(
+        "INSERT INTO ingest.imports"
+        " (cycle, kind, create_time, request_hash, report, rows, primaries, repeated, embargoes,"
+        " dem_open_until, rep_open_until) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id",
+        *(delivery.year, delivery.kind.name, time, act.request_hash, kept.SerializeToString()),
+        *(tables.rows, tables.primaries, tables.repeated, tables.embargoes, *map(open_until.get, PARTIES)),
+    )
+    if act.request_hash or tables.rows:
+        await write_log(
+            connection, log_entry(f"import {report.id}", delivery.year, report.outcome, act.author, time, "")
+        )
+    counts = (report.new, report.changed, max(faults_in(report) - delivery.rejected_before, 0))
+    for outcome, count in zip(OUTCOMES, counts, strict=True):
+        ROWS.labels(delivery.kind.name, outcome).inc(count)

@@ -46,7 +46,14 @@ def _typed(request: pb.AddPollsRequest, context: Context) -> Delivery:
     source = ", ".join(dict.fromkeys(poll.pollster for poll in request.polls))[:200]
     read = partial(read_typed_polls, request.polls)
     return Delivery(
-        request.cycle, POLLS, read, source, _asked(request, context), _embargo(request), request.etag
+        request.cycle,
+        POLLS,
+        read,
+        source,
+        _asked(request, context),
+        _embargo(request),
+        request.etag,
+        accept_suspect=request.accept_suspect,
     )
 
 
@@ -58,7 +65,16 @@ class Inputs(InputServiceServicer):
         kind, act = kind_named(request.kind or POLLS.name), await asyncio.to_thread(_asked, request, context)
         request.file.timezone = request.file.timezone or self._timezone
         read = partial(read_file, kind, request.file)
-        return Delivery(request.cycle, kind, read, request.file.name, act, _embargo(request), request.etag)
+        return Delivery(
+            request.cycle,
+            kind,
+            read,
+            request.file.name,
+            act,
+            _embargo(request),
+            request.etag,
+            accept_suspect=request.accept_suspect,
+        )
 
     async def ImportFile(self, request: pb.ImportFileRequest, context: Context) -> pb.Import:
         return await import_rows(self._store, await self._file(request, context))
@@ -73,10 +89,20 @@ class Inputs(InputServiceServicer):
         terms = (
             request.poll.SerializeToString(deterministic=True) + f"{request.cycle}{embargo or ''}".encode()
         )
-        act = Asked("ingest", author_of(context), request.request_id, content_hash(terms))
+        terms += b"accepted" * request.accept_suspect
+        act = replace(_asked(request, context), request_hash=content_hash(terms))
         read = partial(read_sound_polls, [request.poll])
         return await import_rows(
-            self._store, Delivery(request.cycle, POLLS, read, request.poll.pollster, act, embargo)
+            self._store,
+            Delivery(
+                request.cycle,
+                POLLS,
+                read,
+                request.poll.pollster,
+                act,
+                embargo,
+                accept_suspect=request.accept_suspect,
+            ),
         )
 
     async def AddPolls(self, request: pb.AddPollsRequest, context: Context) -> pb.Import:

@@ -17,6 +17,7 @@ from ballotcast.v1.internal_pb2_grpc import SnapshotServiceServicer
 from ballotcast.v1.run_service_pb2 import GetStatusRequest, StartRunRequest, Status, WithdrawInputRequest
 from ballotcast.v1.values_pb2 import NamedTable
 from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.rows import waiting_status
 from ballotcast.wire.tables import encode_snapshot, encode_table
 from ballotcast_services.ingest.feeds import Feeds
 from ballotcast_services.ingest.imports import WORTH_LISTING, stored_import
@@ -60,7 +61,14 @@ def _input_status(holdings: Holdings, now: datetime) -> Status:
     ]
     name = ("ages", campaign_day(now), *waiting)
     ages = holdings.remembered(name, POLLS, None, lambda: input_ages(_take(holdings, StartRunRequest(), now)))
-    return Status(cycle=holdings.cycle.year, inputs=ages, embargoed_polls=len(embargoed))
+    rows, total = waiting_status(holdings, now)
+    return Status(
+        cycle=holdings.cycle.year,
+        inputs=ages,
+        embargoed_polls=len(embargoed),
+        waiting=rows,
+        waiting_rows=total,
+    )
 
 
 class SnapshotKeeper(SnapshotServiceServicer):

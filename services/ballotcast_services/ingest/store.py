@@ -56,7 +56,7 @@ def sample_holdings() -> Holdings:
 def _imported(record: Any) -> Imported:
     contents = {PRIMARIES.name: record["primaries"], record["kind"]: record["rows"]}
     tables = {
-        name: KINDS[name].conform(decode_table(Table.FromString(rows)))
+        name: KINDS[name].check(decode_table(Table.FromString(rows)))
         for name, rows in contents.items()
         if rows
     }

@@ -100,9 +100,18 @@ class Embargo(_Correction, frozen=True):
     made: datetime
 
 
+class Accept(_Correction, frozen=True):
+    """Let a poll count that waits for looking swapped or wild."""
+
+    kind: str
+    row_id: str
+    revisions: tuple[int, ...]
+    """The serials of the revisions that the editor saw. Other figures that come later are judged afresh."""
+
+
 Correction = Amend | Retract | Exclude | Grade | Alias | Strike
 """The corrections that a Snapshot carries, and applies when it selects its polls."""
-RowCorrection = RetractRow | AmendRow | Embargo
+RowCorrection = RetractRow | AmendRow | Embargo | Accept
 """The corrections that decide which rows a Snapshot is given."""
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from ballotcast.election.calendar import cutoff_of
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.corrections import (
+    Accept,
     Amend,
     AmendRow,
     Correction,
@@ -19,9 +20,10 @@ from ballotcast.inputs.corrections import (
     RowCorrection,
 )
 from ballotcast.inputs.embargoes import with_copies_covered
-from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Kind, Tables, table_time
+from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Kind, Tables, poll_kind_named, table_time
 from ballotcast.inputs.ledger import Ledger, Revisions
 from ballotcast.inputs.revisions import latest
+from ballotcast.inputs.waiting import Verdicts, judge_doubts, pinned
 
 Made = TypeVar("Made")
 
@@ -87,33 +89,83 @@ class Holdings:
         return rows
 
     def in_force(self, kind: Kind, cutoff: datetime | None = None) -> Revisions:
-        """Return each row's last revision that is not retracted or, given a cutoff, still under embargo then."""
-        rows = self.remembered(
-            "covered", kind, None, lambda: with_copies_covered(kind, self.revisions(kind), self.corrections)
+        """Return each row's last revision that is not retracted.
+
+        Given a cutoff, it is the last that a Run may use: neither under embargo then, nor waiting for an editor.
+        """
+        return latest(kind, self._not_waiting(kind, cutoff) if cutoff else self._covered(kind), cutoff)
+
+    def unquestioned(self, kind: Kind, now: datetime) -> Revisions:
+        """Return each row's last revision that does not wait for an editor, even if it is under embargo."""
+        return latest(kind, self._not_waiting(kind, now))
+
+    def verdicts(self, kind: Kind, cutoff: datetime) -> Verdicts:
+        """Say which of a kind's doubted revisions wait. Only a poll that is public by the cutoff can release one."""
+
+        def make() -> Verdicts:
+            serials = [
+                serial for each in self._of(kind) if isinstance(each, Accept) for serial in each.revisions
+            ]
+            every = self.ledger.revisions[kind.name]
+            accepted = every[every["serial"].isin(serials)]
+            return judge_doubts(
+                poll_kind_named(kind.name),
+                self._covered(kind),
+                accepted,
+                self.cycle,
+                self.corrections,
+                cutoff,
+            )
+
+        return (
+            self.remembered("verdicts of doubts", kind, cutoff, make)
+            if kind in POLL_KINDS
+            else Verdicts({}, {})
         )
-        if retracted := self.retracted(kind):
-            rows = rows[~pd.Series(kind.row_ids(rows), rows.index, object).isin(retracted)]
-        return latest(kind, rows, cutoff)
 
     def tables(self, cutoff: datetime | None = None) -> Tables:
-        """Return every kind's table. With no cutoff, rows under embargo are included, as only the desk sees them."""
+        """Return every kind's table. With no cutoff it has the embargoed and waiting rows, which only the desk sees."""
 
         def table(kind: Kind) -> Revisions:
             return self.remembered(
-                "table", kind, cutoff, lambda: self.amended(kind, self.in_force(kind, cutoff))
+                ("table", bool(cutoff)), kind, cutoff, lambda: self.amended(kind, self.in_force(kind, cutoff))
             )
 
         return {name: table(kind) for name, kind in KINDS.items()}
 
     def for_readers(self, as_of: date, now: datetime) -> tuple[Tables, list[Correction]]:
-        """Return the tables and corrections with no trace of a row under embargo, not even its corrections."""
-        tables = self.tables(cutoff_of(as_of, now))
-        corrections = [
-            each
+        """Return the tables and corrections with no trace of an embargoed or waiting row, not even its corrections."""
+        cutoff = cutoff_of(as_of, now)
+        tables = self.tables(cutoff)
+        return tables, self.corrections_beside(tables, cutoff)
+
+    def corrections_beside(self, tables: Tables, cutoff: datetime) -> list[Correction]:
+        """Return the corrections that go with the tables of a cutoff."""
+        return [
+            self._kept_to_its_version(each, tables, cutoff) if isinstance(each, Amend) else each
             for each in self.corrections
             if not isinstance(each, Amend | Retract) or (tables[each.kind]["poll_id"] == each.poll_id).any()
         ]
-        return tables, corrections
+
+    def _kept_to_its_version(self, amend: Amend, tables: Tables, cutoff: datetime) -> Amend:
+        """The amendment of a waiting version must not land on the version that counts in its place."""
+        kind = poll_kind_named(amend.kind)
+        if amend.row_id or not self.verdicts(kind, cutoff).waiting:
+            return amend
+        meant, taken = (pinned(kind, kind.type(each[kind.name]), amend) for each in (self.tables(), tables))
+        return amend if meant == taken else meant
+
+    def _covered(self, kind: Kind) -> Revisions:
+        rows = self.remembered(
+            "covered", kind, None, lambda: with_copies_covered(kind, self.revisions(kind), self.corrections)
+        )
+        if retracted := self.retracted(kind):
+            rows = rows[~pd.Series(kind.row_ids(rows), rows.index, object).isin(retracted)]
+        return rows
+
+    def _not_waiting(self, kind: Kind, cutoff: datetime) -> Revisions:
+        rows, waiting = self._covered(kind), self.verdicts(kind, cutoff).waiting
+        return rows[~rows["serial"].isin(list(waiting))] if waiting else rows
 
     def _of(self, kind: Kind) -> list[RowCorrection]:
         return [each for each in self.row_corrections if each.kind == kind.name]

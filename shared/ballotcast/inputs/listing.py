@@ -9,28 +9,62 @@ import pandas as pd
 from ballotcast.election.calendar import default_as_of
 from ballotcast.election.units import NAME_OF
 from ballotcast.inputs.amendments import apply_amendments
-from ballotcast.inputs.corrections import Amend
+from ballotcast.inputs.corrections import Amend, Retract
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS, TEXT, Kind, KindRows, PollRows, poll_kind_named, table_time
 from ballotcast.inputs.ledger import Revisions
 from ballotcast.inputs.selection import select
+from ballotcast.inputs.waiting import amendments_of, with_corrections
 
 Listed = NewType("Listed", KindRows)
 """Rows of one kind, newest first. They have the columns of `Revisions`, as corrected, and these:
 
 - `row_id`: see `Kind.row_ids`
 - `left_out`: why the row does not count today, or ""
+- `waiting`: why the row waits for an editor, or ""
 - `credit`: that of a general-election poll that counts, and otherwise NaN
 - `words`: the row's names, ids and dates in lower case, to be searched
 """
+HeldBack = NewType("HeldBack", Revisions)
+"""The latest revisions that doubts keep out of Snapshots, as amended, with `left_out` and `waiting` as in `Listed`.
 
-UNDER_EMBARGO, RETRACTED = "under embargo", "retracted by the desk"
+One that is retracted, or that could not count for another reason, has no `waiting`, since it needs no editor.
+"""
+
+UNDER_EMBARGO, RETRACTED, WAITS = "under embargo", "retracted by the desk", "waits for an editor"
 
 
 def listed(kind: Kind, holdings: Holdings, now: datetime) -> Listed:
-    """List every row of a kind. Where a revision is under embargo, it is shown in place of the public one."""
+    """List every row of a kind. Where a revision waits or is under embargo, it is shown in place of the public one."""
     name = ("listed", default_as_of(holdings.cycle, now))
     return holdings.remembered(name, kind, now, lambda: _listed(kind, holdings, now))
+
+
+def waiting_rows(kind: Kind, holdings: Holdings, now: datetime) -> Listed:
+    """List the rows that wait for an editor, which is quick if there are none."""
+    if kind not in POLL_KINDS or held_back(poll_kind_named(kind.name), holdings, now).empty:
+        return Listed(kind.empty().assign(**dict.fromkeys(("row_id", "serial", "waiting"), "")))
+    rows = listed(kind, holdings, now)
+    return rows[rows["waiting"] != ""]
+
+
+def held_back(kind: Kind[PollRows], holdings: Holdings, now: datetime) -> HeldBack:
+    def make() -> HeldBack:
+        if not (doubts := holdings.verdicts(kind, now).waiting):
+            return HeldBack(holdings.revisions(kind).iloc[:0].assign(left_out="", waiting=""))
+        current = holdings.in_force(kind)
+        named = {each.poll_id for each in holdings.corrections if isinstance(each, Amend | Retract)}
+        rows = current[current["serial"].isin(list(doubts)) | current["poll_id"].isin(named)]
+        rows = current[current["poll_id"].isin(rows["poll_id"].unique())]
+        found = with_corrections(kind, rows, holdings.cycle, holdings.corrections)
+        rows = rows.assign(**found.rows, left_out=found.reasons)[rows["serial"].isin(list(doubts))]
+        needed = rows["left_out"] == ""
+        texts = pd.Series([doubts[serial].text for serial in rows["serial"].tolist()], rows.index, TEXT)
+        return HeldBack(
+            rows.assign(left_out=rows["left_out"].mask(needed, WAITS), waiting=texts.where(needed, ""))
+        )
+
+    return holdings.remembered("held back", kind, now, make)
 
 
 def _listed(kind: Kind, holdings: Holdings, now: datetime) -> Listed:
@@ -56,9 +90,8 @@ def matching(rows: Listed, query: str) -> Listed:
 
 def _polls(kind: Kind, holdings: Holdings, pending: Revisions, now: datetime) -> pd.DataFrame:
     poll_kind, tables = poll_kind_named(kind.name), holdings.tables(now)
-    selection = select(
-        poll_kind, holdings.cycle, default_as_of(holdings.cycle, now), tables, holdings.corrections
-    )
+    day = default_as_of(holdings.cycle, now)
+    selection = select(poll_kind, holdings.cycle, day, tables, holdings.corrections_beside(tables, now))
     public, counted = tables[kind.name], selection.counted
     rows = public.assign(**selection.rows).assign(
         row_id=kind.row_ids(public),
@@ -66,10 +99,15 @@ def _polls(kind: Kind, holdings: Holdings, pending: Revisions, now: datetime) ->
         credit=counted.get("credit", np.nan),
     )
     rows.loc[counted.index, "pollster"] = counted["pollster"]
-    amendments = [each for each in holdings.corrections if isinstance(each, Amend) and each.kind == kind.name]
-    waiting = apply_amendments(kind, PollRows(pending), amendments)
-    waiting = waiting.assign(row_id=kind.row_ids(pending), left_out=UNDER_EMBARGO, credit=np.nan)
-    return pd.concat([rows[~rows["row_id"].isin(waiting["row_id"])], waiting], ignore_index=True)
+    held = held_back(poll_kind, holdings, now)
+    embargoed = apply_amendments(kind, PollRows(pending), amendments_of(kind, holdings.corrections))
+    embargoed = embargoed.assign(row_id=kind.row_ids(pending), left_out=UNDER_EMBARGO)
+    current = holdings.tables()[kind.name]
+    held = held.assign(row_id=kind.row_ids(current.loc[held.index]))
+    revised = (held["waiting"] != "") & held["row_id"].isin(rows["row_id"][rows["left_out"] == ""])
+    held["left_out"] = held["left_out"].mask(revised, f"{WAITS}, and its earlier figures count")
+    every = pd.concat([rows, embargoed, held], ignore_index=True).drop_duplicates("row_id", keep="last")
+    return every.assign(waiting=every["waiting"].fillna(""))
 
 
 def _others(kind: Kind, holdings: Holdings, current: Revisions, now: datetime) -> pd.DataFrame:
@@ -86,7 +124,7 @@ def _others(kind: Kind, holdings: Holdings, current: Revisions, now: datetime) -
         [RETRACTED, f"not yet public on {day}"],
         "",
     )
-    return holdings.amended(kind, rows).assign(row_id=ids, left_out=reasons, credit=np.nan)
+    return holdings.amended(kind, rows).assign(row_id=ids, left_out=reasons, waiting="", credit=np.nan)
 
 
 def _words(kind: Kind, rows: pd.DataFrame) -> list[str]:

@@ -61,7 +61,7 @@ def find_changes(
     """Compare rows with those stored. `embargo` is for the polls that are new, changed or still embargoed."""
     incoming = kind.conform(sent)
     if kind not in POLL_KINDS:
-        before = _stored_as(kind, latest(kind, stored), incoming)
+        before = stored_as(kind, latest(kind, stored), incoming)
         return _changes(incoming, before, ~_repeats(incoming, before))
     stored = related_polls(stored, PollRows(incoming))
     current = latest(kind, stored)
@@ -84,7 +84,8 @@ def _hashes(rows: pd.DataFrame, columns: list[str]) -> "pd.Index[int]":
     return pd.Index(pd.util.hash_pandas_object(rows[columns], index=False))
 
 
-def _stored_as(kind: Kind, stored: Revisions, incoming: KindRows) -> Revisions:
+def stored_as(kind: Kind, stored: Revisions, incoming: KindRows) -> Revisions:
+    """Return the stored row that has each incoming row's key, if any has, under the incoming row's label."""
     if stored.empty:  # hashing a large first import would find nothing
         return stored
     places = _hashes(stored, list(kind.key)).get_indexer(_hashes(incoming, list(kind.key)))
@@ -111,7 +112,7 @@ def _poll_changes(
     embargo: datetime | None,
 ) -> Changes:
     pending = current[current["embargo_until"] > table_time(now)]
-    before = _stored_as(kind, current, incoming)
+    before = stored_as(kind, current, incoming)
     incoming = _with_origin(_with_release(incoming, before, now), before)
     was = before["embargo_until"].reindex(incoming.index)
     waiting = was > table_time(now)
@@ -122,7 +123,7 @@ def _poll_changes(
     else:  # a file's own column can put an embargo off, but an old file must not undo a postponement
         times = times.mask(waiting & (times < was), was)
     # A file that names no embargo never lifts one, nor undoes a waiting revision by repeating the public one.
-    shown = _stored_as(kind, latest(kind, stored, now), incoming) if len(pending) else before
+    shown = stored_as(kind, latest(kind, stored, now), incoming) if len(pending) else before
     public = _repeats(_with_origin(incoming, shown), shown)
     stale = waiting & public & ~(times > table_time(now))
     times = times.fillna(was.where(waiting)).fillna(_last_embargo(pending, incoming)).fillna(was)

@@ -1,20 +1,35 @@
 """What importing a file would do. A check and an import both report this one plan, so their counts agree."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from functools import cached_property
+from statistics import mode
+
+import numpy as np
 
 from ballotcast.election.calendar import campaign_day, cutoff_of, default_as_of
 from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
-from ballotcast.inputs.corrections import Amend, Identities
+from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.inputs.kinds import POLL_KINDS, PRIMARIES, RESULTS, Kind, poll_kind_named, table_time
+from ballotcast.inputs.intake import Intake, as_amended, take_in
+from ballotcast.inputs.kinds import (
+    POLL_KINDS,
+    PRIMARIES,
+    RESULTS,
+    Kind,
+    KindRows,
+    poll_kind_named,
+    table_time,
+)
+from ballotcast.inputs.ledger import Revisions
 from ballotcast.inputs.listing import RETRACTED
 from ballotcast.inputs.revisions import Changes, find_changes
 from ballotcast.inputs.suspicions import Suspicion, find_suspicions
 from ballotcast.sources.polls.check import check_polls
 from ballotcast.sources.reading import Reading, Rejection
+from ballotcast.sources.sample import sample_results
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +45,22 @@ class PlannedRows:
     suspicions: list[Suspicion]
     reported: list[int]
     """The positions of the rows that the file itself states, without the copies that make vintages overlap."""
+    intake: Intake
+    as_counted: KindRows
+    """The incoming rows under the desk's amendments."""
+    embargoed: Mapping[int, datetime] = field(default_factory=dict)
+
+    @cached_property
+    def stored(self) -> set[int]:
+        """The positions of the rows that are new or changed, or that an editor now accepts."""
+        accepted = set(self.intake.doubts).difference(self.intake.waiting)
+        return accepted.union(np.flatnonzero(self.changes.outcomes != "unchanged").tolist())
+
+    @cached_property
+    def amended(self) -> list[int]:
+        """The positions of the rows that an amendment makes other than they were sent."""
+        sent, counted = self.changes.incoming, self.as_counted
+        return [] if counted is sent else sent.compare(counted[sent.columns]).index.tolist()
 
     def count(self, outcome: str) -> int:
         return int((self.changes.outcomes[self.reported] == outcome).sum())
@@ -44,9 +75,25 @@ class ImportPlan:
     open_until: dict[Party, date]
     """The parties that have no nominee yet, and until when. Their unnamed candidates are stored as generic."""
 
+    @property
+    def stores_rows(self) -> bool:
+        return any(len(part.intake.rows) for part in self.parts)
+
+    @property
+    def repeats_import(self) -> int:
+        """The import that stored most of the rows which are sent again, or 0 for none or the archive."""
+        ids = [each for part in self.parts for each in part.changes.before["import_id"].tolist()]
+        return mode(ids) if ids else 0
+
 
 def plan_import(
-    kind: Kind, reading: Reading, holdings: Holdings, now: datetime, embargo: datetime | None = None
+    kind: Kind,
+    reading: Reading,
+    holdings: Holdings,
+    now: datetime,
+    embargo: datetime | None = None,
+    *,
+    accept_suspect: bool = False,
 ) -> ImportPlan:
     """Compare what a reader made of a file with what is stored. Nothing is changed."""
     if embargo and kind not in POLL_KINDS:
@@ -60,6 +107,7 @@ def plan_import(
             find_changes(each, holdings.revisions(each), read.rows, now, embargo, open_until),
             holdings,
             now,
+            accept_suspect,
         )
         for each, read in readings
     )
@@ -68,7 +116,7 @@ def plan_import(
 
 
 def _planned(
-    kind: Kind, reading: Reading, changes: Changes, holdings: Holdings, now: datetime
+    kind: Kind, reading: Reading, changes: Changes, holdings: Holdings, now: datetime, accept: bool
 ) -> PlannedRows:
     lines = reading.rows["line"].tolist()
     reported = [
@@ -79,21 +127,43 @@ def _planned(
         ids = kind.row_ids(changes.incoming) if retracted else [""] * len(lines)
         left_out = [RETRACTED if each in retracted else "" for each in ids]
         set_aside = {Rejection(line, why) for line, why in zip(lines, left_out, strict=True) if why}
-        return PlannedRows(kind, changes, lines, left_out, tuple(sorted(set_aside)), [], reported)
+        overlaid = holdings.amended(kind, Revisions(changes.incoming))
+        return PlannedRows(
+            kind,
+            changes,
+            lines,
+            left_out,
+            tuple(sorted(set_aside)),
+            [],
+            reported,
+            Intake(changes.rows),
+            overlaid,
+        )
 
     cycle, tables, poll_kind = holdings.cycle, holdings.tables(), poll_kind_named(kind.name)
+    # A desk with no archive still knows California from Wyoming.
+    results = RESULTS.revise(sample_results(), RESULTS.among(tables))
+    intake = take_in(poll_kind, changes, holdings, results, now, accept=accept)
     as_stored = replace(reading, rows=changes.incoming.assign(line=lines))
-    check = check_polls(
-        as_stored, cycle, default_as_of(cycle, now), tables, holdings.corrections, now, poll_kind
+    beside = {**tables, kind.name: holdings.unquestioned(kind, now)}
+    day, corrections = default_as_of(cycle, now), holdings.corrections
+    check = check_polls(as_stored, cycle, day, beside, corrections, now, poll_kind, intake.left_out)
+    suspicions = find_suspicions(
+        kind, changes, poll_kind.among(tables), intake.doubts, Identities(corrections)
     )
-    suspicions = []
-    if kind is not PRIMARIES:
-        results, identities = RESULTS.among(tables), Identities(holdings.corrections)
-        earlier = results[results["year"] < cycle.year]
-        suspicions = find_suspicions(
-            kind, changes, poll_kind.among(tables), check.counted, earlier, identities
-        )
-    return PlannedRows(kind, changes, lines, check.left_out, check.set_aside, suspicions, reported)
+    amended = as_amended(poll_kind, changes.incoming, holdings)
+    return PlannedRows(
+        kind,
+        changes,
+        lines,
+        check.left_out,
+        check.set_aside,
+        suspicions,
+        reported,
+        intake,
+        amended,
+        check.embargoed,
+    )
 
 
 def _cautions(part: PlannedRows, holdings: Holdings) -> Iterator[str]:
@@ -102,14 +172,7 @@ def _cautions(part: PlannedRows, holdings: Holdings) -> Iterator[str]:
     if changes.already_public:
         yield (
             f"the embargo does not cover rows that are already public ({changes.already_public:,}):"
-            " to take one back, use `ballotcast rows embargo`"
+            " to take one back, put the stored poll under embargo"
         )
     if (changes.rows["embargo_until"] > table_time(cutoff_of(holdings.cycle.election_day))).any():
         yield "a poll whose embargo lifts after election day never counts"
-    amended = {
-        each.poll_id
-        for each in holdings.corrections
-        if isinstance(each, Amend) and each.kind == part.kind.name
-    }
-    if overlaid := sorted(amended.intersection(changes.rows["poll_id"])):
-        yield f"the desk's amendments still lie over {', '.join(overlaid)}: undo them if these figures are right"

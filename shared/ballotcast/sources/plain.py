@@ -99,6 +99,4 @@ def reread(kind: Kind, cells: Mapping[str, str], changes: Mapping[str, str], cyc
     if reading.rejected:
         raise InputError(f"as amended, {reading.rejected[0].reason}")
     amended = plain_cells(kind, kind.conform(reading.rows))[0]
-    if not (figures := {name: amended[name] for name in figure_names(kind) if amended[name] != cells[name]}):
-        raise InputError("nothing to amend: the row already has these figures")
-    return figures
+    return {name: amended[name] for name in figure_names(kind) if amended[name] != cells[name]}

@@ -165,7 +165,8 @@ class Values(Faults):
             if self._day_first is None:
                 raise InputError(
                     f"{self._locate(column, text)}: the file does not show whether the day or the month "
-                    "comes first: give --day-first or --month-first, or write dates like 2020-10-31"
+                    "comes first: say which, or write dates like 2020-10-31",
+                    hint="give --day-first or --month-first",
                 )
             return read(text, self._day_first)
 

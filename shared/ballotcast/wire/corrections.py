@@ -10,7 +10,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from ballotcast.election.calendar import embargo_instant, parse_day
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError
-from ballotcast.inputs.corrections import AmendRow, Correction, Embargo, RetractRow, RowCorrection
+from ballotcast.inputs.corrections import Accept, AmendRow, Correction, Embargo, RetractRow, RowCorrection
 from ballotcast.inputs.kinds import POLL_KINDS, POLLS, kind_named
 from ballotcast.inputs.shares import write_shares
 from ballotcast.sources.plain import figure_of
@@ -25,6 +25,8 @@ def decode_correction(message: pb.Correction) -> Correction | RowCorrection:
         )
     given = getattr(message, action)
     kind = kind_named(getattr(given, "kind", "") or POLLS.name)
+    if action == "accept":
+        return Accept(kind.name, given.row_id, tuple(given.revisions))
     if action == "embargo":
         made = message.create_time.ToDatetime(UTC)
         until = embargo_time(given.until_time) if given.HasField("until_time") else made

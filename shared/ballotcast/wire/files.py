@@ -28,7 +28,7 @@ def read_file(kind: Kind, file: File, cycle: Cycle) -> Reading:
     try:
         reading = read_input(kind, file.content, cycle, options)
     except (InputError, LimitError) as error:
-        raise type(error)(f"{file.name or 'the file'}: {error}") from error
+        raise type(error)(f"{file.name or 'the file'}: {error}", hint=error.hint) from error
     return _generic_while_open(reading, cycle) if kind is POLLS else reading
 
 

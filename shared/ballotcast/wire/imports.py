@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from ballotcast.inputs.kinds import POLL_KINDS
+from ballotcast.inputs.suspicions import MAX_ROWS
 from ballotcast.sources.importing import ImportPlan, PlannedRows
 from ballotcast.sources.plain import headings, plain_cells
 from ballotcast.sources.reading import Rejection
@@ -24,13 +25,19 @@ def encode_import(plan: ImportPlan, cycle: int, source: str, author: str, now: d
         layout=plan.reading.layout,
         rejected=_rejections(plan.reading.rejected),
         set_aside=_rejections(sorted(each for part in plan.parts for each in part.set_aside)),
+        waiting=[
+            pb.Rejection(line=part.lines[row], reason=part.intake.doubts[row].text)
+            for part in plan.parts
+            for row in part.intake.waiting[:MAX_ROWS]
+        ],
         notes=plan.notes,
         author=author,
         create_time=timestamp(now),
         counted=sum(not main.left_out[row] for row in main.reported),
         warnings=[
-            pb.LineWarning(line=main.lines[each.row], about=each.about, text=each.text)
-            for each in main.suspicions
+            pb.LineWarning(line=part.lines[each.row], about=each.about, text=each.text)
+            for part in plan.parts
+            for each in part.suspicions
         ],
     )
     report.new, report.changed, report.unchanged = map(main.count, OUTCOMES)
@@ -58,12 +65,13 @@ def encode_check(plan: ImportPlan, report: pb.Import, max_rows: int | None = Non
 
 
 def plan_etag(plan: ImportPlan) -> str:
-    """Name the stored revisions that the import would replace."""
+    """Name the stored revisions that the import would replace, and the rows that it doubts."""
     replaced = [
         part.changes.before["serial"][part.changes.outcomes[part.changes.before.index] == "changed"].tolist()
         for part in plan.parts
     ]
-    return content_hash(repr(replaced).encode())
+    doubted = [list(part.intake.doubts) for part in plan.parts if part.intake.doubts]
+    return content_hash(repr(replaced + doubted).encode())
 
 
 def _rejections(rejected: Iterable[Rejection]) -> list[pb.Rejection]:
@@ -72,7 +80,14 @@ def _rejections(rejected: Iterable[Rejection]) -> list[pb.Rejection]:
 
 def _checked_rows(part: PlannedRows, max_rows: int | None) -> list[pb.CheckedRow]:
     rows, outcomes = part.reported[:max_rows], part.changes.outcomes.tolist()
+    waiting = {row: part.intake.doubts[row].text for row in set(rows).intersection(part.intake.waiting)}
     return [
-        pb.CheckedRow(line=part.lines[row], outcome=outcomes[row], cells=cells, left_out=part.left_out[row])
-        for row, cells in zip(rows, plain_cells(part.kind, part.changes.incoming.iloc[rows]), strict=True)
+        pb.CheckedRow(
+            line=part.lines[row],
+            outcome=outcomes[row],
+            cells=cells,
+            left_out=part.left_out[row],
+            waiting=waiting.get(row, ""),
+        )
+        for row, cells in zip(rows, plain_cells(part.kind, part.as_counted.iloc[rows]), strict=True)
     ]

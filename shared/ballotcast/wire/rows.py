@@ -3,18 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 
 import pandas as pd
 
+from ballotcast.election.calendar import default_as_of
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import NotFoundError
 from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Kind, KindRows, kind_named, table_time
-from ballotcast.inputs.listing import RETRACTED, Listed, listed, matching
+from ballotcast.inputs.listing import RETRACTED, Listed, listed, matching, waiting_rows
 from ballotcast.sources.plain import headings, plain_cells
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.hashing import content_hash
+
+_WAITING_SHOWN = 100
 
 
 def kinds_meant(name: str) -> list[Kind]:
@@ -29,7 +33,9 @@ def list_rows(
     for kind in kinds_meant(request.kind):
         if request.embargoed and not (holdings.revisions(kind)["embargo_until"] > table_time(now)).any():
             continue
-        rows = listed(kind, holdings, now)
+        rows = (waiting_rows if request.waiting else listed)(kind, holdings, now)
+        if rows.empty:
+            continue
         if request.unit:
             unit = parse_unit(request.unit)
             rows = rows[rows["unit"] == unit] if "unit" in rows else rows.iloc[:0]
@@ -56,6 +62,22 @@ def list_rows(
     )
 
 
+def waiting_status(holdings: Holdings, now: datetime) -> tuple[list[pb.StoredRow], int]:
+    """Return the newest of the rows that wait for an editor, and how many wait in all."""
+
+    def newest(kind: Kind) -> tuple[list[pb.StoredRow], int]:
+        rows = waiting_rows(kind, holdings, now)
+        if rows.empty:
+            return [], 0
+        first = rows.sort_values("import_id", ascending=False, kind="stable").head(_WAITING_SHOWN)
+        return _with_etags(kind, first, listed(kind, holdings, now)), len(rows)
+
+    name = ("waiting", default_as_of(holdings.cycle, now))
+    found = [holdings.remembered(name, kind, now, partial(newest, kind)) for kind in POLL_KINDS]
+    rows = sorted((row for each, _ in found for row in each), key=lambda row: -row.import_id)
+    return rows[:_WAITING_SHOWN], sum(total for _, total in found)
+
+
 def row_details(holdings: Holdings, kind_name: str, row_id: str, now: datetime) -> pb.RowDetails:
     """Find a row by its own id or its poll's. The corrections are left for the caller to add."""
     for kind in kinds_meant(kind_name):
@@ -76,7 +98,9 @@ def row_details(holdings: Holdings, kind_name: str, row_id: str, now: datetime) 
                 revisions=_stored_rows(kind, revisions.assign(row_id=kind.row_ids(revisions))),
                 versions=[each for each in related if each.row_id != row.row_id],
             )
-    raise NotFoundError(f"the {holdings.cycle.year} cycle has no row {row_id!r}: see `ballotcast rows list`")
+    raise NotFoundError(
+        f"the {holdings.cycle.year} cycle has no row {row_id!r}", hint="see `ballotcast rows list`"
+    )
 
 
 def corrections_over(
@@ -138,6 +162,7 @@ def _stored_rows(kind: Kind, rows: pd.DataFrame) -> list[pb.StoredRow]:
                 poll_id=row.get("poll_id", ""),
                 cells=cells,
                 left_out=row.get("left_out", ""),
+                waiting=row.get("waiting", ""),
                 credit=row["credit"] if row.get("credit", 0) > 0 else None,
                 embargo_time=embargo,
                 import_id=row["import_id"],

@@ -130,8 +130,8 @@ def test_the_order_of_day_and_month_is_settled_by_the_file_or_an_option(dates, o
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (as_csv(grid(poll(start_date="3/4/2020", end_date="3/4/2020"))), "line 2.*'3/4/2020'.*--day-first"),
-        (as_csv(grid(poll(start_date="1/9/20", end_date="3/9/20"))), "line 2.*'3/9/20'.*--day-first"),
+        (as_csv(grid(poll(start_date="3/4/2020", end_date="3/4/2020"))), "line 2.*'3/4/2020'.*comes first"),
+        (as_csv(grid(poll(start_date="1/9/20", end_date="3/9/20"))), "line 2.*'3/9/20'.*comes first"),
         (as_csv(grid(poll(sample_size="26.000")), ";"), "line 2.*'26.000' could be 26 or 26000"),
         (as_csv(grid(poll())).replace(b"rep", b"red"), "no column for rep"),
         (as_csv(grid(poll())).replace(b"population", b"who"), "no column for population"),

@@ -143,7 +143,7 @@ class TypePolls(_Entry):
 
 class ImportRows(_Entry):
     title, template = "Paste rows or import a file", "import"
-    clues: ClassVar[Mapping[str, str]] = {"order": "day.first|month.first", "kind": "unknown kind"}
+    clues: ClassVar[Mapping[str, str]] = {"order": "comes first", "kind": "unknown kind"}
     kind = fields.choice(
         "Kind of input", [(name, name.capitalize()) for name in dict.fromkeys([POLLS.name, *KINDS])]
     )

@@ -31,7 +31,8 @@ def release_dates(values: Values, otherwise: date | None = None) -> pd.Series:
     default = values.options.released or otherwise
     if default is None and "released" not in values.table.cells:
         raise InputError(
-            "the file does not say when it was published: add a released column, or give --released"
+            "the file does not say when it was published: add a released column, or give the day of release",
+            hint="use --released",
         )
     days = values.dates("released", required=default is None)
     return days.fillna(pd.Timestamp(default)) if default else days

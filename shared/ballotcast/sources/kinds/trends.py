@@ -153,6 +153,7 @@ def _last_day(days: str, day_first: bool | None) -> date:
     if len(set(ends)) > 1 and not _AMERICAN_DATE.fullmatch(end):
         raise InputError(
             f"the export's dates ({days[:60]}) do not show whether the day or the month comes first: "
-            "give --day-first or --month-first"
+            "say which",
+            hint="give --day-first or --month-first",
         )
     return ends[0]

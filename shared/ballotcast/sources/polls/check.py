@@ -1,8 +1,8 @@
 """Which of a file's polls would count in a forecast or a tracker."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import pandas as pd
 
@@ -25,8 +25,8 @@ class PollCheck:
     """Every line of data that does not count: those set aside, and those that the reader rejected."""
     left_out: list[str]
     """For each of the reading's rows, why it does not count, or ""."""
-    counted: PollRows
-    """Every row that counts, the stored ones included."""
+    embargoed: Mapping[int, datetime]
+    """When each row that is still under embargo lifts, by its position."""
 
 
 def check_polls(
@@ -37,23 +37,29 @@ def check_polls(
     corrections: Sequence[Correction] = (),
     now: datetime | None = None,
     kind: Kind[PollRows] = POLLS,
+    held_back: Mapping[int, str] | None = None,
 ) -> PollCheck:
-    """Find the file's polls that count by the end of `as_of`, beside any stored ones in `tables`."""
+    """Find the file's polls that count by the end of `as_of`, beside any stored ones in `tables`.
+
+    `held_back` has the reasons of the rows that no Snapshot will get, by their positions.
+    """
     tables, sent = tables or {}, kind.conform(reading.rows)
     both = pd.concat([kind.among(tables), sent], ignore_index=True)
     lines = pd.Series(reading.rows["line"].to_numpy(), both.index[len(both) - len(sent) :])
-    polls = both[~both.duplicated(list(kind.key), keep="last") | both.index.isin(lines.index)]
-    polls = with_copies_covered(kind, polls, corrections)
-    embargoed = polls["embargo_until"] > table_time(cutoff_of(as_of, now))
-    held = {
-        row: f"embargoed until {until:%Y-%m-%d %H:%M} UTC"
-        for row, until in polls["embargo_until"][embargoed].items()
-    }
-    selection = select(kind, cycle, as_of, {**tables, kind.name: polls[~embargoed]}, corrections)
+    both, first = with_copies_covered(kind, both, corrections), len(both) - len(sent)
+    kept_out = {first + row: why for row, why in (held_back or {}).items()}
+    polls = both.drop(list(kept_out))
+    polls = polls[~polls.duplicated(list(kind.key), keep="last") | polls.index.isin(lines.index)]
+    times = both["embargo_until"][both["embargo_until"] > table_time(cutoff_of(as_of, now))]
+    theirs = times.loc[first:].dt.tz_localize(UTC)
+    embargoed = dict(zip((theirs.index - first).tolist(), theirs.tolist(), strict=True))
+    held = {first + row: f"embargoed until {until:%Y-%m-%d %H:%M} UTC" for row, until in embargoed.items()}
+    public = polls[~polls.index.isin(times.index)]
+    selection = select(kind, cycle, as_of, {**tables, kind.name: public}, corrections)
 
     counted = selection.counted[selection.counted.index.isin(lines.index)].sort_index()
     accepted = counted.assign(line=lines[counted.index]).reset_index(drop=True)
-    reason_of = held | selection.left_out.to_dict()
+    reason_of = held | kept_out | selection.left_out.to_dict()
     left_out = [reason_of.get(row, "") for row in lines.index.tolist()]
     used = set(accepted["line"].tolist())
     reasons: dict[int, str] = {
@@ -63,6 +69,4 @@ def check_polls(
     }
     reasons |= {line: reasons[first] for line, first in reading.continued.items() if first in reasons}
     set_aside = tuple(sorted(Rejection(line, reason) for line, reason in reasons.items()))
-    return PollCheck(
-        accepted, set_aside, tuple(sorted([*reading.rejected, *set_aside])), left_out, selection.counted
-    )
+    return PollCheck(accepted, set_aside, tuple(sorted([*reading.rejected, *set_aside])), left_out, embargoed)

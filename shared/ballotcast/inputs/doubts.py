@@ -1,0 +1,86 @@
+"""Why a poll's figures were doubted when they came in. The doubts are stored with the row, and never change."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from ballotcast.inputs.corrections import Identities
+from ballotcast.inputs.kinds import APPROVAL, PRIMARIES, Kind
+from ballotcast.inputs.names import surname
+from ballotcast.inputs.shares import read_shares
+from ballotcast.wording import signed
+
+AGREEING_POINTS = 10.0
+DOUBTS = "doubts"
+"""The column of text in which a stored poll has its doubts. It is empty for nearly all."""
+
+
+class Doubt(msgspec.Struct, frozen=True):
+    figures: str
+    """The figures that are doubted, as `figures_of` writes them. Other figures for the row are not."""
+    about: Literal["swapped", "outlier"]
+    sides: tuple[str, str]
+    """The two answers or candidates whose margin is unlikely."""
+    margin: float
+    expected: float
+    accepted: bool = False
+    """Whether an editor accepted the figures as they came in."""
+
+    def agrees_with(self, margins: Any) -> Any:
+        """Say whether other margins are off by at most a third of the surprise, and by no more than a few points."""
+        return abs(margins - self.margin) <= min(abs(self.margin - self.expected) / 3, AGREEING_POINTS)
+
+    @property
+    def text(self) -> str:
+        opening = "the sides may be swapped" if self.about == "swapped" else "it is an outlier"
+        return (
+            f"{opening}: {' minus '.join(self.sides)} is {signed(self.margin, 0)},"
+            f" where about {signed(self.expected, 0)} is expected"
+        )
+
+
+_DECODER = msgspec.json.Decoder(tuple[Doubt, ...])
+
+
+def write_doubts(doubts: Iterable[Doubt]) -> str:
+    every = tuple(doubts)
+    return msgspec.json.encode(every).decode() if every else ""
+
+
+def read_doubts(cell: str) -> tuple[Doubt, ...]:
+    return _DECODER.decode(cell) if cell else ()
+
+
+def sides_of(kind: Kind) -> tuple[str, str]:
+    """Name the two columns of shares of a general-election or an approval poll."""
+    return ("approve", "disapprove") if kind is APPROVAL else ("dem", "rep")
+
+
+def figures_of(kind: Kind, rows: pd.DataFrame) -> np.ndarray:
+    """Write each poll's place and shares as text that is equal only if they are."""
+    names = ("party", "shares") if kind is PRIMARIES else sides_of(kind)
+    cells = zip(*(rows[name].tolist() for name in ("unit", *names)), strict=True)
+    return np.array([f"{unit} {first} {second}" for unit, first, second in cells], dtype=object)
+
+
+def side_key(kind: Kind, side: str, identities: Identities) -> str:
+    """Files name a primary's candidates in full or by surname alone."""
+    return surname(identities.candidate(side)) if kind is PRIMARIES else side
+
+
+def margins_between(
+    kind: Kind, rows: pd.DataFrame, sides: tuple[str, str], identities: Identities
+) -> "pd.Series[float]":
+    """Return each poll's first side minus its second, which is NaN where a primary lacks either."""
+    if kind is not PRIMARIES:
+        return rows[sides[0]] - rows[sides[1]]
+    first, second = (side_key(kind, side, identities) for side in sides)
+    keyed = (
+        {side_key(kind, name, identities): share for name, share in read_shares(cell).items()}
+        for cell in rows["shares"].tolist()
+    )
+    nan = float("nan")
+    return pd.Series([each.get(first, nan) - each.get(second, nan) for each in keyed], rows.index, float)

@@ -1,0 +1,205 @@
+"""What a new poll should say, going by other polls and the last election. docs/waiting.md gives the method.
+
+The standard deviations are in points of margin. They are stated priors, checked on 2016 and earlier cycles alone.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ballotcast.election.arrays import Floats, Ints
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.units import NATION
+from ballotcast.inputs.corrections import Identities
+from ballotcast.inputs.doubts import side_key, sides_of
+from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES, ElectionResults, Kind, PollRows
+from ballotcast.inputs.pollster_names import rated_names
+from ballotcast.inputs.selection import ASSUMED_SAMPLE_SIZE
+from ballotcast.inputs.shares import read_shares
+from ballotcast.inputs.surveys import day_numbers, first_of_each, group_numbers
+
+
+@dataclass(frozen=True)
+class Priors:
+    poll_sd: float
+    """A poll's error beyond sampling."""
+    other_poll_sd: float
+    """The error of one other poll as a guide to it."""
+    daily_sd: float
+    """A day's step in opinion."""
+    place_sd: float
+    """How far a state is from what the nation implies for it."""
+
+
+PRIORS = {
+    POLLS.name: Priors(3.5, 5, 0.3, 6),
+    APPROVAL.name: Priors(5, 7, 0.5, 10),
+    PRIMARIES.name: Priors(7, 10, 1.5, 15),
+}
+NATION_SD, APPROVAL_SD = 6.0, 20.0
+"""With no polls, the nation is this near its last result, and net approval this near zero."""
+NEAR_DAYS, NEIGHBOURS = 45, 10
+_CONFLICT_SDS, _DAYS = 3.0, 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Expectations:
+    """Each array has a value for each poll."""
+
+    margin: Floats
+    expected: Floats
+    sd: Floats
+    """Of the margin about what is expected. It is infinite where nothing is known."""
+    sides: list[tuple[str, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Guess:
+    mean: Floats
+    variance: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """Polls as the figures that can be compared: one margin each or, in a primary, a share for each candidate."""
+
+    row: Ints
+    """The position of each figure's poll."""
+    name: np.ndarray
+    question: Ints
+    unit: np.ndarray
+    series: Ints
+    """Equal for one question in one place."""
+    pollster: Ints
+    day: Ints
+    value: Floats
+    size: Floats
+
+
+def answers_of(kind: Kind, polls: PollRows, identities: Identities) -> Answers:
+    if kind is PRIMARIES:
+        shares = list(map(read_shares, polls["shares"].tolist()))
+        row = np.repeat(np.arange(len(polls)), list(map(len, shares)))
+        name = np.array([name for each in shares for name in each], dtype=object)
+        value = np.array([share for each in shares for share in each.values()], dtype=float)
+        keys = pd.Series(name).map({each: side_key(kind, each, identities) for each in set(name)})
+        question = group_numbers(polls["party"].to_numpy(object)[row], keys)
+    else:
+        first, second = sides_of(kind)
+        row, name = np.arange(len(polls)), np.empty(0, object)
+        value, question = (polls[first] - polls[second]).to_numpy(), np.zeros(len(polls), np.int64)
+    codes, spellings = rated_names(polls).factorize()
+    pollster = group_numbers(np.array(list(map(identities.pollster, spellings)), dtype=object))[codes]
+    unit, sizes = polls["unit"].to_numpy(object)[row], polls["sample_size"].to_numpy()
+    return Answers(
+        *(row, name, question, unit, group_numbers(question, unit), pollster[row]),
+        *(day_numbers(polls["end_date"])[row], value, np.where(sizes > 0, sizes, ASSUMED_SAMPLE_SIZE)[row]),
+    )
+
+
+def expect(
+    kind: Kind,
+    answers: Answers,
+    judged: np.ndarray,
+    guides: np.ndarray,
+    cycle: Cycle,
+    results: ElectionResults,
+) -> Expectations:
+    """Say what is expected of the polls that are `judged`, going by those that are `guides`. Both are masks.
+
+    A poll that is among the guides is judged without its pollster's polls of that week.
+    """
+    priors, asked = PRIORS[kind.name], np.flatnonzero(judged[answers.row])
+    known, national = guides[answers.row], answers.unit == NATION
+    own = _nearby(answers, answers.series, known, asked, priors)
+    nation = _nearby(answers, answers.question, known & national, asked, priors)
+    value, sampling = answers.value[asked], 100**2 / answers.size[asked] + priors.poll_sd**2
+    if kind is PRIMARIES:
+        wider = _Guess(nation.mean, np.where(national[asked], np.inf, nation.variance + priors.place_sd**2))
+        return _of_primaries(answers, asked, _weighed(own, wider), sampling)
+    prior = _implied(kind, answers.unit[asked], nation, cycle, results)
+    # One poll that contradicts the last election must not make a suspect of the next, which agrees with it.
+    apart = np.abs(own.mean - prior.mean) > _CONFLICT_SDS * np.sqrt(own.variance + prior.variance)
+    lone = (
+        apart & (own.variance >= priors.other_poll_sd**2) & ((value - prior.mean) ** 2 < 4 * prior.variance)
+    )
+    guess = _weighed(_Guess(own.mean, np.where(lone, np.inf, own.variance)), prior)
+    return Expectations(value, guess.mean, np.sqrt(sampling + guess.variance), [sides_of(kind)] * len(asked))
+
+
+def _nearby(answers: Answers, series: Ints, known: np.ndarray, asked: Ints, priors: Priors) -> _Guess:
+    """The median of the nearest polls of each series, in which a pollster has one say a week."""
+    if not known.any():
+        return _Guess(np.zeros(len(asked)), np.full(len(asked), np.inf))
+    voice = answers.pollster * _DAYS + answers.day // 7
+    when = series * _DAYS + answers.day
+    said = pd.DataFrame({"when": when[known], "value": answers.value[known]})
+    cells = said.groupby([series[known], voice[known]]).median().sort_values("when", kind="stable")
+    times, values = cells["when"].to_numpy(), cells["value"].to_numpy()
+    voices = cells.index.get_level_values(1).to_numpy()
+
+    # Polls of one day and series get one answer, unless they are among the guides.
+    unheard = np.where(known[asked], voice[asked], -1)
+    _, first, same = np.unique(group_numbers(when[asked], unheard), return_index=True, return_inverse=True)
+    now = when[asked][first, None]
+    places = np.searchsorted(times, now) + np.arange(-NEIGHBOURS, NEIGHBOURS)
+    inside = (places >= 0) & (places < len(times))
+    places = places.clip(0, len(times) - 1)
+    gaps = np.abs(times[places] - now)
+    gaps[~inside | (gaps > _DAYS / 2) | (voices[places] == unheard[first, None])] = np.inf
+    nearest = gaps.min(axis=1)
+    near = gaps < nearest[:, None] + NEAR_DAYS
+    ordered, count = np.sort(np.where(near, values[places], np.inf), axis=1), near.sum(axis=1)
+    middle = np.take_along_axis(ordered, np.column_stack([(count - 1) // 2, count // 2]), axis=1).mean(axis=1)
+    variance = priors.other_poll_sd**2 / np.maximum(count, 1) + priors.daily_sd**2 * nearest
+    return _Guess(np.where(count > 0, middle, 0)[same], variance[same])
+
+
+def _weighed(first: _Guess, second: _Guess) -> _Guess:
+    precision = 1 / first.variance + 1 / second.variance
+    variance = np.divide(1, precision, out=np.full(len(precision), np.inf), where=precision > 0)
+    mean = first.mean / first.variance + second.mean / second.variance
+    return _Guess(mean * np.where(precision > 0, variance, 0), variance)
+
+
+def _implied(kind: Kind, units: np.ndarray, nation: _Guess, cycle: Cycle, results: ElectionResults) -> _Guess:
+    """Each place's last result, moved as the nation's polls have moved. An older result is a weaker guide."""
+    earlier = results[results["year"] < cycle.year].sort_values("year", kind="stable")
+    earlier = earlier.assign(
+        margin=100 * (earlier["dem"] - earlier["rep"]) / (earlier["dem"] + earlier["rep"])
+    )
+    whole = earlier[earlier["unit"] == NATION].set_index("year")["margin"]
+    earlier = earlier.assign(nation=earlier["year"].map(whole).fillna(0.0))
+    last = earlier.drop_duplicates("unit", keep="last").set_index("unit").reindex(units)
+    margin, then = (last[name].fillna(0).to_numpy(float) for name in ("margin", "nation"))
+    elections = ((cycle.year - last["year"]) / 4).to_numpy(float)
+    national, polled = units == NATION, np.isfinite(nation.variance)
+    variance = PRIORS[kind.name].place_sd ** 2 * np.nan_to_num(elections, nan=np.inf)
+    if kind is APPROVAL:
+        lean = (margin - then) * (1 if cycle.incumbent_party == "dem" else -1)
+        variance += np.where(polled, nation.variance, APPROVAL_SD**2)
+        return _Guess(np.where(national, 0, nation.mean + lean), np.where(national, APPROVAL_SD**2, variance))
+    moved = margin + np.where(polled & ~national, nation.mean - then, 0)
+    return _Guess(moved, np.where(national, NATION_SD**2 * np.nan_to_num(elections, nan=1), variance))
+
+
+def _of_primaries(answers: Answers, asked: Ints, guess: _Guess, sampling: Floats) -> Expectations:
+    """Take the margin between the candidate who is furthest above expectation and the one furthest below.
+
+    Fields differ, so the expected shares are first scaled to the total that the poll gives those candidates.
+    """
+    _, starts, poll = np.unique(answers.row[asked], return_index=True, return_inverse=True)
+    value, known = answers.value[asked], np.isfinite(guess.variance)
+    given, usual = (np.bincount(poll, np.where(known, each, 0)) for each in (value, guess.mean))
+    scale = np.divide(given, usual, out=np.ones(len(given)), where=usual > 0)
+    expected = guess.mean * scale[poll]
+    over, under = (first_of_each(poll, ~known, sign * (expected - value))[starts] for sign in (1, -1))
+    variance = sampling[starts] + np.maximum(guess.variance[over], guess.variance[under])
+    names = answers.name[asked]
+    return Expectations(
+        value[over] - value[under],
+        expected[over] - expected[under],
+        np.sqrt(variance) * np.maximum(scale, 1),
+        list(zip(names[over].tolist(), names[under].tolist(), strict=True)),
+    )
