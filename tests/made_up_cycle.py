@@ -29,9 +29,12 @@ def define_cycle(editor, year=YEAR, election_day=None):
     editor.inputs.DefineCycle(inputs.CycleDefinition(toml=msgspec.toml.encode(cycle).decode()))
 
 
-def import_rows(editor, kind, header, rows):
+def import_rows(editor, kind, header, rows, accept_suspect=True):
+    """The editor vouches for the rows, since many tests need a wild poll to make a Run jump."""
     file = inputs.File(name=f"{kind}.csv", content="\n".join([header, *rows]).encode())
-    return editor.inputs.ImportFile(inputs.ImportFileRequest(cycle=YEAR, kind=kind, file=file))
+    return editor.inputs.ImportFile(
+        inputs.ImportFileRequest(cycle=YEAR, kind=kind, file=file, accept_suspect=accept_suspect)
+    )
 
 
 def import_results(editor):
