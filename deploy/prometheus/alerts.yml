@@ -170,6 +170,13 @@ groups:
           summary: More poll rows were rejected than stored in the last hour
           runbook: docs/alerts.md#pollsrejected
 
+      - alert: NightAlarm
+        expr: max by (night) (ballotcast_night_alarms{night!~"rehearsal.*"}) > 0
+        labels: {severity: page}
+        annotations:
+          summary: "The AP has turned from a call that readers got on election night {{ $labels.night }}"
+          runbook: docs/alerts.md#nightalarm
+
       - alert: NightStale
         expr: max by (night) (ballotcast_night_stale{night!~"rehearsal.*"}) > 0
         labels: {severity: page}

@@ -367,3 +367,19 @@ tests:
             exp_annotations:
               summary: Election night 2028 has proposals or counts that wait for an editor
               runbook: docs/alerts.md#nightwaiting
+
+  - name: an alarm is raised at once and ends when an editor decides, and a rehearsal raises none
+    interval: 1m
+    input_series:
+      - {series: 'ballotcast_night_alarms{night="2028"}', values: 0 0 1 1 0}
+      - {series: 'ballotcast_night_alarms{night="rehearsal 2028"}', values: 1x4}
+    alert_rule_test:
+      - {alertname: NightAlarm, eval_time: 1m}
+      - alertname: NightAlarm
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: page, night: "2028"}
+            exp_annotations:
+              summary: The AP has turned from a call that readers got on election night 2028
+              runbook: docs/alerts.md#nightalarm
+      - {alertname: NightAlarm, eval_time: 4m}
