@@ -7,9 +7,15 @@ from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from ballotcast.runs.policy import acts, decisions
+from ballotcast.errors import NotFoundError
+from ballotcast.runs.acts import publishing, reviews
+from ballotcast.runs.acts.outcome import answer_with
+from ballotcast.runs.input_dependents import Dependents
+from ballotcast.runs.policy import decisions
+from ballotcast.runs.policy.acts import STANDING_ACTIONS
 from ballotcast.runs.policy.catalogue import Catalogue
-from ballotcast.runs.policy.holds import Findings, day_to_vet, rival
+from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.holds import Findings, day_to_vet, doubted, rival
 from ballotcast.runs.policy.series import Series
 from ballotcast.runs.policy.webhook import run_text
 from ballotcast.runs.repeats import needs_recomputing
@@ -38,6 +44,7 @@ class MadeUpDesk:
     def __init__(self, today=10, approve_every_run=False, tracker=""):
         self.today, self.approve_every_run, self.tracker = today, approve_every_run, tracker
         self.polls, self.runs, self.polls_of, self.acts, self.hooks = [], {}, {}, [], []
+        self.log = []
         self.frozen, self.changes, self._ticks = "", 0, 0
 
     def now(self):
@@ -47,6 +54,26 @@ class MadeUpDesk:
     @property
     def series(self):
         return Series(tuple(self.runs.values()), tuple(self.acts), self.frozen)
+
+    @property
+    def state(self):
+        started = frozenset(run.tracker for run in self.runs.values())
+        return CycleRuns(
+            CYCLE, tuple(self.runs.values()), tuple(self.acts), self.frozen, started, self.approve_every_run
+        )
+
+    @property
+    def outdated(self):
+        """The readers' Run, by its tracker, if it has a poll that has been retracted."""
+        run = self.series.standing
+        gone = (
+            sorted(self.polls.index(poll) for poll in self.polls_of[run.id] if poll.retracted) if run else []
+        )
+        return (
+            {run.tracker: pb.OutdatedRun(run=run, changes=[f"It has polls {gone}."], etag=str(gone))}
+            if gone
+            else {}
+        )
 
     @property
     def catalogue(self):
@@ -91,8 +118,21 @@ class MadeUpDesk:
         run = deepcopy(self.runs[run.id])
         run.dem_win_probability, other = self.figure(run) / 100, rival(self.series, run)
         jumped = other and abs(self.figure(run) - self.figure(other)) > JUMP
-        findings = Findings(failed_checks, (f"it jumped to {self.figure(run)}%",) if jumped else ())
+        findings = Findings(
+            failed_checks,
+            (f"it jumped to {self.figure(run)}%",) if jumped else (),
+            embargoed=any(poll.embargoed for poll in self.polls_of[run.id]),
+            unsettled=self._unsettled(run),
+        )
         return self.store(decisions.finish(self.series, run, findings, self.approve_every_run, self.now()))
+
+    def _unsettled(self, run):
+        if not (held := doubted(self.series, run)):
+            return ""
+        before, came, now = (self.polls_of[each.id] for each in (self.series.standing, held, run))
+        return "it still has what came in with a held Run" * bool(
+            (came - before) & now or before - came - now
+        )
 
     def run(self, day=None, failed_checks=()):
         return self.finish(self.start(day), failed_checks)
@@ -114,24 +154,57 @@ class MadeUpDesk:
         self.hooks += [(run, run_text(run)) for run in changed]
         return changed[0] if changed else None
 
-    def _review(self, **more):
-        return pb.Review(author="Editor A", note="A note", review_time=self.now(), **more)
+    def decide(self, what, subject, author="Editor A", **fields):
+        """Give the Decision of an act on a Run, a poll or the cycle, and change nothing."""
+        state, now = self.state, self.now()
+        if what == "publishing":
+            request = pb.ActRequest(cycle=CYCLE, action=subject, **fields)
+            return publishing.change_publishing(state, request, self.outdated, author, now)
+        if what == "withdraw poll":
+            found = Dependents(
+                "a poll", "a poll", tuple(run for run in state.runs if subject in self.polls_of[run.id])
+            )
+            if not found.runs:
+                raise NotFoundError("no Run rests on it")
+            return reviews.withdraw_input(state, found, pb.WithdrawInputRequest(**fields), author, now)
+        run, request = self.runs[subject.id], pb.ReviewRunRequest(**fields)
+        if what == "approve":
+            secret = {run.id: "a poll"} if any(poll.embargoed for poll in self.polls_of[run.id]) else {}
+            return reviews.approve(state, [run], request, secret, None, author, now)
+        if what == "cancel":
+            return reviews.cancel(run, request.reason, author, now)
+        return reviews.withdraw(state, run, request, author, now)
 
-    def approve(self, run):
-        return self.store(decisions.approve(self.series, self.runs[run.id], self._review()))
+    def carry_out(self, decision, seen_etag=""):
+        """Store a Decision as the forecaster does, and give its Outcome."""
+        decision.act.outcome.CopyFrom(answer_with(decision.outcome, seen_etag=seen_etag))
+        self.log.append(decision.act)
+        self.store(decision.runs)
+        if decision.outcome.changed and decision.act.action in STANDING_ACTIONS:
+            self.acts.append(decision.act)
+        return decision.act.outcome
+
+    def _first_run_of(self, decision):
+        self.carry_out(decision)
+        return decision.runs[0] if decision.runs else None
+
+    def approve(self, run, **fields):
+        return self._first_run_of(self.decide("approve", run, **fields))
 
     def withdraw(self, run):
-        return self.store(decisions.withdraw(self.series, self.runs[run.id], self._review()))
+        return self._first_run_of(self.decide("withdraw", run, note="A note"))
 
     def withdraw_poll(self, poll):
-        resting = [name for name in self.runs if poll in self.polls_of[name]]
-        return self.store(decisions.withdraw_all(self.series, resting, self._review(input="a poll")))
+        return self._first_run_of(self.decide("withdraw poll", poll, note="A note"))
 
-    def act(self, action, **fields):
-        request = pb.ActRequest(cycle=CYCLE, action=action, **fields)
-        if act := acts.new_act(self.acts, request, "Editor A", self.now()):
-            self.acts.append(act)
-        return act
+    def act(self, action, author="Editor A", **fields):
+        decision = self.decide("publishing", action, author, **fields)
+        return decision.act if self.carry_out(decision).changed else None
+
+    def notes(self):
+        """The notes that readers see, newest first."""
+        note = self.catalogue.bulletin(CYCLE, self.tracker).editors_note
+        return [each.text for each in (note, *note.others) if each.text]
 
     def unfinished(self):
         return [run for run in self.runs.values() if not has_ended(run)]

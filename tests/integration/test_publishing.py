@@ -115,7 +115,7 @@ def test_every_run_that_rests_on_an_input_goes_in_one_act_and_no_day_comes_back_
     assert [name in listed for name in (first, day.id, before.run_id)] == [True, True, False]
 
     told = desk.system.command("runs", "withdraw", "--poll", poll_id, "--note", "A poll was wrong.").stdout
-    assert f"Readers' latest is Run {before.run_id}" in told
+    assert f"Readers' latest is the forecast of {before.as_of} (Run {before.run_id})" in told
     assert [notice.note for notice in desk.reader.forecast(YEAR).notices] == ["A poll was wrong."]
     with pytest.raises(NotFoundError, match="A poll was wrong"):
         desk.reader.forecast(run_id=day.id)
@@ -124,7 +124,7 @@ def test_every_run_that_rests_on_an_input_goes_in_one_act_and_no_day_comes_back_
 
     retract(desk, poll_id)
     following = run(desk)
-    assert approve(desk, following) == approve(desk, following)
+    assert [approve(desk, following).outcome.changed for _ in range(2)] == [True, False]
     assert backfill(desk, 2).holds[0].startswith("it would bring back the day")
     desk.system.command("runs", "approve", "--recomputed", YEAR)
     assert ago(2) in [point.as_of for point in desk.reader.history(YEAR)]
@@ -176,13 +176,14 @@ def test_one_command_pauses_a_cycle_and_tells_readers(desk):
     assert list(waiting.hold_causes) == [pb.HOLD_CAUSE_PAUSE]
 
     resuming = pb.ActRequest(cycle=YEAR, action=pb.ACTION_RESUME, request_id="once")
-    desk.editor.runs.ChangePublishing(resuming)
+    resumed = desk.editor.runs.ChangePublishing(resuming)
     assert (next(stream).HasField("editors_note"), desk.reader.forecast(YEAR).run_id) == (
         False,
         before.run_id,
     )
     desk.editor.runs.ChangePublishing(pb.ActRequest(cycle=YEAR, action=pb.ACTION_PAUSE))
-    assert desk.editor.runs.ChangePublishing(resuming).HasField("pause")  # a late retry does not undo it
+    assert desk.editor.runs.ChangePublishing(resuming) == resumed  # a late retry does not undo it
+    assert desk.reader.forecast(YEAR).HasField("pause_time")
     with pytest.raises(StateError, match="readers now have"):
         desk.editor.runs.ApproveRun(pb.ReviewRunRequest(run_id=waiting.id, seen_readers_run_id="another"))
 
@@ -203,6 +204,7 @@ def test_a_failed_daily_run_is_tried_again_and_takes_nothing_from_another_releas
 
     with up(tmp_path, 0, daily_at="00:00") as system, system.admin() as admin:
         define_cycle(admin)
+        admin.runs.ChangePublishing(pb.ActRequest(cycle=YEAR, action=pb.ACTION_ON))
         eventually(lambda: dailies() and dailies()[0].failure)
         import_results(admin)
         retry = eventually(lambda: dailies()[0].state == pb.RUN_STATE_SIMULATING and dailies()[0], 180)

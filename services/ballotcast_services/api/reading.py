@@ -189,7 +189,9 @@ class Reading:
         self, request: pb.WatchChangesRequest, caller: Caller
     ) -> AsyncIterator[pb.PublishedChange]:
         model = model_named(request.model or HEADLINE).name
-        return self.watching.changes(request.cycle, model, request.after, caller)
+        return self.watching.changes(
+            request.cycle, checked_tracker(request.tracker), model, request.after, caller
+        )
 
     def WatchForecasts(self, request: pb.WatchForecastsRequest, caller: Caller) -> AsyncIterator[Forecast]:
         choice = pb.GetForecastRequest(cycle=request.cycle, model=model_named(request.model or HEADLINE).name)

@@ -50,7 +50,7 @@ class Watching:
                     yield answer
 
     async def changes(
-        self, cycle: int, model: str, after: str, caller: Caller
+        self, cycle: int, tracker: str, model: str, after: str, caller: Caller
     ) -> AsyncIterator[PublishedChange]:
         """Yield every change after the cursor `after`, or after what stands now."""
         cursor = Cursor.read(after) if after else None
@@ -58,7 +58,7 @@ class Watching:
             await self._pace.wait(caller)
             await self._shelf.refresh_catalogue()
         async for _ in self._editions():
-            while step := next_step(self._shelf.catalogue, cycle, cursor):
+            while step := next_step(self._shelf.catalogue, cycle, cursor, tracker):
                 change = await self._change(step, model, caller)
                 # If the Run was withdrawn while it was fetched, the step is worked out again.
                 if not step.standing or self._shelf.catalogue.is_published(step.standing.id):
@@ -73,4 +73,9 @@ class Watching:
             forecast = stamped(
                 await self._shelf.forecast(run, model), run, self._shelf.catalogue.series_of(run)
             )
-        return PublishedChange(forecast=forecast, withdrawn=step.withdrawn, cursor=step.cursor.text)
+        change = PublishedChange(
+            forecast=forecast, withdrawn=step.withdrawn, bulletin=step.bulletin, cursor=step.cursor.text
+        )
+        if step.earlier_day:
+            change.history_as_of, change.history_run_id = step.earlier_day.as_of, step.earlier_day.id
+        return change

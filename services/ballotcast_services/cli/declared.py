@@ -13,6 +13,7 @@ from ballotcast_services.cli.terminal import print_json, say
 from ballotcast_services.declared.act import Field, SimpleAct
 
 Check = Annotated[bool, Option("--check", help="Only say what would happen.")]
+Why = Annotated[str, Option(metavar="TEXT", show_default=False, help="Why, for the desk's own record.")]
 
 _TYPES: dict[str, tuple[Any, object, str]] = {
     "line": (str, "", "TEXT"),

@@ -1,93 +1,65 @@
 """`ballotcast publishing`: pauses, editors' notes, switches and the log of the desk's acts."""
 
 from typing import Annotated
-from uuid import uuid4
 
 from typer import Argument, Option, Typer
 
 from ballotcast.errors import InputError
-from ballotcast.runs.policy.acts import FORECAST
 from ballotcast.runs.states import word
 from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast_services.cli.declared import Check, Why, command, perform
 from ballotcast_services.cli.options import AnyCycle, Cycle, Json, Limit, connect
-from ballotcast_services.cli.runs.showing import show_runs
 from ballotcast_services.cli.terminal import print_json, say, table, when
+from ballotcast_services.declared.publishing import KEEP, NOTE, NOTE_LIVES, PAUSE, RESUME, TURN_OFF, TURN_ON
 
 app = Typer()
 
-Note = Annotated[str, Option(metavar="TEXT", show_default=False, help="An editor's note, which readers see.")]
-Why = Annotated[str, Option(metavar="TEXT", show_default=False, help="Why, for the desk's own record.")]
-Subject = Annotated[str, Argument(metavar="forecast|approval|general|primary")]
+for _name, _act in {"pause": PAUSE, "resume": RESUME, "on": TURN_ON, "off": TURN_OFF, "keep": KEEP}.items():
+    app.command(_name)(command(_act))
 
 
 def show_publishing(state: pb.Publishing) -> None:
-    """Print the pause and the editor's note, if there are any."""
+    """Print the pause and the editors' notes, if there are any."""
     if state.HasField("pause"):
         pause = state.pause
         say(f"{pause.author} paused {state.cycle} at {when(pause.act_time)}. {pause.reason}".strip(), "bold")
         say(f"Every new Run is held. To resume: ballotcast publishing resume --cycle {state.cycle}")
-    if state.HasField("editors_note"):
-        say(
-            f"Readers see this editor's note, of {when(state.editors_note.post_time)}: {state.editors_note.text}"
-        )
+    if state.awaited:
+        say(f"Until its next Run is published, the last pause's notice stays on: {', '.join(state.awaited)}.")
+    for each in state.notes:
+        life = word(pb.NoteLife, each.life)
+        say(f"Readers see this editor's note ({life}), of {when(each.post_time)}: {each.text}")
 
 
-def _act(request: pb.ActRequest, as_json: bool) -> None:
-    request.request_id = uuid4().hex
-    with connect() as client:
-        state = client.runs.ChangePublishing(request)
-        held = client.runs.ListRuns(pb.ListRunsRequest(cycle=request.cycle, publication=pb.PUBLICATION_HELD))
-    if as_json:
-        return print_json(state)
-    if not state.HasField("pause"):
-        say(
-            f"Publishing for {state.cycle} is not paused. On the schedule: {', '.join(state.scheduled) or 'nothing'}."
-        )
-    show_publishing(state)
-    if request.action == pb.ACTION_RESUME and held.runs:
-        say("These Runs stay held until you approve them, or a later Run overtakes them:")
-        show_runs(held.runs)
-    return None
-
-
-@app.command()
-def pause(cycle: Cycle, note: Note = "", reason: Why = "", as_json: Json = False) -> None:
-    """Hold every new Run of the cycle, trackers' too. Readers keep what they have."""
-    _act(pb.ActRequest(cycle=cycle, action=pb.ACTION_PAUSE, note=note, reason=reason), as_json)
-
-
-@app.command()
-def resume(cycle: Cycle, note: Note = "", reason: Why = "", as_json: Json = False) -> None:
-    """End a pause, and take down the note that came with it."""
-    _act(pb.ActRequest(cycle=cycle, action=pb.ACTION_RESUME, note=note, reason=reason), as_json)
-
-
-@app.command()
+@app.command(help=NOTE.purpose)
 def note(
     cycle: Cycle,
     text: Annotated[str, Argument(metavar="[TEXT]", show_default=False)] = "",
-    remove: Annotated[bool, Option("--remove", help="Take the note down.")] = False,
+    remove: Annotated[
+        bool, Option("--remove", help="Take the note down. By default that is the newest.")
+    ] = False,
+    life: Annotated[
+        str,
+        Option(
+            metavar="|".join(NOTE_LIVES),
+            show_default=False,
+            help="Which note. A text is by default the standing one.",
+        ),
+    ] = "",
+    tracker: Annotated[
+        str, Option(metavar="NAME", show_default=False, help="The tracker that has the approval's note.")
+    ] = "",
     reason: Why = "",
+    check: Check = False,
     as_json: Json = False,
 ) -> None:
-    """Put a dated editor's note on the cycle's pages, their frames and the API, in place of the last one."""
     if bool(text.strip()) == remove:
         raise InputError("give the note's text, or --remove")
-    _act(pb.ActRequest(cycle=cycle, action=pb.ACTION_NOTE, note=text, reason=reason), as_json)
+    perform(NOTE.method, NOTE.request(cycle, text, life, tracker, reason), check=check, as_json=as_json)
 
 
-@app.command()
-def on(subject: Subject, cycle: Cycle, reason: Why = "", as_json: Json = False) -> None:
-    """Keep the forecast or a tracker up to date, and publish it."""
-    tracker = "" if subject == FORECAST else subject
-    _act(pb.ActRequest(cycle=cycle, action=pb.ACTION_ON, tracker=tracker, reason=reason), as_json)
-
-
-@app.command()
-def off(subject: Subject, cycle: Cycle, reason: Why = "", as_json: Json = False) -> None:
-    """Start no more Runs of the forecast or a tracker. What is published stays until you withdraw it."""
-    tracker = "" if subject == FORECAST else subject
-    _act(pb.ActRequest(cycle=cycle, action=pb.ACTION_OFF, tracker=tracker, reason=reason), as_json)
+def _changed_nothing(act: pb.Act) -> bool:
+    return act.HasField("outcome") and not act.outcome.changed
 
 
 @app.command()
@@ -99,11 +71,11 @@ def log(cycle: AnyCycle = 0, limit: Limit = 50, as_json: Json = False) -> None:
         (
             when(act.act_time),
             act.cycle,
-            f"{word(pb.Action, act.action)} {act.tracker}",
+            f"{word(pb.Action, act.action)} {act.tracker}" + " (no change)" * _changed_nothing(act),
             f"{len(act.run_ids)} Runs" if len(act.run_ids) > 1 else "".join(act.run_ids),
             act.author,
-            act.note,
-            act.reason,
+            "" if _changed_nothing(act) else act.note,
+            ". ".join(filter(None, (act.reason, act.note * _changed_nothing(act)))),
         )
         for act in listed.acts
     )

@@ -1,7 +1,10 @@
 """`ballotcast status`."""
 
-from ballotcast.v1.run_service_pb2 import PUBLICATION_HELD, GetStatusRequest, Status
+from ballotcast.runs.policy.acts import FORECAST
+from ballotcast.runs.states import title_of
+from ballotcast.v1.run_service_pb2 import GetStatusRequest, Status
 from ballotcast.v1.tracker_service_pb2 import ListTrackersRequest
+from ballotcast.wire.descriptions import describe_cells
 from ballotcast_services.cli.feeds import show_feeds
 from ballotcast_services.cli.importing import show_left_out
 from ballotcast_services.cli.options import AnyCycle, Json, connect
@@ -47,7 +50,7 @@ def _show_inputs(view: Status) -> None:
 
 
 def status(cycle: AnyCycle = 0, as_json: Json = False) -> None:
-    """The morning's view: the headline, held Runs, new and rejected polls, and the age of each input."""
+    """The morning's view: the headline, whatever waits for an editor, new polls, and the age of each input."""
     with connect() as client:
         view = client.runs.GetStatus(GetStatusRequest(cycle=cycle))
         trackers = client.trackers.ListTrackers(ListTrackersRequest(cycle=view.cycle)).trackers
@@ -73,14 +76,33 @@ def status(cycle: AnyCycle = 0, as_json: Json = False) -> None:
             "bold",
         )
     show_publishing(view.publishing)
-    if (
-        view.HasField("latest")
-        and view.latest.id not in (view.headline.run_id, *(each.run_id for each in trackers))
-        and view.latest.publication != PUBLICATION_HELD
-    ):
+    if view.cycle and not view.publishing.scheduled:
+        say(f"Nothing is turned on. For a start: ballotcast publishing on approval --cycle {view.cycle}")
+    shown = (view.headline.run_id, *(each.id for each in (*view.held, *view.failed)))
+    if view.HasField("latest") and view.latest.id not in shown:
         _heading("The latest Run")
         show_runs([view.latest])
+    if view.failed:
+        _heading("Failed")
+        show_runs(view.failed)
+    _show_decisions(view)
+    return _show_inputs(view) if view.cycle else None
+
+
+def _show_decisions(view: Status) -> None:
+    for each in view.outdated:
+        run = each.run
+        _heading(f"Readers have {title_of(run)}, which is outdated, and no Run has replaced it")
+        for change in each.changes:
+            say(change)
+        say(f"To take it down: ballotcast runs withdraw {'--outdated ' * each.rows}{run.id} --note TEXT")
+        say(f"To leave it: ballotcast publishing keep {run.tracker or FORECAST} --cycle {view.cycle}")
+    if view.waiting:
+        _heading(
+            f"{count(view.waiting_rows, 'row')} waiting: `ballotcast rows accept KIND ROW`, `amend` or `retract`"
+        )
+        for row in view.waiting:
+            say(f"{row.kind} {row.row_id}  {describe_cells(row.cells)}: {row.waiting}")
     if view.held:
         _heading("Held for an editor: `ballotcast runs approve RUN`, or `withdraw`")
         show_runs(view.held)
-    return _show_inputs(view) if view.cycle else None

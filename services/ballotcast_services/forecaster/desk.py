@@ -1,27 +1,35 @@
 """What every part of the forecaster works with."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from datetime import datetime
 
 from ballotcast.models.configuration import Configuration
+from ballotcast.runs.acts.decision import Decision
+from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.series import Series, is_public, is_withdrawn
 from ballotcast.runs.policy.webhook import run_text
 from ballotcast.runs.states import require_forecast, standing_of
+from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
 from ballotcast.v1.internal_pb2 import ListForecastsRequest, ListStampsRequest, Stamp
 from ballotcast.v1.internal_pb2_grpc import TallyServiceStub
-from ballotcast.v1.run_service_pb2 import Run
+from ballotcast.v1.run_service_pb2 import OutdatedRun, Run
 from ballotcast_services.forecaster import records
 from ballotcast_services.runtime.broker import Broker
 from ballotcast_services.runtime.database import Connection, Database
 from ballotcast_services.runtime.lanes import Lane
 from ballotcast_services.runtime.logs import log
+from ballotcast_services.runtime.memo import Memo
 from ballotcast_services.runtime.outbox import Outbox
+from ballotcast_services.runtime.requests import Answer, Asked
 from ballotcast_services.runtime.rpc import QUICK_SECONDS
 from ballotcast_services.runtime.service import Service
 from ballotcast_services.runtime.snapshots import Snapshots
+
+NO_CHANGES = "archive"
+"""The stamp of a cycle whose inputs neither the desk nor a feed has changed."""
 
 
 class Desk:
@@ -33,6 +41,8 @@ class Desk:
         self.aggregator = TallyServiceStub(service.channel("aggregator"))
         self.configuration = Configuration.from_file(self.settings.configuration_file)
         self.run_added = asyncio.Event()
+        self.comparisons = Memo[OutdatedRun | None](64)
+        """How a Run's inputs differ from those of a stamp. Every open console asks every few seconds."""
         self.lane = service.resources.enter_context(closing(Lane("desk", niceness=0)))
         """The process that computes for the desk. Readers' questions have a lane of their own."""
         self.readers_lane = service.resources.enter_context(closing(Lane("movement")))
@@ -46,6 +56,40 @@ class Desk:
         async with self.database.transaction(lock=f"publish {cycle}") as connection:
             yield connection, await connection.fetchval("SELECT clock_timestamp()")
         self.outbox.send()
+
+    async def act_once(
+        self,
+        cycle: int,
+        asked: Asked,
+        answer_class: type[Answer],
+        decide: Callable[[Connection, datetime], Awaitable[Answer]],
+    ) -> Answer:
+        """Decide under the cycle's lock, unless this is a retry, which gets the first answer."""
+        async with self.deciding(cycle) as (connection, now):
+            if first := await asked.first_answer(connection, answer_class):
+                return first
+            answer = await decide(connection, now)
+            await asked.remember(connection, answer)
+        return answer
+
+    async def record(self, connection: Connection, asked: Asked, decision: Decision) -> Outcome:
+        """Store a decision with its entry for the log, unless it is a dry run, and give its Outcome."""
+        outcome = asked.told(decision.outcome)
+        if not asked.validate_only:
+            decision.act.outcome.CopyFrom(outcome)
+            await self.store(connection, decision.runs)
+            await records.add_act(connection, decision.act)
+        return outcome
+
+    async def cycle_runs(self, connection: Connection, cycle: int, sample: bool = False) -> CycleRuns:
+        """Cycle 0 is the sample."""
+        return await records.cycle_runs(
+            connection, cycle, sample or not cycle, self.settings.approve_every_run
+        )
+
+    async def current(self, cycle: int) -> CycleRuns:
+        async with self.database.transaction() as connection:
+            return await self.cycle_runs(connection, cycle)
 
     async def tell(
         self,
@@ -87,14 +131,15 @@ class Desk:
     async def stamp(self, cycle: int) -> str:
         """Name the present state of a cycle's stored inputs."""
         loaded = await self.snapshots.ingest.ListStamps(ListStampsRequest(), timeout=QUICK_SECONDS)
-        return next((each.stamp for each in loaded.stamps if each.cycle == cycle), "") or "archive"
+        return next((each.stamp for each in loaded.stamps if each.cycle == cycle), "") or NO_CHANGES
 
     async def cycles_in_use(self) -> list[Stamp]:
-        """Those with the desk's own inputs or Runs. A trial or a look loads a cycle too, and is no use of it."""
+        """Those with the desk's own inputs, Runs or switches. A trial or a look only loads a cycle."""
         loaded = await self.snapshots.ingest.ListStamps(ListStampsRequest(), timeout=QUICK_SECONDS)
         rows = await self.database.fetch(
             "SELECT year FROM unnest($1::integer[]) AS year WHERE EXISTS"
-            f" (SELECT FROM forecaster.runs WHERE cycle = year AND {records.STARTS_A_SCHEDULE})",
+            f" (SELECT FROM forecaster.runs WHERE cycle = year AND {records.STARTS_A_SCHEDULE})"
+            " OR EXISTS (SELECT FROM forecaster.acts WHERE cycle = year AND action = 'on')",
             [each.cycle for each in loaded.stamps],
         )
         forecast = {row["year"] for row in rows}

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import replace
 from datetime import UTC
 
 from prometheus_client import Counter, Histogram
@@ -9,14 +10,13 @@ from prometheus_client import Counter, Histogram
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy import decisions
 from ballotcast.runs.policy.checks import JumpLimits, failed_checks, jumps
-from ballotcast.runs.policy.holds import Findings, awaits_vetting, rival
+from ballotcast.runs.policy.holds import Findings, awaits_vetting, doubted, rival
 from ballotcast.runs.policy.series import Series
 from ballotcast.runs.provenance import require_unmixed
 from ballotcast.runs.states import has_ended, standing_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
-from ballotcast.wire.times import timestamp
-from ballotcast_services.forecaster import records
+from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.tracking import tracker_findings
 
@@ -40,8 +40,8 @@ async def vetted_series(desk: Desk, run: pb.Run) -> Series:
         await asyncio.sleep(0.1)
 
 
-async def finish_run(desk: Desk, run: pb.Run, *, quietly: bool = False) -> pb.Run:
-    """Judge a Run whose figures are stored. `quietly` spares the webhook, for a backfill's hundreds of Runs.
+async def finish_run(desk: Desk, run: pb.Run, *, backfilled: bool = False) -> pb.Run:
+    """Judge a Run whose figures are stored. The webhook hears of a `backfilled` one only if it becomes the latest.
 
     The figures are fetched and compared outside the lock. If another Run is published meanwhile, they are
     compared again.
@@ -50,25 +50,42 @@ async def finish_run(desk: Desk, run: pb.Run, *, quietly: bool = False) -> pb.Ru
     require_unmixed(run, forecasts)
     trial = run.kind == RUN_KIND_TRIAL
     while True:
-        compared = None if trial else rival(await vetted_series(desk, run), run)
-        findings = Findings() if trial else await _findings(desk, run, forecasts, compared)
+        before = Series() if trial else await vetted_series(desk, run)
+        findings = Findings() if trial else await _findings(desk, run, forecasts, before)
         async with desk.deciding(run.cycle) as (connection, now):
             run = await records.get(connection, run.id, for_update=True)
             if has_ended(run):
                 return run
             series = Series() if trial else await records.series(connection, run)
-            if rival(series, run) != compared:
+            if _compared(series, run) != _compared(before, run):
                 continue
             for headline in (each for each in forecasts if each.model == HEADLINE):
                 run.dem_win_probability = headline.dem_win_probability
             run, *overtaken = decisions.finish(series, run, findings, desk.settings.approve_every_run, now)
-            await desk.store(connection, [run, *overtaken], quietly=quietly)
+            latest = series.with_runs([run]).standing == run
+            await desk.store(connection, [run, *overtaken], quietly=backfilled and not latest)
         RUNS.labels("trial" if trial else standing_of(run)).inc()
         DURATION.observe((now - run.create_time.ToDatetime(UTC)).total_seconds())
         return run
 
 
-async def _findings(desk: Desk, run: pb.Run, forecasts: list[Forecast], compared: pb.Run | None) -> Findings:
+def _compared(series: Series, run: pb.Run) -> list[str]:
+    """Name the Runs against which this one is judged."""
+    return [each.id if each else "" for each in (rival(series, run), doubted(series, run))]
+
+
+async def _findings(desk: Desk, run: pb.Run, forecasts: list[Forecast], series: Series) -> Findings:
+    findings = await _of_its_figures(desk, run, forecasts, rival(series, run))
+    if series.standing and not findings.jumps and (stopped := doubted(series, run)):
+        findings = replace(
+            findings, unsettled=await input_checks.unsettled(desk, series.standing, stopped, run)
+        )
+    return replace(findings, embargoed=bool(await input_checks.embargoed(desk, [run])))
+
+
+async def _of_its_figures(
+    desk: Desk, run: pb.Run, forecasts: list[Forecast], compared: pb.Run | None
+) -> Findings:
     if run.tracker:
         return await tracker_findings(desk, run, compared)
     settings, failed = desk.settings, tuple(failed_checks(forecasts, run.simulations))
@@ -79,18 +96,11 @@ async def _findings(desk: Desk, run: pb.Run, forecasts: list[Forecast], compared
     return Findings(failed, tuple(jumps(await desk.forecast(compared, HEADLINE), headline, limits)))
 
 
-async def fail_run(desk: Desk, run_id: str, reason: str, act: pb.Act | None = None) -> None:
-    """Make an unfinished Run fail. `act` is logged with it, if an editor is the cause."""
+async def fail_run(desk: Desk, run_id: str, reason: str) -> None:
+    """Make an unfinished Run fail."""
     async with desk.deciding((await desk.run(run_id)).cycle) as (connection, now):
         run = await records.get(connection, run_id, for_update=True)
         if has_ended(run):
             return
-        run.state, run.failure = pb.RUN_STATE_FAILED, reason
-        run.finish_time.FromDatetime(now)
-        await desk.store(connection, [run])
-        if act:
-            act.MergeFrom(
-                pb.Act(cycle=run.cycle, tracker=run.tracker, run_ids=[run.id], act_time=timestamp(now))
-            )
-            await records.add_act(connection, act)
+        await desk.store(connection, [decisions.fail(run, reason, now)])
     RUNS.labels("failed").inc()

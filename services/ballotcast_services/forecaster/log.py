@@ -7,11 +7,12 @@ from itertools import groupby
 from typing import Any
 
 from ballotcast.v1 import log_service_pb2 as pb
+from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
 from ballotcast.v1.log_service_pb2_grpc import LogPartServiceServicer
 from ballotcast.v1.run_service_pb2 import PUBLICATION_PUBLISHED, Act, Action, NightEntry, Run
 from ballotcast_services.runtime.database import MIGRATIONS, Database
-from ballotcast_services.runtime.desk_log import log_page
+from ballotcast_services.runtime.desk_log import log_entry, log_page
 from ballotcast_services.runtime.rpc import Context
 
 _BY_A_KEY = "key "
@@ -21,6 +22,11 @@ _BY_A_KEY = "key "
 def _acts(rows: Sequence[Any]) -> Iterator[pb.LogEntry]:
     for number, record in rows:
         act = Act.FromString(record)
+        if act.HasField("outcome"):
+            yield log_entry(
+                f"act {number}", act.cycle, act.outcome, act.author, act.act_time.ToDatetime(UTC), act.reason
+            )
+            continue
         parts = (act.tracker and f"{act.tracker} tracker", " ".join(f"Run {each}" for each in act.run_ids))
         summary = "; ".join(filter(None, (*parts, act.note and f"note: {act.note}")))
         yield pb.LogEntry(
@@ -37,21 +43,20 @@ def _acts(rows: Sequence[Any]) -> Iterator[pb.LogEntry]:
 def _night_entries(rows: Sequence[Any]) -> Iterator[pb.LogEntry]:
     for number, cycle, record in rows:
         entry = NightEntry.FromString(record)
-        about = (
-            "a rehearsal" if entry.rehearsal else "election night",
-            entry.unit,
-            entry.party,
-            entry.detail,
+        outcome = entry.outcome if entry.HasField("outcome") else _night_outcome(entry)
+        outcome.summary = ", ".join(
+            filter(None, ("a rehearsal" if entry.rehearsal else "election night", outcome.summary))
         )
-        yield pb.LogEntry(
-            id=f"night {number}",
-            act_time=entry.entry_time,
-            cycle=cycle,
-            author=entry.author,
-            action=entry.action,
-            summary=", ".join(filter(None, about)),
-            reason=entry.reason,
+        yield log_entry(
+            f"night {number}", cycle, outcome, entry.author, entry.entry_time.ToDatetime(UTC), entry.reason
         )
+
+
+def _night_outcome(entry: NightEntry) -> Outcome:
+    """Word an entry that has no Outcome, such as one of the AP's proposals."""
+    return Outcome(
+        action=entry.action, summary=", ".join(filter(None, (entry.unit, entry.party, entry.detail)))
+    )
 
 
 def _starts(runs: Sequence[Run]) -> Iterator[pb.LogEntry]:

@@ -8,8 +8,10 @@ from ballotcast.errors import NotFoundError
 from ballotcast.models.configuration import Configuration
 from ballotcast.pipeline import RunSettings
 from ballotcast.runs.policy import acts
+from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.series import Series
 from ballotcast.runs.states import word
+from ballotcast.sources.sample import SAMPLE_YEAR
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RunKind
 from ballotcast.v1.night_pb2 import NightState
@@ -17,8 +19,16 @@ from ballotcast.v1.values_pb2 import Outlook, Results, Workings
 from ballotcast.wire.hashing import content_hash
 from ballotcast_services.runtime.database import Connection
 
-STARTS_A_SCHEDULE = "NOT sample AND kind <> 'trial' AND (tracker = '' OR state = 'finished')"
-"""The condition on a Run that turns on what it is a Run of. A tracker that could not be computed stays off."""
+NEW_INPUTS, DAILY = "new inputs", "daily schedule"
+"""The authors of scheduled Runs, with which their request ids begin."""
+STARTS_A_SCHEDULE = (
+    "NOT sample AND kind <> 'trial' AND (publication IN ('published', 'withdrawn')"
+    f" OR (tracker = '' OR state = 'finished') AND coalesce(request_id, '') !~ '^({NEW_INPUTS}|{DAILY}) ')"
+)
+"""The condition on a Run that turns on what it is a Run of: readers have had it, or an editor started it.
+
+A tracker that could not be computed stays off.
+"""
 _STANDING_ACTIONS = [word(pb.Action, action) for action in acts.STANDING_ACTIONS]
 
 
@@ -65,7 +75,7 @@ async def first(connection: Connection, clauses: str, *arguments: object) -> pb.
 async def get(connection: Connection, run_id: str, *, for_update: bool = False) -> pb.Run:
     runs = await select(connection, f"WHERE id = $1 {'FOR NO KEY UPDATE' if for_update else ''}", run_id)
     if not runs:
-        raise NotFoundError(f"there is no Run {run_id!r}: see `ballotcast runs list`")
+        raise NotFoundError(f"there is no Run {run_id!r}", hint="see `ballotcast runs list`")
     return runs[0]
 
 
@@ -76,15 +86,38 @@ async def series(connection: Connection, run: pb.Run) -> Series:
         "WHERE (cycle, sample, tracker) = ($1, $2, $3) AND kind <> 'trial' ORDER BY number",
         *(run.cycle, run.sample, run.tracker),
     )
-    night = await connection.fetchval(
-        "SELECT state FROM forecaster.nights WHERE cycle = $1 AND open AND NOT rehearsal", run.cycle
-    )
-    frozen = NightState.FromString(night or b"").forecast.run_id
+    frozen = await _frozen_run_id(connection, run.cycle)
     return Series(
         tuple(runs),
         tuple(await standing_acts(connection, run.cycle)),
         frozen if any(each.id == frozen for each in runs) else "",
     )
+
+
+async def cycle_runs(connection: Connection, cycle: int, sample: bool, approve_every_run: bool) -> CycleRuns:
+    """Load all of a cycle's Series, or the sample's, which cycle 0 names too."""
+    runs = await select(
+        connection,
+        "WHERE $1 IN (0, cycle) AND sample = $2 AND kind <> 'trial' ORDER BY number",
+        cycle,
+        sample,
+    )
+    year = cycle or SAMPLE_YEAR
+    return CycleRuns(
+        cycle,
+        tuple(runs),
+        tuple(await standing_acts(connection, year)),
+        await _frozen_run_id(connection, year),
+        await _started(connection, cycle),
+        approve_every_run,
+    )
+
+
+async def _frozen_run_id(connection: Connection, cycle: int) -> str:
+    night = await connection.fetchval(
+        "SELECT state FROM forecaster.nights WHERE cycle = $1 AND open AND NOT rehearsal", cycle
+    )
+    return NightState.FromString(night or b"").forecast.run_id
 
 
 async def standing_acts(connection: Connection, cycle: int = 0) -> list[pb.Act]:
@@ -96,19 +129,24 @@ async def standing_acts(connection: Connection, cycle: int = 0) -> list[pb.Act]:
     return [pb.Act.FromString(row["record"]) for row in rows]
 
 
-async def add_act(connection: Connection, act: pb.Act, request_id: str = "") -> None:
+async def add_act(connection: Connection, act: pb.Act) -> None:
+    """One that changed nothing is filed apart, so that it never stands."""
     await connection.execute(
-        "INSERT INTO forecaster.acts (cycle, action, request_id, record) VALUES ($1, $2, nullif($3, ''), $4)",
-        *(act.cycle, word(pb.Action, act.action), request_id, act.SerializeToString()),
+        "INSERT INTO forecaster.acts (cycle, action, record) VALUES ($1, $2, $3)",
+        *(act.cycle, word(pb.Action, act.action) if act.outcome.changed else "none", act.SerializeToString()),
     )
 
 
-async def publishing(connection: Connection, cycle: int) -> pb.Publishing:
+async def _started(connection: Connection, cycle: int) -> frozenset[str]:
     rows = await connection.fetch(
-        f"SELECT DISTINCT tracker FROM forecaster.runs WHERE cycle = $1 AND {STARTS_A_SCHEDULE}",
-        cycle,
+        f"SELECT DISTINCT tracker FROM forecaster.runs WHERE cycle = $1 AND {STARTS_A_SCHEDULE}", cycle
     )
-    return acts.publishing(cycle, await standing_acts(connection, cycle), [row["tracker"] for row in rows])
+    return frozenset(row["tracker"] for row in rows)
+
+
+async def scheduled(connection: Connection, cycle: int) -> list[str]:
+    """List the trackers that are on, with an empty name for the forecast."""
+    return acts.scheduled(await standing_acts(connection, cycle), await _started(connection, cycle))
 
 
 async def settings_of(connection: Connection, run: pb.Run) -> RunSettings:

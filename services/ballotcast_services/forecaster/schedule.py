@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 
 from ballotcast.election.calendar import campaign_day
 from ballotcast.errors import UnavailableError
-from ballotcast.runs.policy.acts import FORECAST
 from ballotcast.runs.repeats import retry_time
 from ballotcast.runs.states import NO_MODEL
 from ballotcast.trackers.names import NO_POLLS
@@ -16,7 +15,6 @@ from ballotcast_services.forecaster.starting import start_run
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.rpc import as_error
 
-_NEW_INPUTS, _DAILY = "new inputs", "daily schedule"
 _AFTER_A_REFUSAL = timedelta(minutes=1)
 
 
@@ -41,15 +39,15 @@ class Schedule:
         local = now.astimezone(settings.timezone)
         for each in await self._desk.cycles_in_use():
             async with self._desk.database.transaction() as connection:
-                scheduled = (await records.publishing(connection, each.cycle)).scheduled
+                scheduled = await records.scheduled(connection, each.cycle)
             campaign = each.cycle - 4 < local.year and campaign_day(now) <= date.fromisoformat(
                 each.election_day
             )
-            for tracker in ("" if name == FORECAST else name for name in scheduled):
+            for tracker in scheduled:
                 if each.stamp:
-                    await self._keep(each.cycle, tracker, _NEW_INPUTS, each.stamp, now)
+                    await self._keep(each.cycle, tracker, records.NEW_INPUTS, each.stamp, now)
                 if campaign and local.time() >= settings.daily_at:
-                    await self._keep(each.cycle, tracker, _DAILY, local.date().isoformat(), now)
+                    await self._keep(each.cycle, tracker, records.DAILY, local.date().isoformat(), now)
 
     async def _keep(self, cycle: int, tracker: str, cause: str, name: str, now: datetime) -> None:
         occasion = self._occasions.get((cycle, tracker, cause))
@@ -73,11 +71,11 @@ class Schedule:
             retry = f"attempt {occasion.attempt}" if occasion.attempt > 1 else ""
             parts = (cause, str(request.cycle), occasion.name, request.tracker, retry)
             request.request_id = " ".join(filter(None, parts))
-            run = await start_run(self._desk, request, cause, unless_repeat=cause == _NEW_INPUTS)
+            run = await start_run(self._desk, request, cause, unless_repeat=cause == records.NEW_INPUTS)
             occasion.run_id = run.id
         # The same inputs would be too few again, and the next import is an occasion of its own.
         too_few = run.failure.startswith(NO_POLLS) or (
-            cause == _NEW_INPUTS and run.failure.startswith(NO_MODEL)
+            cause == records.NEW_INPUTS and run.failure.startswith(NO_MODEL)
         )
         if run.state == RUN_STATE_FINISHED or too_few:
             occasion.look_time = None

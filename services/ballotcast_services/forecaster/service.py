@@ -2,6 +2,8 @@
 
 from collections.abc import AsyncIterator
 
+from google.protobuf.message import Message
+
 from ballotcast.v1 import internal_pb2 as internal
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
@@ -10,19 +12,23 @@ from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_ser
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2_grpc import RunServiceServicer, add_RunServiceServicer_to_server
 from ballotcast.v1.values_pb2 import Outlook, Workings
-from ballotcast_services.forecaster import acting, explaining, records, viewing
+from ballotcast_services.forecaster import explaining, publishing_acts, records, review_acts, viewing
 from ballotcast_services.forecaster.backfill import backfill
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.driving import Driver
 from ballotcast_services.forecaster.log import PublishingLog
 from ballotcast_services.forecaster.night.methods import NightMethods
-from ballotcast_services.forecaster.reviewing import cancel_run, review_run, withdraw_input
 from ballotcast_services.forecaster.schedule import Schedule
-from ballotcast_services.forecaster.starting import start_run
+from ballotcast_services.forecaster.starting import start_asked_run
 from ballotcast_services.forecaster.tracking import stored_tracker
 from ballotcast_services.forecaster.upkeep import Upkeep
+from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of
 from ballotcast_services.runtime.service import Service
+
+
+def _asked(request: Message, context: Context) -> Asked:
+    return Asked.of("forecaster", request, author_of(context))
 
 
 class Runs(NightMethods, RunServiceServicer):
@@ -31,7 +37,7 @@ class Runs(NightMethods, RunServiceServicer):
         self._desk = desk
 
     async def StartRun(self, request: pb.StartRunRequest, context: Context) -> pb.Run:
-        return await start_run(self._desk, request, author_of(context))
+        return await start_asked_run(self._desk, request, _asked(request, context))
 
     async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
         return await viewing.run_with_progress(self._desk, request.run_id)
@@ -40,30 +46,31 @@ class Runs(NightMethods, RunServiceServicer):
         return viewing.watch_run(self._desk, request.run_id)
 
     async def CancelRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
-        return await cancel_run(self._desk, request.run_id, author_of(context))
+        return await review_acts.cancel_run(self._desk, request, _asked(request, context))
 
     async def ListRuns(self, request: pb.ListRunsRequest, context: Context) -> pb.ListRunsResponse:
         return await viewing.list_runs(self._desk, request)
 
     async def ApproveRun(self, request: pb.ReviewRunRequest, context: Context) -> pb.Run:
-        return await review_run(self._desk, request, author_of(context), approve=True)
+        return await review_acts.approve_run(self._desk, request, _asked(request, context))
 
     async def WithdrawRun(self, request: pb.ReviewRunRequest, context: Context) -> pb.Run:
-        return await review_run(self._desk, request, author_of(context), approve=False)
+        return await review_acts.withdraw_run(self._desk, request, _asked(request, context))
 
     async def WithdrawInput(
         self, request: pb.WithdrawInputRequest, context: Context
     ) -> pb.WithdrawInputResponse:
-        return await withdraw_input(self._desk, request, author_of(context))
+        request.validate_only |= request.check
+        return await review_acts.withdraw_input(self._desk, request, _asked(request, context))
 
     async def ChangePublishing(self, request: pb.ActRequest, context: Context) -> pb.Publishing:
-        return await acting.change_publishing(self._desk, request, author_of(context))
+        return await publishing_acts.change_publishing(self._desk, request, _asked(request, context))
 
     async def ListActs(self, request: pb.ListActsRequest, context: Context) -> pb.ListActsResponse:
-        return await acting.list_acts(self._desk, request)
+        return await publishing_acts.list_acts(self._desk, request)
 
     def Backfill(self, request: pb.BackfillRequest, context: Context) -> AsyncIterator[pb.BackfillProgress]:
-        return backfill(self._desk, request, author_of(context))
+        return backfill(self._desk, request, _asked(request, context))
 
     async def ReproduceRun(self, request: pb.GetRunRequest, context: Context) -> pb.Reproduction:
         return await explaining.reproduce_run(self._desk, request.run_id)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from ballotcast.models.configuration import Configuration
+from ballotcast.runs.acts.starts import start_outcome
 from ballotcast.runs.policy.acts import checked_tracker
 from ballotcast.runs.policy.holds import day_to_vet
 from ballotcast.runs.policy.series import are_twins
@@ -14,6 +15,7 @@ from ballotcast.v1.run_service_pb2 import RUN_STATE_ESTIMATING, Run, StartRunReq
 from ballotcast.wire.times import timestamp
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.runtime.requests import Asked
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,31 @@ async def draft_run(desk: Desk, request: StartRunRequest, author: str) -> Draft:
     )
     sign(run, settings.configuration)
     return Draft(run, settings.configuration)
+
+
+async def start_asked_run(desk: Desk, request: StartRunRequest, asked: Asked) -> Run:
+    """Start a Run for an editor. A retry gets that Run as it now stands, with the first Outcome."""
+    async with desk.database.transaction() as connection:
+        first = await asked.first_answer(connection, Run)
+    if not first:
+        trial, state = (
+            is_trial(request, desk.configuration, datetime.now(UTC)),
+            await desk.current(request.cycle),
+        )
+        outcome = asked.told(
+            start_outcome(state, checked_tracker(request.tracker), request.as_of, trial=trial)
+        )
+        if asked.validate_only:
+            return Run(cycle=request.cycle, tracker=request.tracker, outcome=outcome)
+        run = await start_run(desk, request, asked.author)
+
+        async def started(*_: object) -> Run:
+            return Run(id=run.id, outcome=outcome)
+
+        first = await desk.act_once(run.cycle, asked, Run, started)
+    answer = await desk.run(first.id)
+    answer.outcome.CopyFrom(first.outcome)
+    return answer
 
 
 async def start_run(desk: Desk, request: StartRunRequest, author: str, *, unless_repeat: bool = False) -> Run:

@@ -50,9 +50,9 @@ class Upkeep:
             cycles = await connection.fetch(
                 "SELECT DISTINCT cycle FROM forecaster.runs WHERE publication = 'published' AND NOT sample"
             )
-            states = [await records.publishing(connection, row["cycle"]) for row in cycles]
-        for state, product in itertools.product(states, (FORECAST, *TRACKERS)):
-            SCHEDULED.labels(state.cycle, product).set(product in state.scheduled)
+            on = {row["cycle"]: await records.scheduled(connection, row["cycle"]) for row in cycles}
+        for cycle, tracker in itertools.product(on, ("", *TRACKERS)):
+            SCHEDULED.labels(cycle, tracker or FORECAST).set(tracker in on[cycle])
 
     async def expire(self) -> None:
         """Delete old trials and failed Runs. Whatever was ever up for publication is kept."""

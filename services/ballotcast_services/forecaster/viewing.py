@@ -1,17 +1,18 @@
 """Runs as an editor follows them, and as api is told of them."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from ballotcast.errors import UnavailableError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.night.views import readers_night
 from ballotcast.runs.policy.catalogue import stamped
-from ballotcast.runs.policy.series import Series
+from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.states import has_ended, word
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import Catalogue, GetCatalogueRequest
-from ballotcast_services.forecaster import records
+from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.driving import unmerged
 from ballotcast_services.forecaster.night import store
@@ -70,22 +71,27 @@ async def status(desk: Desk, cycle: int) -> pb.Status:
     view = (
         await desk.snapshots.ingest.GetInputStatus(pb.GetStatusRequest(cycle=cycle)) if cycle else pb.Status()
     )
-    own = "WHERE (cycle = $1 AND NOT sample OR $1 = 0 AND sample)"
-    async with desk.database.transaction() as connection:
-        view.held.extend(
-            await records.select(connection, f"{own} AND publication = 'held' ORDER BY number DESC", cycle)
-        )
-        latest = await records.first(
-            connection, f"{own} AND tracker = '' AND kind <> 'trial' ORDER BY as_of DESC, number DESC", cycle
-        )
-        series = await records.series(connection, latest) if latest else Series()
-        if cycle:
-            view.publishing.CopyFrom(await records.publishing(connection, cycle))
-    if latest:
-        view.latest.CopyFrom(latest)
+    state = await desk.current(cycle)
+    series = state.series[""]
+    view.held.extend(run for run in reversed(state.runs) if run.publication == pb.PUBLICATION_HELD)
+    view.failed.extend(state.failed)
+    view.outdated.extend(await _undecided(desk, state))
+    if cycle:
+        view.publishing.CopyFrom(state.publishing())
+    if series.runs:
+        view.latest.CopyFrom(max(series.runs, key=lambda run: (run.as_of, series.place(run))))
     if standing := series.standing:
         view.headline.CopyFrom(stamped(await desk.forecast(standing, HEADLINE), standing, series))
     return view
+
+
+async def _undecided(desk: Desk, state: CycleRuns) -> list[pb.OutdatedRun]:
+    """List the readers' outdated Runs that no Run under way may replace, and that no editor has kept."""
+    busy = {run.tracker for run in state.runs if not has_ended(run)}
+    idle = replace(state, runs=tuple(run for run in state.runs if run.tracker not in busy))
+    return [
+        each for each in (await input_checks.readers_outdated(desk, idle)).values() if not state.is_kept(each)
+    ]
 
 
 async def catalogue(desk: Desk, request: GetCatalogueRequest) -> Catalogue:

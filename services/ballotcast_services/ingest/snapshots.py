@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from ballotcast.election.calendar import campaign_day
 from ballotcast.errors import NotFoundError
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, table_time
+from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Tables, table_time
 from ballotcast.pipeline import input_ages
+from ballotcast.runs.input_changes import embargoed_rows
 from ballotcast.runs.trials import requested_day, requested_snapshot
 from ballotcast.snapshot import Snapshot
 from ballotcast.v1 import internal_pb2 as pb
@@ -47,9 +48,12 @@ def _packed(snapshot: Snapshot) -> tuple[str, bytes]:
     return content_hash(content), zlib.compress(content, level=1)
 
 
-def _imported_rows(holdings: Holdings, import_id: int) -> list[NamedTable]:
-    tables = {name: holdings.ledger.stored_by(kind, import_id) for name, kind in KINDS.items()}
+def _named(tables: Tables) -> list[NamedTable]:
     return [NamedTable(kind=name, table=encode_table(rows)) for name, rows in tables.items() if len(rows)]
+
+
+def _imported_rows(holdings: Holdings, import_id: int) -> list[NamedTable]:
+    return _named({name: holdings.ledger.stored_by(kind, import_id) for name, kind in KINDS.items()})
 
 
 def _input_status(holdings: Holdings, now: datetime) -> Status:
@@ -104,6 +108,12 @@ class SnapshotKeeper(SnapshotServiceServicer):
         if not (tables := await asyncio.to_thread(_imported_rows, holdings, request.import_id)):
             raise NotFoundError(f"{request.cycle} has no import {request.import_id} that stored any row")
         return pb.ImportedRows(tables=tables)
+
+    async def GetEmbargoedRows(self, request: GetStatusRequest, context: Context) -> pb.ImportedRows:
+        holdings = await self._store.holdings(request.cycle)
+        return pb.ImportedRows(
+            tables=await asyncio.to_thread(lambda: _named(embargoed_rows(holdings, datetime.now(UTC))))
+        )
 
     async def ListStamps(self, request: pb.ListStampsRequest, context: Context) -> pb.ListStampsResponse:
         response = pb.ListStampsResponse()

@@ -19,11 +19,11 @@ def _day(time: Timestamp, words: Words) -> str:
 
 
 def desk_notes(source: Forecast | Bulletin | TrackerHeading, words: Words) -> list[Note]:
-    """List the editor's note and the pause, if there are any."""
+    """List the editors' notes and the pause, if there are any."""
     _, notes = words.gettext, []
     if source.HasField("editors_note"):
-        label = _("Editor\u2019s note, {day}", day=_day(source.editors_note.post_time, words))
-        notes.append(Note(label, source.editors_note.text))
+        for each in (source.editors_note, *source.editors_note.others):
+            notes.append(Note(_("Editor\u2019s note, {day}", day=_day(each.post_time, words)), each.text))
     if source.HasField("pause_time"):
         since = words.moment(source.pause_time)
         notes.append(Note(_("Paused"), _("We stopped updating these figures on {time}.", time=since)))

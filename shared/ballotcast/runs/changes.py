@@ -11,6 +11,7 @@ from ballotcast.errors import InputError, NotFoundError
 from ballotcast.runs.policy.catalogue import Catalogue
 from ballotcast.runs.policy.series import Series, is_withdrawn, notice_of
 from ballotcast.v1.forecast_pb2 import Notice
+from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.run_service_pb2 import Run
 from ballotcast.wire.hashing import content_hash
 
@@ -28,7 +29,7 @@ class Cursor:
     run_id: str
     """The Run that it shows, or "" if none."""
     remarks: str
-    """A hash of the notices, the editor's note and the pause that it shows."""
+    """A hash of the notices, the editors' notes, the pause and the freeze that it shows."""
 
     @property
     def text(self) -> str:
@@ -47,6 +48,9 @@ class Step:
     standing: Run | None
     """The Run to show after this step."""
     withdrawn: Notice | None
+    earlier_day: Run | None
+    """A Run that was published into the history, and did not become the latest."""
+    bulletin: Bulletin
     cursor: Cursor
 
 
@@ -58,34 +62,39 @@ def _withdrawn(notice: Notice) -> Moment:
     return notice.withdraw_time.ToMicroseconds(), notice.run_id
 
 
-def _since(moment: Moment, series: Series, left: Series) -> Iterator[tuple[Moment, Notice | None]]:
+def _since(moment: Moment, series: Series, left: Series) -> Iterator[tuple[Moment, Notice | Run]]:
     """Yield the later events of the watched Series, and the withdrawals of the one that the watcher is leaving."""
-    for run in takewhile(lambda run: _published(run)[0] >= moment[0], reversed(series.shown)):
+    for run in takewhile(lambda run: _published(run)[0] >= moment[0], reversed(series.by_publication)):
         if _published(run) > moment:
-            yield _published(run), None
+            yield _published(run), run
     for each in (series, left):
         for notice in takewhile(lambda notice: _withdrawn(notice)[0] >= moment[0], reversed(each.withdrawn)):
             if _withdrawn(notice) > moment:
                 yield _withdrawn(notice), notice
 
 
-def next_step(catalogue: Catalogue, cycle: int, cursor: Cursor | None) -> Step | None:
+def next_step(catalogue: Catalogue, cycle: int, cursor: Cursor | None, tracker: str = "") -> Step | None:
     """Give the first change after the cursor, or None if the watcher is up to date.
 
     With no cursor, the step is to what stands now. A Run that has been withdrawn is never shown on the way.
     """
     try:
-        series = catalogue.of_cycle(cycle)
+        series = catalogue.of_cycle(cycle, tracker)
     except NotFoundError:
         series = Series()
-    bulletin = catalogue.bulletin(cycle)
-    for name in ("run_id", "as_of", "frozen"):
-        bulletin.ClearField(name)
+    bulletin = catalogue.bulletin(cycle, tracker)
+    bulletin.run_id = bulletin.as_of = ""
     remarks = content_hash(bulletin.SerializeToString(deterministic=True))
 
-    def step(standing: Run | None, withdrawn: Notice | None, moment: Moment) -> Step:
+    def step(standing: Run | None, event: Notice | Run | None, moment: Moment) -> Step:
+        if standing:
+            bulletin.run_id, bulletin.as_of = standing.id, standing.as_of
         return Step(
-            standing, withdrawn, Cursor(catalogue.edition, moment, standing.id if standing else "", remarks)
+            standing,
+            event if isinstance(event, Notice) else None,
+            event if isinstance(event, Run) and event.id != bulletin.run_id else None,
+            bulletin,
+            Cursor(catalogue.edition, moment, bulletin.run_id, remarks),
         )
 
     if cursor is None:
@@ -94,9 +103,9 @@ def next_step(catalogue: Catalogue, cycle: int, cursor: Cursor | None) -> Step |
     shown = catalogue.runs.get(cursor.run_id)
     left = catalogue.series_of(shown) if shown else series
     if events := list(_since(cursor.moment, series, left)):
-        moment, notice = min(events, key=lambda event: event[0])
-        stood = (run for run in reversed(series.shown) if _published(run) <= moment)
-        return step(next(stood, None), notice, moment)
+        moment, event = min(events, key=lambda event: event[0])
+        # Of Runs that were approved together, none but the one that came to stand is shown.
+        stood = (run for run in reversed(series.shown) if _published(run)[0] <= moment[0])
+        return step(next(stood, None), event, moment)
     last = step(series.standing, notice_of(shown) if shown and is_withdrawn(shown) else None, cursor.moment)
-    unchanged = last.cursor.run_id == cursor.run_id and (not cursor.run_id or remarks == cursor.remarks)
-    return None if unchanged else last
+    return None if (last.cursor.run_id, remarks) == (cursor.run_id, cursor.remarks) else last

@@ -9,6 +9,14 @@ from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, 
 CANCELLED, NO_MODEL = "cancelled by", "no model can run"
 """How a Run's failure begins when an editor stopped it, and when its inputs were too few."""
 
+SERIES = {
+    "": "forecast",
+    "approval": "approval tracker",
+    "general": "general-election tracker",
+    "primary": "primary tracker",
+}
+"""What each tracker is called. The forecast's name in the API is empty."""
+
 
 def word(enum: Any, value: int) -> str:
     """An enum's value as tables and people spell it, such as "held"."""
@@ -17,6 +25,12 @@ def word(enum: Any, value: int) -> str:
 
 def standing_of(run: Run) -> str:
     return word(Publication, run.publication) if run.publication else word(RunState, run.state)
+
+
+def title_of(run: Run) -> str:
+    """Name a Run for an editor, as in "the forecast of 2028-10-01 (Run 3f9a12ab34cd)"."""
+    whose = "the sample's" if run.sample else "the"
+    return f"{whose} {SERIES[run.tracker]} of {run.as_of} (Run {run.id})"
 
 
 def age_seconds(run: Run) -> int:

@@ -86,7 +86,7 @@ def _with_nominee(
     ]
     if not meant:
         raise NotFoundError(
-            f"no poll has {candidate!r} as its {party} candidate: see `ballotcast polls pairings`"
+            f"no poll has {candidate!r} as its {party} candidate", hint="see `ballotcast polls pairings`"
         )
     if len(meant) > 1:
         raise InputError(

@@ -638,19 +638,27 @@ class EditorsNote(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     POST_TIME_FIELD_NUMBER: _builtins.int
+    OTHERS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """Plain text, never markup."""
     @_builtins.property
     def post_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def others(self) -> _containers.RepeatedCompositeFieldContainer[Global___EditorsNote]:
+        """The other notes that stand, newest first. Show them too. A pause's note and an approval's can stand beside the
+        desk's own.
+        """
+
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         post_time: _timestamp_pb2.Timestamp | None = ...,
+        others: _abc.Iterable[Global___EditorsNote] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["post_time", b"post_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["post_time", b"post_time", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["others", b"others", "post_time", b"post_time", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -153,22 +153,26 @@ class WatchChangesRequest(_message.Message):
     CYCLE_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
+    TRACKER_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. By default the latest that has a published Run."""
     model: _builtins.str
     """By default the ensemble."""
     after: _builtins.str
     """The cursor of the last change that you received. The stream then begins with those that you missed."""
+    tracker: _builtins.str
+    """"approval", "general" or "primary", to watch that tracker. Its changes have a bulletin and no forecast."""
     def __init__(
         self,
         *,
         cycle: _builtins.int = ...,
         model: _builtins.str = ...,
         after: _builtins.str = ...,
+        tracker: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cycle", b"cycle", "model", b"model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cycle", b"cycle", "model", b"model", "tracker", b"tracker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -176,15 +180,21 @@ Global___WatchChangesRequest: _TypeAlias = WatchChangesRequest  # noqa: Y015
 
 @_typing.final
 class PublishedChange(_message.Message):
-    """A publication, a withdrawal, or a change to the editor's note or the pause."""
+    """A publication, a withdrawal, or a change to the editors' notes, the pause or the freeze."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FORECAST_FIELD_NUMBER: _builtins.int
     WITHDRAWN_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
+    BULLETIN_FIELD_NUMBER: _builtins.int
+    HISTORY_AS_OF_FIELD_NUMBER: _builtins.int
+    HISTORY_RUN_ID_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Send it as `after` to go on from here, on any replica."""
+    history_as_of: _builtins.str
+    """Present when the change is to an earlier day, as in a backfill: the day, and the Run that was published for it."""
+    history_run_id: _builtins.str
     @_builtins.property
     def forecast(self) -> _forecast_pb2.Forecast:
         """What to show after this change. Absent when nothing stands for the model."""
@@ -193,16 +203,23 @@ class PublishedChange(_message.Message):
     def withdrawn(self) -> _forecast_pb2.Notice:
         """Present when the change is a withdrawal. The withdrawn Run need not be the one that you were showing."""
 
+    @_builtins.property
+    def bulletin(self) -> Global___Bulletin:
+        """Which Run stands after this change, with the desk's notes."""
+
     def __init__(
         self,
         *,
         forecast: _forecast_pb2.Forecast | None = ...,
         withdrawn: _forecast_pb2.Notice | None = ...,
         cursor: _builtins.str = ...,
+        bulletin: Global___Bulletin | None = ...,
+        history_as_of: _builtins.str = ...,
+        history_run_id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["forecast", b"forecast", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bulletin", b"bulletin", "forecast", b"forecast", "withdrawn", b"withdrawn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "forecast", b"forecast", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bulletin", b"bulletin", "cursor", b"cursor", "forecast", b"forecast", "history_as_of", b"history_as_of", "history_run_id", b"history_run_id", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -59,6 +59,11 @@ class SnapshotServiceStub:
                 request_serializer=ballotcast_dot_v1_dot_run__service__pb2.WithdrawInputRequest.SerializeToString,
                 response_deserializer=ballotcast_dot_v1_dot_internal__pb2.ImportedRows.FromString,
                 _registered_method=True)
+        self.GetEmbargoedRows = channel.unary_unary(
+                '/ballotcast.v1.SnapshotService/GetEmbargoedRows',
+                request_serializer=ballotcast_dot_v1_dot_run__service__pb2.GetStatusRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_internal__pb2.ImportedRows.FromString,
+                _registered_method=True)
         self.GetInputStatus = channel.unary_unary(
                 '/ballotcast.v1.SnapshotService/GetInputStatus',
                 request_serializer=ballotcast_dot_v1_dot_run__service__pb2.GetStatusRequest.SerializeToString,
@@ -98,6 +103,13 @@ class SnapshotServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetEmbargoedRows(self, request, context):
+        """The rows whose figures are under embargo now.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetInputStatus(self, request, context):
         """The inputs' half of a Status.
         """
@@ -126,6 +138,11 @@ def add_SnapshotServiceServicer_to_server(servicer, server):
             'GetImportedRows': grpc.unary_unary_rpc_method_handler(
                     servicer.GetImportedRows,
                     request_deserializer=ballotcast_dot_v1_dot_run__service__pb2.WithdrawInputRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_internal__pb2.ImportedRows.SerializeToString,
+            ),
+            'GetEmbargoedRows': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEmbargoedRows,
+                    request_deserializer=ballotcast_dot_v1_dot_run__service__pb2.GetStatusRequest.FromString,
                     response_serializer=ballotcast_dot_v1_dot_internal__pb2.ImportedRows.SerializeToString,
             ),
             'GetInputStatus': grpc.unary_unary_rpc_method_handler(
@@ -242,6 +259,33 @@ class SnapshotService:
             target,
             '/ballotcast.v1.SnapshotService/GetImportedRows',
             ballotcast_dot_v1_dot_run__service__pb2.WithdrawInputRequest.SerializeToString,
+            ballotcast_dot_v1_dot_internal__pb2.ImportedRows.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEmbargoedRows(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.SnapshotService/GetEmbargoedRows',
+            ballotcast_dot_v1_dot_run__service__pb2.GetStatusRequest.SerializeToString,
             ballotcast_dot_v1_dot_internal__pb2.ImportedRows.FromString,
             options,
             channel_credentials,

@@ -45,6 +45,8 @@ class SnapshotServiceStub:
     """The cycles in use, and how far their inputs have come."""
     GetImportedRows: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.WithdrawInputRequest, _internal_pb2.ImportedRows]
     """The rows that the named import stored, even if it has been undone."""
+    GetEmbargoedRows: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetStatusRequest, _internal_pb2.ImportedRows]
+    """The rows whose figures are under embargo now."""
     GetInputStatus: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetStatusRequest, _run_service_pb2.Status]
     """The inputs' half of a Status."""
 
@@ -61,6 +63,8 @@ class SnapshotServiceAsyncStub(SnapshotServiceStub):
     """The cycles in use, and how far their inputs have come."""
     GetImportedRows: _aio.UnaryUnaryMultiCallable[_run_service_pb2.WithdrawInputRequest, _internal_pb2.ImportedRows]  # type: ignore[assignment]
     """The rows that the named import stored, even if it has been undone."""
+    GetEmbargoedRows: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetStatusRequest, _internal_pb2.ImportedRows]  # type: ignore[assignment]
+    """The rows whose figures are under embargo now."""
     GetInputStatus: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetStatusRequest, _run_service_pb2.Status]  # type: ignore[assignment]
     """The inputs' half of a Status."""
 
@@ -98,6 +102,14 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_internal_pb2.ImportedRows, _abc.Awaitable[_internal_pb2.ImportedRows]]:
         """The rows that the named import stored, even if it has been undone."""
+
+    @_abc_1.abstractmethod
+    def GetEmbargoedRows(
+        self,
+        request: _run_service_pb2.GetStatusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_internal_pb2.ImportedRows, _abc.Awaitable[_internal_pb2.ImportedRows]]:
+        """The rows whose figures are under embargo now."""
 
     @_abc_1.abstractmethod
     def GetInputStatus(

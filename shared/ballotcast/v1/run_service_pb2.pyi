@@ -128,7 +128,7 @@ class _ActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Action.ValueTy
     ACTION_PAUSE: _Action.ValueType  # 1
     ACTION_RESUME: _Action.ValueType  # 2
     ACTION_NOTE: _Action.ValueType  # 3
-    """Puts up an editor's note in place of the last or, with no text, takes that down."""
+    """Puts up an editor's note in place of the last of its life or, with no text, takes that down."""
     ACTION_ON: _Action.ValueType  # 4
     """Turns the forecast or a tracker on or off for a cycle."""
     ACTION_OFF: _Action.ValueType  # 5
@@ -136,6 +136,8 @@ class _ActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Action.ValueTy
     ACTION_DISCARD: _Action.ValueType  # 7
     ACTION_WITHDRAW: _Action.ValueType  # 8
     ACTION_CANCEL: _Action.ValueType  # 9
+    ACTION_KEEP: _Action.ValueType  # 10
+    """Leaves readers their Run of the forecast or a tracker, though some of its inputs have been taken back."""
 
 class Action(_Action, metaclass=_ActionEnumTypeWrapper):
     """What the desk can do about publishing."""
@@ -144,7 +146,7 @@ ACTION_UNSPECIFIED: Action.ValueType  # 0
 ACTION_PAUSE: Action.ValueType  # 1
 ACTION_RESUME: Action.ValueType  # 2
 ACTION_NOTE: Action.ValueType  # 3
-"""Puts up an editor's note in place of the last or, with no text, takes that down."""
+"""Puts up an editor's note in place of the last of its life or, with no text, takes that down."""
 ACTION_ON: Action.ValueType  # 4
 """Turns the forecast or a tracker on or off for a cycle."""
 ACTION_OFF: Action.ValueType  # 5
@@ -152,7 +154,37 @@ ACTION_APPROVE: Action.ValueType  # 6
 ACTION_DISCARD: Action.ValueType  # 7
 ACTION_WITHDRAW: Action.ValueType  # 8
 ACTION_CANCEL: Action.ValueType  # 9
+ACTION_KEEP: Action.ValueType  # 10
+"""Leaves readers their Run of the forecast or a tracker, though some of its inputs have been taken back."""
 Global___Action: _TypeAlias = Action  # noqa: Y015
+
+class _NoteLife:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _NoteLifeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoteLife.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    NOTE_LIFE_UNSPECIFIED: _NoteLife.ValueType  # 0
+    """In a request: a new text is the standing note, and taking down means the newest note."""
+    NOTE_LIFE_STANDING: _NoteLife.ValueType  # 1
+    """Until an editor takes it down."""
+    NOTE_LIFE_PAUSE: _NoteLife.ValueType  # 2
+    """Until the pause ends."""
+    NOTE_LIFE_APPROVAL: _NoteLife.ValueType  # 3
+    """For a week of Runs, on the forecast or the tracker whose Run was approved with it."""
+
+class NoteLife(_NoteLife, metaclass=_NoteLifeEnumTypeWrapper):
+    """How long a note to readers stands. Each kind is put up, changed and taken down by itself."""
+
+NOTE_LIFE_UNSPECIFIED: NoteLife.ValueType  # 0
+"""In a request: a new text is the standing note, and taking down means the newest note."""
+NOTE_LIFE_STANDING: NoteLife.ValueType  # 1
+"""Until an editor takes it down."""
+NOTE_LIFE_PAUSE: NoteLife.ValueType  # 2
+"""Until the pause ends."""
+NOTE_LIFE_APPROVAL: NoteLife.ValueType  # 3
+"""For a week of Runs, on the forecast or the tracker whose Run was approved with it."""
+Global___NoteLife: _TypeAlias = NoteLife  # noqa: Y015
 
 @_typing.final
 class StartRunRequest(_message.Message):
@@ -380,11 +412,17 @@ class Review(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     REVIEW_TIME_FIELD_NUMBER: _builtins.int
     INPUT_FIELD_NUMBER: _builtins.int
+    READERS_NOTE_FIELD_NUMBER: _builtins.int
+    CORRECTED_FIELD_NUMBER: _builtins.int
     decision: Global___Publication.ValueType
     author: _builtins.str
     note: _builtins.str
     input: _builtins.str
     """The input that was withdrawn, if the Run went because it rested on one."""
+    readers_note: _builtins.str
+    """With an approval: what readers are told."""
+    corrected: _builtins.bool
+    """With `input`: the desk had already corrected it, so that later Runs do not have the mistake."""
     @_builtins.property
     def review_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -395,10 +433,12 @@ class Review(_message.Message):
         note: _builtins.str = ...,
         review_time: _timestamp_pb2.Timestamp | None = ...,
         input: _builtins.str = ...,
+        readers_note: _builtins.str = ...,
+        corrected: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["review_time", b"review_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "decision", b"decision", "input", b"input", "note", b"note", "review_time", b"review_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "corrected", b"corrected", "decision", b"decision", "input", b"input", "note", b"note", "readers_note", b"readers_note", "review_time", b"review_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -512,6 +552,9 @@ class ReviewRunRequest(_message.Message):
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    READERS_NOTE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    RECOMPUTED_CYCLE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     note: _builtins.str
     """Required for a withdrawal, and then shown to readers."""
@@ -525,6 +568,12 @@ class ReviewRunRequest(_message.Message):
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
+    readers_note: _builtins.str
+    """For an approval: a note that readers see with the Run, for a week."""
+    reason: _builtins.str
+    """Why, for the log. For an approval or a discard, `note` will do as well."""
+    recomputed_cycle: _builtins.int
+    """For ApproveRun, in place of `run_id`: every held recomputed day of this cycle that passed its sanity checks."""
     def __init__(
         self,
         *,
@@ -535,10 +584,13 @@ class ReviewRunRequest(_message.Message):
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        readers_note: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        recomputed_cycle: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "seen_readers_run_id", b"seen_readers_run_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "note", b"note", "outcome_etag", b"outcome_etag", "request_id", b"request_id", "run_id", b"run_id", "seen_publication", b"seen_publication", "seen_readers_run_id", b"seen_readers_run_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "note", b"note", "outcome_etag", b"outcome_etag", "readers_note", b"readers_note", "reason", b"reason", "recomputed_cycle", b"recomputed_cycle", "request_id", b"request_id", "run_id", b"run_id", "seen_publication", b"seen_publication", "seen_readers_run_id", b"seen_readers_run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seen_readers_run_id: _TypeAlias = _typing.Literal["seen_readers_run_id"]  # noqa: Y015
     _WhichOneofArgType__seen_readers_run_id: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id"]  # noqa: Y015
@@ -548,7 +600,7 @@ Global___ReviewRunRequest: _TypeAlias = ReviewRunRequest  # noqa: Y015
 
 @_typing.final
 class WithdrawInputRequest(_message.Message):
-    """Names an input by exactly one of `poll_id`, `pollster`, `import_id` and `since_run_id`."""
+    """Names an input by exactly one of `poll_id`, `pollster`, `import_id`, `since_run_id` and `outdated_run_id`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -562,6 +614,9 @@ class WithdrawInputRequest(_message.Message):
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    OUTDATED_RUN_ID_FIELD_NUMBER: _builtins.int
+    KEEP_PRESENT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     poll_id: _builtins.str
     pollster: _builtins.str
@@ -569,7 +624,7 @@ class WithdrawInputRequest(_message.Message):
     note: _builtins.str
     """Required, and shown to readers."""
     check: _builtins.bool
-    """Change nothing, and only list the Runs that would go."""
+    """The same as `validate_only`."""
     since_run_id: _builtins.str
     """For any other mistake: this Run, and every Run of its forecast or tracker that started later."""
     validate_only: _builtins.bool
@@ -578,6 +633,14 @@ class WithdrawInputRequest(_message.Message):
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     request_id: _builtins.str
     """A retry with the same id gets the first answer, and changes nothing."""
+    outdated_run_id: _builtins.str
+    """Whichever of this Run's rows have since been taken back or corrected."""
+    keep_present: _builtins.bool
+    """The stored figures are right now, so the Runs that have them stay. That is assumed of a poll that the desk has
+    amended, or whose earlier figures it has brought back.
+    """
+    reason: _builtins.str
+    """Why, for the log."""
     def __init__(
         self,
         *,
@@ -591,10 +654,13 @@ class WithdrawInputRequest(_message.Message):
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        outdated_run_id: _builtins.str = ...,
+        keep_present: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cycle", b"cycle", "import_id", b"import_id", "note", b"note", "outcome_etag", b"outcome_etag", "poll_id", b"poll_id", "pollster", b"pollster", "request_id", b"request_id", "since_run_id", b"since_run_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cycle", b"cycle", "import_id", b"import_id", "keep_present", b"keep_present", "note", b"note", "outcome_etag", b"outcome_etag", "outdated_run_id", b"outdated_run_id", "poll_id", b"poll_id", "pollster", b"pollster", "reason", b"reason", "request_id", b"request_id", "since_run_id", b"since_run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -629,6 +695,41 @@ class WithdrawInputResponse(_message.Message):
 Global___WithdrawInputResponse: _TypeAlias = WithdrawInputResponse  # noqa: Y015
 
 @_typing.final
+class DeskNote(_message.Message):
+    """A note that readers see now."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LIFE_FIELD_NUMBER: _builtins.int
+    TRACKER_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    POST_TIME_FIELD_NUMBER: _builtins.int
+    life: Global___NoteLife.ValueType
+    tracker: _builtins.str
+    """For an approval's note: its tracker, or empty for the forecast."""
+    text: _builtins.str
+    author: _builtins.str
+    @_builtins.property
+    def post_time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        life: Global___NoteLife.ValueType = ...,
+        tracker: _builtins.str = ...,
+        text: _builtins.str = ...,
+        author: _builtins.str = ...,
+        post_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["post_time", b"post_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "life", b"life", "post_time", b"post_time", "text", b"text", "tracker", b"tracker"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeskNote: _TypeAlias = DeskNote  # noqa: Y015
+
+@_typing.final
 class Act(_message.Message):
     """One act of the desk about publishing: who did what, when and why."""
 
@@ -642,6 +743,10 @@ class Act(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     ACT_TIME_FIELD_NUMBER: _builtins.int
+    LIFE_FIELD_NUMBER: _builtins.int
+    AWAITED_FIELD_NUMBER: _builtins.int
+    KEPT_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     action: Global___Action.ValueType
     tracker: _builtins.str
@@ -651,12 +756,26 @@ class Act(_message.Message):
     reason: _builtins.str
     """Why, for the desk's own record."""
     author: _builtins.str
+    life: Global___NoteLife.ValueType
+    """Which note it concerns."""
+    kept: _builtins.str
+    """For a keeping: the `etag` of the changes that the editor saw."""
     @_builtins.property
     def run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The Runs that it decided."""
 
     @_builtins.property
     def act_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def awaited(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a resumption: the trackers that keep the pause's notice until their next Run is published. The forecast's
+        name is empty.
+        """
+
+    @_builtins.property
+    def outcome(self) -> _act_pb2.Outcome:
+        """Absent for an act of release 0.2.0."""
+
     def __init__(
         self,
         *,
@@ -668,10 +787,14 @@ class Act(_message.Message):
         reason: _builtins.str = ...,
         author: _builtins.str = ...,
         act_time: _timestamp_pb2.Timestamp | None = ...,
+        life: Global___NoteLife.ValueType = ...,
+        awaited: _abc.Iterable[_builtins.str] | None = ...,
+        kept: _builtins.str = ...,
+        outcome: _act_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time", "action", b"action", "author", b"author", "cycle", b"cycle", "note", b"note", "reason", b"reason", "run_ids", b"run_ids", "tracker", b"tracker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time", "action", b"action", "author", b"author", "awaited", b"awaited", "cycle", b"cycle", "kept", b"kept", "life", b"life", "note", b"note", "outcome", b"outcome", "reason", b"reason", "run_ids", b"run_ids", "tracker", b"tracker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -690,11 +813,12 @@ class ActRequest(_message.Message):
     SEEN_ACT_TIME_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    LIFE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     action: Global___Action.ValueType
-    """One of pause, resume, note, on and off."""
+    """One of pause, resume, note, on, off and keep."""
     tracker: _builtins.str
-    """For on and off: the tracker, or empty for the forecast."""
+    """For on, off, keep and an approval's note: the tracker, or empty for the forecast."""
     note: _builtins.str
     """The editor's note. With a pause or a resumption, it is put up in the same act."""
     reason: _builtins.str
@@ -705,6 +829,8 @@ class ActRequest(_message.Message):
     """A dry run: say what would happen, and change nothing."""
     outcome_etag: _builtins.str
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    life: Global___NoteLife.ValueType
+    """For a note: which one."""
     @_builtins.property
     def seen_act_time(self) -> _timestamp_pb2.Timestamp:
         """The `last_act_time` on the editor's screen. If another editor has acted since, this act is refused."""
@@ -721,10 +847,11 @@ class ActRequest(_message.Message):
         seen_act_time: _timestamp_pb2.Timestamp | None = ...,
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
+        life: Global___NoteLife.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_act_time", b"seen_act_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "cycle", b"cycle", "note", b"note", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "seen_act_time", b"seen_act_time", "tracker", b"tracker", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "cycle", b"cycle", "life", b"life", "note", b"note", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "seen_act_time", b"seen_act_time", "tracker", b"tracker", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -742,6 +869,8 @@ class Publishing(_message.Message):
     SCHEDULED_FIELD_NUMBER: _builtins.int
     LAST_ACT_TIME_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    AWAITED_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     @_builtins.property
     def pause(self) -> Global___Act:
@@ -763,6 +892,14 @@ class Publishing(_message.Message):
     def outcome(self) -> _act_pb2.Outcome:
         """Only in the answer to an act."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___DeskNote]:
+        """Every note that readers see, newest first."""
+
+    @_builtins.property
+    def awaited(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What still shows the last pause's notice, until its next Run is published: "forecast", and trackers by name."""
+
     def __init__(
         self,
         *,
@@ -772,10 +909,12 @@ class Publishing(_message.Message):
         scheduled: _abc.Iterable[_builtins.str] | None = ...,
         last_act_time: _timestamp_pb2.Timestamp | None = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        notes: _abc.Iterable[Global___DeskNote] | None = ...,
+        awaited: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["editors_note", b"editors_note", "last_act_time", b"last_act_time", "outcome", b"outcome", "pause", b"pause"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "editors_note", b"editors_note", "last_act_time", b"last_act_time", "outcome", b"outcome", "pause", b"pause", "scheduled", b"scheduled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "cycle", b"cycle", "editors_note", b"editors_note", "last_act_time", b"last_act_time", "notes", b"notes", "outcome", b"outcome", "pause", b"pause", "scheduled", b"scheduled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -843,6 +982,8 @@ class BackfillRequest(_message.Message):
     FIRST_DAY_FIELD_NUMBER: _builtins.int
     LAST_DAY_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. 0 is the bundled 2016 sample."""
     first_day: _builtins.str
@@ -851,6 +992,10 @@ class BackfillRequest(_message.Message):
     """By default yesterday, or election day for a past cycle."""
     validate_only: _builtins.bool
     """A dry run: say what would happen, and change nothing."""
+    outcome_etag: _builtins.str
+    """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    request_id: _builtins.str
+    """A backfill is safe to repeat without one, since it skips the days that are there. The console's has one."""
     def __init__(
         self,
         *,
@@ -858,10 +1003,12 @@ class BackfillRequest(_message.Message):
         first_day: _builtins.str = ...,
         last_day: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
+        outcome_etag: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "first_day", b"first_day", "last_day", b"last_day", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "first_day", b"first_day", "last_day", b"last_day", "outcome_etag", b"outcome_etag", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1054,6 +1201,8 @@ class Status(_message.Message):
     PUBLISHING_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
     WAITING_ROWS_FIELD_NUMBER: _builtins.int
+    OUTDATED_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     embargoed_polls: _builtins.int
     """How many polls are under embargo."""
@@ -1086,6 +1235,14 @@ class Status(_message.Message):
     def waiting(self) -> _containers.RepeatedCompositeFieldContainer[_input_service_pb2.StoredRow]:
         """The newest of the rows that wait for an editor, and how many there are in all."""
 
+    @_builtins.property
+    def outdated(self) -> _containers.RepeatedCompositeFieldContainer[Global___OutdatedRun]:
+        """The readers' Runs that rest on something since taken back, and that no Run is replacing. Each needs a decision."""
+
+    @_builtins.property
+    def failed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Run]:
+        """The latest Run of the forecast and of each tracker, where that failed."""
+
     def __init__(
         self,
         *,
@@ -1100,14 +1257,52 @@ class Status(_message.Message):
         publishing: Global___Publishing | None = ...,
         waiting: _abc.Iterable[_input_service_pb2.StoredRow] | None = ...,
         waiting_rows: _builtins.int = ...,
+        outdated: _abc.Iterable[Global___OutdatedRun] | None = ...,
+        failed: _abc.Iterable[Global___Run] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["headline", b"headline", "latest", b"latest", "publishing", b"publishing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed_polls", b"embargoed_polls", "feeds", b"feeds", "headline", b"headline", "held", b"held", "imports", b"imports", "inputs", b"inputs", "latest", b"latest", "publishing", b"publishing", "waiting", b"waiting", "waiting_rows", b"waiting_rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed_polls", b"embargoed_polls", "failed", b"failed", "feeds", b"feeds", "headline", b"headline", "held", b"held", "imports", b"imports", "inputs", b"inputs", "latest", b"latest", "outdated", b"outdated", "publishing", b"publishing", "waiting", b"waiting", "waiting_rows", b"waiting_rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Status: _TypeAlias = Status  # noqa: Y015
+
+@_typing.final
+class OutdatedRun(_message.Message):
+    """How a Run's inputs differ from those that are stored now."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    rows: _builtins.bool
+    """True if any is a row, so that the Runs which have it can be withdrawn together."""
+    etag: _builtins.str
+    """Names all the changes."""
+    @_builtins.property
+    def run(self) -> Global___Run: ...
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A sentence for each thing that has been taken back or corrected. Past the first few, one sentence counts the rest."""
+
+    def __init__(
+        self,
+        *,
+        run: Global___Run | None = ...,
+        changes: _abc.Iterable[_builtins.str] | None = ...,
+        rows: _builtins.bool = ...,
+        etag: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "etag", b"etag", "rows", b"rows", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OutdatedRun: _TypeAlias = OutdatedRun  # noqa: Y015
 
 @_typing.final
 class CallUnitRequest(_message.Message):

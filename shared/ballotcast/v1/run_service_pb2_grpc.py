@@ -210,7 +210,7 @@ class RunServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ApproveRun(self, request, context):
-        """Publishes a held Run. A retry changes nothing.
+        """Publishes a held Run. One that has a row which is now under embargo is refused.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

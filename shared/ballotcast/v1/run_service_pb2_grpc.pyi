@@ -47,7 +47,7 @@ class RunServiceStub:
     ListRuns: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]
     """Runs, newest first."""
     ApproveRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ReviewRunRequest, _run_service_pb2.Run]
-    """Publishes a held Run. A retry changes nothing."""
+    """Publishes a held Run. One that has a row which is now under embargo is refused."""
     WithdrawRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ReviewRunRequest, _run_service_pb2.Run]
     """Takes a published Run off the air, with a note that readers see, or discards a held one.
     Published Runs with the very same inputs and constants go with it.
@@ -107,7 +107,7 @@ class RunServiceAsyncStub(RunServiceStub):
     ListRuns: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]  # type: ignore[assignment]
     """Runs, newest first."""
     ApproveRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ReviewRunRequest, _run_service_pb2.Run]  # type: ignore[assignment]
-    """Publishes a held Run. A retry changes nothing."""
+    """Publishes a held Run. One that has a row which is now under embargo is refused."""
     WithdrawRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ReviewRunRequest, _run_service_pb2.Run]  # type: ignore[assignment]
     """Takes a published Run off the air, with a note that readers see, or discards a held one.
     Published Runs with the very same inputs and constants go with it.
@@ -200,7 +200,7 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.ReviewRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.Run, _abc.Awaitable[_run_service_pb2.Run]]:
-        """Publishes a held Run. A retry changes nothing."""
+        """Publishes a held Run. One that has a row which is now under embargo is refused."""
 
     @_abc_1.abstractmethod
     def WithdrawRun(

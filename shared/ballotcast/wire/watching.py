@@ -34,6 +34,8 @@ class ForecastChange:
     """The Run and the desk's note, if the change is a withdrawal."""
     cursor: str
     """Pass it to a later `watch` as `after`, to go on from here."""
+    history_as_of: str = ""
+    """The earlier day whose forecast was published, if that is the change."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class ForecastWatch:
         forecast = message.forecast if message.HasField("forecast") else None
         withdrawn = message.withdrawn if message.HasField("withdrawn") else None
         if forecast or withdrawn or not first:
-            yield ForecastChange(forecast, withdrawn, message.cursor)
+            yield ForecastChange(forecast, withdrawn, message.cursor, message.history_as_of)
 
     def ended(self, error: NotFoundError) -> Iterator[ForecastChange]:
         raise error

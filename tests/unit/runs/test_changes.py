@@ -57,7 +57,28 @@ def desk():
 
 def test_every_missed_publication_comes_once_and_in_order(desk):
     desk.publish("C"), desk.publish("B"), desk.publish("backfilled", "2028-06-01")
-    assert (desk.heard(), desk.heard()) == ([("C", None), ("B", None)], [])
+    assert (desk.heard(), desk.heard()) == ([("C", None), ("B", None), ("B", None)], [])
+
+
+def test_a_backfilled_day_is_named_and_never_shown_as_the_latest(desk):
+    desk.publish("backfilled", "2028-06-01")
+    step = next_step(Catalogue(desk.message), 0, Cursor.read(desk.cursor))
+    assert (step.standing.id, step.bulletin.run_id, step.earlier_day.id) == ("A", "A", "backfilled")
+
+
+def test_a_freeze_is_a_change(desk):
+    desk.message.nights.add(forecast={"run_id": "A", "cycle": 2028})
+    assert next_step(Catalogue(desk.message), 0, Cursor.read(desk.cursor)).bulletin.frozen
+
+
+def test_a_tracker_has_changes_of_its_own(desk):
+    cursor = next_step(Catalogue(desk.message), 0, None, "approval").cursor
+    desk.publish("T")
+    desk.message.runs[-1].tracker = "approval"
+    assert (next_step(Catalogue(desk.message), 0, cursor, "approval").bulletin.run_id, desk.heard()) == (
+        "T",
+        [],
+    )
 
 
 def test_a_withdrawal_comes_with_what_stands_in_its_place(desk):

@@ -133,6 +133,9 @@ class Act(Form):
 
     async def perform(self) -> Response:
         if self.typed_hash.data not in ("", self._typed()):
+            self.failure = (
+                "Nothing is done yet. Read what will happen with what you typed, and confirm again."
+            )
             return await self.show(await self.confirmation())
         request = cast(Any, self.request())
         request.outcome_etag = self.outcome_etag.data

@@ -1,18 +1,29 @@
 """An editor's decisions on Runs. Each names the Run that was on the screen, and the one that readers then had."""
 
-from starlette.responses import Response
+from collections.abc import Mapping
+from typing import Any
 
-from ballotcast.errors import StateError
-from ballotcast.runs.states import standing_of
+from google.protobuf.message import Message
+from wtforms import BooleanField
+
+from ballotcast.runs.acts.reviews import held_days
 from ballotcast.v1 import run_service_pb2 as pb
-from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
 from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest
 from ballotcast_services.api.console import fields
-from ballotcast_services.api.console.client import if_found
-from ballotcast_services.api.console.forms import Act, Confirmation
+from ballotcast_services.api.console.client import Api, if_found
+from ballotcast_services.api.console.declared import Declared
+from ballotcast_services.api.console.forms import Act
 from ballotcast_services.api.console.runs import figures_of
 from ballotcast_services.api.console.visits import Screen
-from ballotcast_services.api.console.wording import SERIES, counted, day
+from ballotcast_services.declared.publishing import CANCEL
+
+
+def _approvals_note() -> fields.ParagraphField:
+    return fields.paragraph("Note to readers", "Say why the figures moved. It stands for a week.")
+
+
+def _withdrawals_note() -> fields.ParagraphField:
+    return fields.paragraph("Note to readers", "Say what was wrong.", required=True)
 
 
 class _Decision(Act):
@@ -22,12 +33,11 @@ class _Decision(Act):
 
     async def load(self) -> None:
         self.run = await self.api.runs.GetRun(pb.GetRunRequest(run_id=self.visit.query("run")))
-        self.subject = f"{SERIES[self.run.tracker]} of {day(self.run.as_of)}"
         asked = GetBulletinRequest(cycle=self.run.cycle, tracker=self.run.tracker)
         self._bulletin = await if_found(self.api.forecasts.GetBulletin(asked))
 
     def fill(self) -> None:
-        self.readers.data = self.visit.query("readers")
+        self.catch_up()
 
     def catch_up(self) -> None:
         self.readers.data = self._bulletin.run_id if self._bulletin else ""
@@ -36,95 +46,80 @@ class _Decision(Act):
     def back(self) -> str:
         return self.visit.url(f"runs/{self.run.id}")
 
-    def as_seen(self, note: str, published: bool = False) -> pb.ReviewRunRequest:
+    def method(self, api: Api) -> Any:
+        return api.runs.WithdrawRun
+
+    def as_seen(self, *, published: bool = False, **texts: Any) -> pb.ReviewRunRequest:
         """Ask as the screen stood, so that discarding never withdraws a Run that has since been approved."""
-        unpublished = (
-            pb.PUBLICATION_OVERTAKEN if self.visit.query("was") == "overtaken" else pb.PUBLICATION_HELD
-        )
+        overtaken = self.run.publication == pb.PUBLICATION_OVERTAKEN
+        unpublished = pb.PUBLICATION_OVERTAKEN if overtaken else pb.PUBLICATION_HELD
         return pb.ReviewRunRequest(
             run_id=self.run.id,
-            note=note,
+            reason=self["reason"].data,
             seen_publication=pb.PUBLICATION_PUBLISHED if published else unpublished,
             seen_readers_run_id=self.readers.data,
+            **texts,
         )
 
 
 class Approve(_Decision):
-    title, one_step = "Approve this Run?", True
-    note = fields.reason(required=False)
+    title, button, one_step = "Approve this Run?", "Approve and publish", True
+    note, reason = _approvals_note(), fields.reason(required=False)
 
-    async def confirmation(self) -> Confirmation:
-        run, readers_id = self.run, self.readers.data
-        readers = readers_id and await self.api.runs.GetRun(pb.GetRunRequest(run_id=readers_id))
-        if readers and readers.as_of > run.as_of:
-            words = f"Readers will see the {self.subject} in the history. They keep {day(readers.as_of)} as the latest."
-        else:
-            words = f"Readers will see this {self.subject} at once, on the page, in its frames and through the API."
-        details = {
-            "figures": await figures_of(self.api, run.id, run.tracker),
-            "readers": await figures_of(self.api, readers_id, run.tracker),
+    def request(self) -> Message:
+        return self.as_seen(readers_note=self.note.data)
+
+    def method(self, api: Api) -> Any:
+        return api.runs.ApproveRun
+
+    async def shown_with(self, answer: Any) -> Mapping[str, Any]:
+        readers_id = "" if self.readers.data == self.run.id else self.readers.data
+        return {
+            "figures": await figures_of(self.api, self.run.id, self.run.tracker),
+            "readers": await figures_of(self.api, readers_id, self.run.tracker),
         }
-        return Confirmation("Approve and publish", [words], details=details)
-
-    async def perform(self) -> Response:
-        await self.api.runs.ApproveRun(self.as_seen(self.note.data))
-        return self.done(f"The {self.subject} is published.")
 
 
 class Discard(_Decision):
-    title, one_step = "Discard this Run?", True
-    note = fields.reason(required=False)
+    title, button, one_step = "Discard this Run?", "Discard it", True
+    reason = fields.reason(required=False)
 
-    async def confirmation(self) -> Confirmation:
-        return Confirmation(
-            "Discard it",
-            [
-                f"Readers will never see this {self.subject}. They keep what they have.",
-                "Its inputs stay stored. If one is wrong, correct it next.",
-            ],
-        )
-
-    async def perform(self) -> Response:
-        await self.api.runs.WithdrawRun(self.as_seen(self.note.data))
-        return self.done(f"The {self.subject} is discarded.")
+    def request(self) -> Message:
+        return self.as_seen()
 
 
 class Withdraw(_Decision):
-    title = "Withdraw this Run"
-    note = fields.paragraph("Note to readers", "Say what was wrong.", required=True)
+    title, button = "Withdraw this Run", "Withdraw it"
+    note, reason = _withdrawals_note(), fields.reason(required=False)
 
-    async def confirmation(self) -> Confirmation:
-        words = [
-            f"The {self.subject} will go off the air at once, with any Run that has the very same inputs.",
-            "Readers will get the latest Run that is left, or no figures if there is none, with this note:",
-        ]
-        return Confirmation("Withdraw it", words, self.note.data)
-
-    async def perform(self) -> Response:
-        await self.api.runs.WithdrawRun(self.as_seen(self.note.data, published=True))
-        return self.done(f"The {self.subject} is withdrawn.")
+    def request(self) -> Message:
+        return self.as_seen(published=True, note=self.note.data)
 
 
-class Cancel(_Decision):
-    title, one_step = "Stop this Run?", True
+class Cancel(Declared):
+    act = CANCEL
 
-    async def confirmation(self) -> Confirmation:
-        return Confirmation("Stop it", ["The Run will not finish, and readers will keep what they have."])
-
-    async def perform(self) -> Response:
-        run = await self.api.runs.CancelRun(pb.GetRunRequest(run_id=self.run.id))
-        return self.done(
-            "The Run is stopped." if run.failure else f"The Run had ended, and is {standing_of(run)}."
-        )
+    @property
+    def back(self) -> str:
+        return self.visit.url(f"runs/{self.visit.query('run')}")
 
 
 class WithdrawInput(Act):
-    """Withdraws every Run that rests on the poll, the pollster or the import that the address names."""
+    """Withdraws every Run that rests on the poll, the pollster, the import or the Run that the address names."""
 
-    title, template, leads_back_to = "Withdraw the Runs that rest on a wrong input", "decision", "runs"
-    note = fields.paragraph("Note to readers", "Say what was wrong.", required=True)
+    title, button = "Withdraw the Runs that rest on a wrong input", "Withdraw them"
+    template, leads_back_to = "decision", "runs"
+    note = _withdrawals_note()
+    keep_present = BooleanField(
+        "I have entered the poll again with the right figures, so keep the Runs that have those"
+    )
+    reason = fields.reason(required=False)
 
-    def _request(self, check: bool) -> pb.WithdrawInputRequest:
+    async def load(self) -> None:
+        if not self.visit.query("poll"):
+            del self["keep_present"]
+
+    def request(self) -> Message:
         query = self.visit.query
         return pb.WithdrawInputRequest(
             cycle=self.cycle,
@@ -132,52 +127,36 @@ class WithdrawInput(Act):
             pollster=query("pollster"),
             import_id=self.visit.number("import"),
             since_run_id=query("since"),
+            outdated_run_id=query("outdated"),
+            keep_present=bool(self.data.get("keep_present")),
             note=self.note.data,
-            check=check,
+            reason=self.reason.data,
         )
 
-    async def confirmation(self) -> Confirmation:
-        runs = (await self.api.runs.WithdrawInput(self._request(check=True))).runs
-        if not runs:
-            raise StateError("no published or held Run rests on it")
-        words = [
-            f"{counted(len(runs), 'Run')} will be withdrawn or discarded. The input stays stored, so correct it too.",
-            "Readers will get the latest Run that is left, or no figures if there is none, with this note:",
-        ]
-        return Confirmation("Withdraw them", words, self.note.data, {"runs": runs})
+    def method(self, api: Api) -> Any:
+        return api.runs.WithdrawInput
 
-    async def perform(self) -> Response:
-        await self.api.runs.WithdrawInput(self._request(check=False))
-        return self.done("No published or held Run rests on that input now.")
+    async def shown_with(self, answer: Any) -> Mapping[str, Any]:
+        return {"runs": answer.runs}
 
 
 class ApprovePastDays(Act):
-    title, template, leads_back_to = "Approve the recomputed days?", "decision", "runs"
-    one_step = True
-    run_ids = fields.HiddenField()
+    title, button, one_step = "Approve the recomputed days?", "Approve and publish them", True
+    template, leads_back_to = "decision", "runs"
+    note, reason = _approvals_note(), fields.reason(required=False)
 
-    async def load(self) -> None:
-        status = await self.api.runs.GetStatus(pb.GetStatusRequest(cycle=self.cycle))
-        self.held = [run for run in status.held if run.kind == RUN_KIND_RECOMPUTED]
+    def request(self) -> Message:
+        return pb.ReviewRunRequest(
+            recomputed_cycle=self.cycle, readers_note=self.note.data, reason=self.reason.data
+        )
 
-    def fill(self) -> None:
-        self.run_ids.data = " ".join(run.id for run in self.held)
+    def method(self, api: Api) -> Any:
+        return api.runs.ApproveRun
 
-    def catch_up(self) -> None:
-        self.fill()
-
-    async def confirmation(self) -> Confirmation:
-        runs = [run for run in self.held if run.id in (self.run_ids.data)]
-        words = f"Readers will see {counted(len(runs), 'past day')} in the history, marked as recomputed."
-        return Confirmation("Approve and publish them", [words], details={"runs": runs})
-
-    async def perform(self) -> Response:
-        run_ids = (self.run_ids.data).split()
-        for run_id in run_ids:
-            await self.api.runs.ApproveRun(
-                pb.ReviewRunRequest(run_id=run_id, seen_publication=pb.PUBLICATION_HELD)
-            )
-        return self.done(f"Published: {counted(len(run_ids), 'past day')}.")
+    async def shown_with(self, answer: Any) -> Mapping[str, Any]:
+        return {
+            "runs": held_days((await self.api.runs.GetStatus(pb.GetStatusRequest(cycle=self.cycle))).held)
+        }
 
 
 SCREENS: dict[str, Screen] = {

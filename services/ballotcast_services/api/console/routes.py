@@ -27,6 +27,7 @@ from ballotcast_services.api.console import (
     rows,
     runs,
     setup,
+    starts,
 )
 from ballotcast_services.api.console.backfills import Backfills
 from ballotcast_services.api.console.client import Api, Channel
@@ -44,7 +45,7 @@ from ballotcast_services.runtime.service import Service
 
 _PARTS = (
     overview, entering, rows, correcting, pollsters, runs, reviewing, publishing,
-    setup, candidates, feeds, keys, log, calling, counting,
+    setup, starts, candidates, feeds, keys, log, calling, counting,
 )  # fmt: skip
 """Each has `SCREENS`, by their addresses under a cycle's."""
 

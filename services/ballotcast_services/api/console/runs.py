@@ -6,7 +6,8 @@ from typing import Any
 from starlette.responses import Response
 
 from ballotcast.errors import UnavailableError
-from ballotcast.runs.states import standing_of
+from ballotcast.runs.acts.reviews import held_days
+from ballotcast.runs.states import SERIES, standing_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest, GetForecastRequest, GetMovementRequest
@@ -14,7 +15,7 @@ from ballotcast.v1.input_service_pb2 import ListCorrectionsRequest, ListImportsR
 from ballotcast.v1.tracker_service_pb2 import CompareTrackersRequest, GetTrackerRequest
 from ballotcast_services.api.console.client import Api, if_found
 from ballotcast_services.api.console.visits import Screen, Visit
-from ballotcast_services.api.console.wording import SERIES, day
+from ballotcast_services.api.console.wording import day
 
 
 async def figures_of(api: Api, run_id: str, tracker: str) -> Any:
@@ -32,7 +33,7 @@ async def run_list(visit: Visit) -> Response:
         api.runs.GetStatus(pb.GetStatusRequest(cycle=cycle)),
         api.runs.ListRuns(pb.ListRunsRequest(cycle=cycle, page_size=30, page_token=visit.query("page"))),
     )
-    return await visit.page("runs", "Review", status=status, listed=listed)
+    return await visit.page("runs", "Review", status=status, listed=listed, past_days=held_days(status.held))
 
 
 async def one_run(visit: Visit) -> Response:
@@ -69,7 +70,7 @@ async def one_run(visit: Visit) -> Response:
         f"{'A trial' if run.kind == RUN_KIND_TRIAL else 'The'} {SERIES[run.tracker]} of {day(run.as_of)}",
         run=run,
         standing=standing_of(run),
-        seen={"run": run.id, "was": standing_of(run), "readers": readers_id},
+        seen={"run": run.id},
         readers_id=readers_id,
         figures=figures,
         readers=readers,

@@ -22,6 +22,7 @@ from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.templating import environment, render
 from ballotcast.runs.states import has_ended, standing_of, word
 from ballotcast.v1.forecast_pb2 import RunKind
+from ballotcast.v1.run_service_pb2 import NoteLife
 from ballotcast_services.api.access import Role
 from ballotcast_services.api.console import wording
 from ballotcast_services.api.console.backfills import Backfills
@@ -54,6 +55,7 @@ class Look:
         templates.filters |= {each.__name__: each for each in helpers}
         templates.tests["has_ended"] = has_ended
         templates.filters |= {"series": wording.SERIES.get, "kind_of": lambda run: word(RunKind, run.kind)}
+        templates.filters["life_of"] = lambda note: word(NoteLife, note.life)
 
     async def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
         values |= {"base": "/", "fingerprint": self._fingerprint}

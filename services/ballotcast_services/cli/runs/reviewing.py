@@ -4,56 +4,51 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from ballotcast.client import Client
-from ballotcast.errors import InputError, StateError
-from ballotcast.runs.policy.acts import FORECAST
-from ballotcast.runs.states import standing_of
+from ballotcast.errors import InputError
 from ballotcast.v1 import run_service_pb2 as pb
-from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
-from ballotcast_services.cli.options import LARGEST, AnyCycle, RunId, connect
-from ballotcast_services.cli.running import Served
+from ballotcast_services.cli.declared import Check, Why, command, perform, say_outcome
+from ballotcast_services.cli.options import LARGEST, AnyCycle, Json, connect
 from ballotcast_services.cli.runs.showing import show_runs
-from ballotcast_services.cli.terminal import count, say
+from ballotcast_services.cli.terminal import print_json
+from ballotcast_services.declared.publishing import CANCEL
 
 app = Typer()
-
-
-@app.command()
-def cancel(run_id: RunId) -> None:
-    """Stop an unfinished Run."""
-    with connect() as client:
-        show_runs([client.runs.CancelRun(pb.GetRunRequest(run_id=run_id))])
+app.command("cancel")(command(CANCEL))
 
 
 @app.command()
 def approve(
     run_ids: Annotated[list[str] | None, Argument(metavar="RUN...", show_default=False)] = None,
-    note: Annotated[str, Option(metavar="TEXT", show_default=False, help="For the desk's record.")] = "",
+    reason: Annotated[
+        str, Option("--reason", "--note", metavar="TEXT", show_default=False, help="For the desk's record.")
+    ] = "",
+    readers_note: Annotated[
+        str, Option(metavar="TEXT", show_default=False, help="Readers see it, for a week.")
+    ] = "",
     recomputed: Annotated[
         int,
         Option(min=0, max=9999, metavar="YEAR", show_default=False, help="Every held day of its backfills."),
     ] = 0,
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
     """Publish held Runs."""
     if bool(run_ids) == bool(recomputed):
         raise InputError("name the Runs to approve, or give --recomputed YEAR")
+    if as_json and len(run_ids or ()) > 1:
+        raise InputError("--json prints one object, so name one Run")
     with connect() as client:
-        for run_id in run_ids or _held_days(client, recomputed):
-            _show_decision(client, client.runs.ApproveRun(pb.ReviewRunRequest(run_id=run_id, note=note)))
-
-
-def _held_days(client: Client, cycle: int) -> list[str]:
-    """List the held recomputed Runs that passed their sanity checks, the latest day first."""
-    request, held = pb.ListRunsRequest(cycle=cycle, publication=pb.PUBLICATION_HELD, tracker=FORECAST), []
-    while True:
-        page = client.runs.ListRuns(request)
-        held += [run for run in page.runs if run.kind == RUN_KIND_RECOMPUTED]
-        if not page.next_page_token:
-            break
-        request.page_token = page.next_page_token
-    if not (sound := [run for run in held if pb.HOLD_CAUSE_CHECK not in run.hold_causes]):
-        raise StateError(f"{cycle} has no held recomputed Run that passed its sanity checks")
-    return [run.id for run in sorted(sound, key=lambda run: run.as_of, reverse=True)]
+        for run_id in run_ids or [""]:
+            run = client.runs.ApproveRun(
+                pb.ReviewRunRequest(
+                    run_id=run_id,
+                    recomputed_cycle=recomputed,
+                    reason=reason,
+                    readers_note=readers_note,
+                    validate_only=check,
+                )
+            )
+            print_json(run) if as_json else say_outcome(run.outcome)
 
 
 @app.command()
@@ -62,7 +57,9 @@ def withdraw(
     note: Annotated[
         str | None, Option(metavar="TEXT", help="Readers see it, with the date. Only --check needs none.")
     ] = None,
-    poll: Annotated[str, Option(metavar="ID", show_default=False, help="Every Run that has this poll.")] = "",
+    poll: Annotated[
+        str, Option(metavar="ID", show_default=False, help="Every Run that has this poll's wrong figures.")
+    ] = "",
     pollster: Annotated[
         str, Option(metavar="NAME", show_default=False, help="Every Run that has this pollster's polls.")
     ] = "",
@@ -75,38 +72,46 @@ def withdraw(
     since: Annotated[
         str, Option(metavar="RUN", show_default=False, help="This Run and every later one.")
     ] = "",
+    outdated: Annotated[
+        str,
+        Option(
+            metavar="RUN", show_default=False, help="Every Run with a row that was taken back from this one."
+        ),
+    ] = "",
+    keep_present: Annotated[
+        bool,
+        Option("--keep-present", help="The stored figures are right now, so keep the Runs that have them."),
+    ] = False,
     cycle: AnyCycle = 0,
-    check: Annotated[bool, Option("--check", help="Only list the Runs that rest on the input.")] = False,
+    reason: Why = "",
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
     """Take a published Run off the air, or every Run that rests on an input. A held Run is discarded unseen."""
     request = pb.WithdrawInputRequest(
-        poll_id=poll, pollster=pollster, import_id=import_id, since_run_id=since
+        poll_id=poll, pollster=pollster, import_id=import_id, since_run_id=since, outdated_run_id=outdated
     )
     if bool(run_id) == bool(request.ListFields()):
-        raise InputError("name one Run, or an input with --poll, --pollster, --import or --since")
-    if run_id and check:
-        raise InputError("--check goes only with --poll, --pollster, --import or --since")
+        raise InputError("name one Run, or an input with --poll, --pollster, --import, --since or --outdated")
     if note is None and not check:
         raise InputError("say why with --note: readers see it")
+    if run_id:
+        review = pb.ReviewRunRequest(run_id=run_id, note=note or "", reason=reason)
+        perform(lambda api: api.runs.WithdrawRun, review, check=check, as_json=as_json)
+        return
     with connect() as client:
-        if run_id:
-            return _show_decision(
-                client, client.runs.WithdrawRun(pb.ReviewRunRequest(run_id=run_id, note=note or ""))
-            )
-        if not cycle and since:
-            cycle = client.runs.GetRun(pb.GetRunRequest(run_id=since)).cycle
+        if not cycle and (since or outdated):
+            cycle = client.runs.GetRun(pb.GetRunRequest(run_id=since or outdated)).cycle
         request.cycle = cycle or client.runs.GetStatus(pb.GetStatusRequest()).cycle
-        request.note, request.check = note or "", check
-        gone = client.runs.WithdrawInput(request).runs
-        if not gone:
-            return say("Every Run that rests on it is already off the air.")
-        show_runs(gone)
-        if check:
-            return say(f"{count(len(gone), 'Run')} would go. Nothing was changed.")
-        for run in {each.tracker: each for each in gone}.values():
-            say(Served(client, run, "").on_air().strip())
-    return say("Correct the input if you have not yet, and then approve the next Run.")
-
-
-def _show_decision(client: Client, run: pb.Run) -> None:
-    say(f"Run {run.id} is {standing_of(run)}.{Served(client, run, '').on_air()}")
+        request.MergeFrom(
+            pb.WithdrawInputRequest(
+                note=note or "", reason=reason, keep_present=keep_present, validate_only=check
+            )
+        )
+        answer = client.runs.WithdrawInput(request)
+    if as_json:
+        print_json(answer)
+        return
+    if answer.runs:
+        show_runs(answer.runs)
+    say_outcome(answer.outcome)

@@ -5,7 +5,9 @@ out when a Run of the latest day passes every check against what readers have, o
 Run. Forecasts and trackers follow the same rules. Everything here is a pure function of stored Runs and acts.
 
     series.py      the Runs of one forecast or tracker, and what stands among them
-    acts.py        pauses, editors' notes and switches
+    acts.py        pauses and switches
+    notes.py       the editors' notes that stand, each for its own time
+    cycle_runs.py  all of one cycle's Series together
     checks.py      what is wrong with a forecast, and how far it may jump
     holds.py       why a finished Run must wait for an editor
     decisions.py   how Runs change when one finishes, or an editor decides

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from ballotcast.election.calendar import campaign_day
 from ballotcast.errors import NotFoundError, StateError
-from ballotcast.runs.policy import acts
+from ballotcast.runs.policy import notes
 from ballotcast.runs.policy.series import Series, is_public, is_withdrawn, notice_of
 from ballotcast.runs.states import age_seconds, standing_of
 from ballotcast.v1 import internal_pb2
@@ -59,7 +59,7 @@ class Catalogue:
         later = copy(self)
         later._nights, later.nights_edition = deepcopy(self._nights), _CUT_OFF
         for night in later._nights:
-            if night.counts and not night.HasField("stale_since"):
+            if night.counts and not (night.HasField("stale_since") or night.HasField("final_time")):
                 night.stale_since.FromDatetime(since)
         return later
 
@@ -109,12 +109,12 @@ class Catalogue:
             series = self.of_cycle(cycle, tracker)
         except NotFoundError:
             series = self._series(cycle, [])
-        standing, pause = series.standing, acts.pause(series.acts)
+        standing, pause = series.standing, notes.pause_shown(series)
         return Bulletin(
             cycle=series.runs[0].cycle if series.runs else cycle,
             run_id=standing.id if standing else "",
             as_of=standing.as_of if standing else "",
-            editors_note=acts.editors_note(series.acts),
+            editors_note=notes.editors_note(series),
             pause_time=pause.act_time if pause else None,
             notices=series.notices,
             frozen=bool(series.frozen_run_id),
@@ -132,12 +132,13 @@ class Catalogue:
 
 def stamped(forecast: Forecast, run: Run, series: Series) -> Forecast:
     """Copy a Run's Forecast, and add what can change after the Run has finished."""
-    forecast, pause = deepcopy(forecast), acts.pause(series.acts)
+    forecast, pause = deepcopy(forecast), notes.pause_shown(series)
+    forecast.ClearField("editors_note")
     forecast.MergeFrom(
         Forecast(
             age_seconds=age_seconds(run),
             notices=series.notices,
-            editors_note=acts.editors_note(series.acts),
+            editors_note=notes.editors_note(series),
             pause_time=pause.act_time if pause else None,
             publish_time=run.publish_time if run.HasField("publish_time") else None,
         )
@@ -151,8 +152,8 @@ def require_page(run: Run, *, trial_allowed: bool) -> None:
         standing = "a trial" if run.kind == RUN_KIND_TRIAL else standing_of(run)
         why = f" ({'; '.join(run.holds)})" if run.holds and not run.reviews else ""
         raise StateError(
-            f"Run {run.id} is {standing}{why}, and not published, so its page is not written:"
-            " publish a Run and use `ballotcast export`, or look at a page with `forecast --trial --out`"
+            f"Run {run.id} is {standing}{why}, and not published, so its page is not written",
+            hint="publish a Run and use `ballotcast export`, or look at a page with `forecast --trial --out`",
         )
 
 

@@ -6,9 +6,9 @@ decision that has been made already changes nothing, so a retry is harmless.
 
 from collections.abc import Collection, Iterator
 from copy import deepcopy
-from datetime import datetime
+from datetime import UTC, datetime
 
-from ballotcast.errors import InputError, StateError
+from ballotcast.errors import StateError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy.holds import Findings, holds
 from ballotcast.runs.policy.series import Series, are_twins, is_public, same_basis
@@ -42,7 +42,7 @@ def finish(
 
 def approve(series: Series, run: pb.Run, review: pb.Review) -> list[pb.Run]:
     """Publish a held Run. One that only other held Runs have overtaken can still be approved."""
-    if is_public(run) and run.reviews:
+    if is_public(run):
         return []
     _require(run, _UNDECIDED, "approved")
     if run.publication == pb.PUBLICATION_OVERTAKEN:
@@ -74,6 +74,18 @@ def withdraw_all(series: Series, run_ids: Collection[str], review: pb.Review) ->
     return [_taken_back(series, run, review) for run in series.runs if run.id in run_ids and may_go_out(run)]
 
 
+def fail(run: pb.Run, reason: str, now: datetime) -> pb.Run:
+    """End an unfinished Run."""
+    run = deepcopy(run)
+    run.state, run.failure = pb.RUN_STATE_FAILED, reason
+    run.finish_time.FromDatetime(now)
+    return run
+
+
+def is_undecided(run: pb.Run) -> bool:
+    return run.publication in _UNDECIDED
+
+
 def may_go_out(run: pb.Run) -> bool:
     """Say whether readers have the Run, or could yet get it."""
     return run.kind != RUN_KIND_TRIAL and (
@@ -95,12 +107,14 @@ def require_as_seen(series: Series, run: pb.Run, request: pb.ReviewRunRequest) -
 def _require(run: pb.Run, states: Collection[int], verb: str) -> None:
     if run.publication not in states:
         standing = "a trial" if run.kind == RUN_KIND_TRIAL else standing_of(run)
-        raise StateError(f"Run {run.id} is {standing}, so it cannot be {verb}")
+        by = f", by {run.reviews[-1].author}" if run.reviews else ""
+        raise StateError(f"Run {run.id} is {standing}{by}, so it cannot be {verb}")
 
 
 def _frozen(series: Series, run: pb.Run) -> StateError:
     return StateError(
-        f"{run.cycle} is frozen on Run {series.frozen_run_id}: use `ballotcast night thaw` first"
+        f"{run.cycle} is frozen on Run {series.frozen_run_id}, so end the freeze first",
+        hint="see `ballotcast night thaw`",
     )
 
 
@@ -116,13 +130,12 @@ def _decided(run: pb.Run, decision: pb.Publication.ValueType, review: pb.Review)
 def _taken_back(series: Series, run: pb.Run, review: pb.Review) -> pb.Run:
     if run.id == series.frozen_run_id:
         raise _frozen(series, run)
-    if is_public(run) and not review.note:
-        raise InputError("a withdrawal needs a note for readers")
     run = _decided(run, pb.PUBLICATION_WITHDRAWN if is_public(run) else pb.PUBLICATION_DISCARDED, review)
-    if not has_ended(run):
-        run.state, run.failure = pb.RUN_STATE_FAILED, f"{CANCELLED} {review.author}"
-        run.finish_time.CopyFrom(review.review_time)
-    return run
+    return (
+        run
+        if has_ended(run)
+        else fail(run, f"{CANCELLED} {review.author}", review.review_time.ToDatetime(UTC))
+    )
 
 
 def _replaces(series: Series, later: pb.Run, held: pb.Run) -> bool:

@@ -31,6 +31,10 @@ class Findings:
     failed_checks: tuple[str, ...] = ()
     jumps: tuple[str, ...] = ()
     """Against the Run that `rival` names."""
+    embargoed: bool = False
+    """True if one of its rows came under embargo while it ran."""
+    unsettled: str = ""
+    """What it still has of whatever came in with the Run that `doubted` names."""
 
 
 def leads(series: Series, run: pb.Run) -> bool:
@@ -50,15 +54,36 @@ def rival(series: Series, run: pb.Run) -> pb.Run | None:
     return standing
 
 
+def doubted(series: Series, run: pb.Run) -> pb.Run | None:
+    """Find the last Run that was stopped for its figures, if readers have had nothing later.
+
+    What came in with it stays in doubt until it is corrected or approved, even once it no longer makes a jump.
+    """
+    if not (series.standing and leads(series, run)):
+        return None
+    for each in reversed(series.runs[: series.place(run)]):
+        stopped = {pb.HOLD_CAUSE_JUMP, pb.HOLD_CAUSE_CHECK} & set(each.hold_causes)
+        if stopped and leads(series, each) and not (is_public(each) or _was_pulled(each)):
+            return each
+    return None
+
+
 def holds(series: Series, run: pb.Run, findings: Findings, approve_every_run: bool) -> list[Hold]:
     """List every reason to hold the Run. With none, it is published."""
     return [
         *(Hold(pb.HOLD_CAUSE_CHECK, reason) for reason in findings.failed_checks),
+        *[Hold(pb.HOLD_CAUSE_INPUTS, "it has a row that is now under embargo")] * findings.embargoed,
         *_gates(series, run, approve_every_run),
         *_withdrawal(series, run),
         *(Hold(pb.HOLD_CAUSE_JUMP, reason) for reason in findings.jumps),
-        *([] if findings.jumps and leads(series, run) else _inputs(series, run)),
+        *([] if findings.jumps and leads(series, run) else _inputs(series, run, findings.unsettled)),
     ]
+
+
+def next_holds(series: Series, tracker: str, approve_every_run: bool = False) -> list[Hold]:
+    """List the reasons for which the next day's Run would be held, whatever its figures."""
+    coming = pb.Run(tracker=tracker, as_of=str(date.max), kind=RUN_KIND_LIVE, snapshot="to come")
+    return [*_gates(series, coming, approve_every_run), *_withdrawal(series, coming)]
 
 
 def day_to_vet(series: Series, run: pb.Run, approve_every_run: bool) -> str:
@@ -98,7 +123,9 @@ def _withdrawal(series: Series, run: pb.Run) -> Iterator[Hold]:
     """Find the latest withdrawal that this Run could undo, and that no editor's approval has answered."""
     standing, leading = series.standing, leads(series, run)
     for gone in sorted(filter(_was_pulled, series.runs), key=series.rank, reverse=True):
-        review = gone.reviews[-1]
+        review, of_its_day = gone.reviews[-1], series.of_day(gone.as_of)
+        if review.corrected and of_its_day and series.rank(of_its_day) > series.rank(gone):
+            continue
         since = review.review_time.ToMicroseconds()
         named = f"the {'withdrawn' if is_withdrawn(gone) else 'discarded'} Run {gone.id}"
         if leading and (
@@ -122,11 +149,15 @@ def _withdrawal(series: Series, run: pb.Run) -> Iterator[Hold]:
 def _unanswered(series: Series, gone: pb.Run) -> bool:
     """Say whether the Run went with an input that may still be stored, since no editor has approved a later one."""
     review = gone.reviews[-1]
-    return bool(review.input) and not any(
-        _approval_time(each) > review.review_time.ToMicroseconds()
-        and each.as_of >= gone.as_of
-        and series.place(each) > series.place(gone)
-        for each in series.approved
+    return (
+        bool(review.input)
+        and not review.corrected
+        and not any(
+            _approval_time(each) > review.review_time.ToMicroseconds()
+            and each.as_of >= gone.as_of
+            and series.place(each) > series.place(gone)
+            for each in series.approved
+        )
     )
 
 
@@ -135,12 +166,14 @@ def _was_pulled(run: pb.Run) -> bool:
     return is_withdrawn(run) or bool(run.reviews and run.reviews[-1].input)
 
 
-def _inputs(series: Series, run: pb.Run) -> Iterator[Hold]:
+def _inputs(series: Series, run: pb.Run, unsettled: str) -> Iterator[Hold]:
     for other in reversed(series.runs):
         if other.id != run.id and _shares_inputs(run, other) and _casts_doubt(series, other, run):
             fate = "discarded" if other.publication == pb.PUBLICATION_DISCARDED else "held"
             yield Hold(pb.HOLD_CAUSE_INPUTS, f"it has the inputs of Run {other.id}, which was {fate}")
             return
+    if unsettled:
+        yield Hold(pb.HOLD_CAUSE_INPUTS, unsettled)
     if not (leads(series, run) or _let_out(series, run)):
         yield Hold(pb.HOLD_CAUSE_INPUTS, "no Run of its day or a later one has let its inputs out")
 

@@ -1,7 +1,9 @@
 """A Series: the Runs of one cycle's forecast or of one of its trackers, and what stands among them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE, Notice
@@ -47,6 +49,10 @@ class Series:
     frozen_run_id: str = ""
     """The Run that is frozen for election night, if any is."""
 
+    def with_runs(self, changed: Iterable[pb.Run]) -> Self:
+        """Give the Series as it will be once these Runs are stored."""
+        return replace(self, runs=tuple({run.id: run for run in (*self.runs, *changed)}.values()))
+
     @cached_property
     def _places(self) -> dict[str, int]:
         return {run.id: place for place, run in enumerate(self.runs)}
@@ -85,10 +91,17 @@ class Series:
         return tuple(run for run in self.days if run.as_of < day)
 
     @cached_property
+    def by_publication(self) -> tuple[pb.Run, ...]:
+        """The published Runs, in the order in which readers got them."""
+        return tuple(sorted(self.published, key=lambda run: (run.publish_time.ToMicroseconds(), run.id)))
+
+    @cached_property
     def shown(self) -> tuple[pb.Run, ...]:
         """The Runs that became the readers' latest when they were published, in that order, less the withdrawn."""
         shown: list[pb.Run] = []
-        for run in sorted(self.published, key=lambda run: run.publish_time.ToMicroseconds()):
+        for run in sorted(
+            self.published, key=lambda run: (run.publish_time.ToMicroseconds(), self.rank(run))
+        ):
             if not shown or self.rank(run) > self.rank(shown[-1]):
                 shown.append(run)
         return tuple(shown)

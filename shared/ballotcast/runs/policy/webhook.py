@@ -1,5 +1,7 @@
 """What the webhook is told. Its text lands in chat rooms, so it gives figures only for a published Run."""
 
+from collections.abc import Sequence
+
 from ballotcast.runs.policy.series import is_public
 from ballotcast.runs.states import standing_of
 from ballotcast.v1 import run_service_pb2 as pb
@@ -17,7 +19,8 @@ def run_text(run: pb.Run) -> str:
     if run.kind == RUN_KIND_TRIAL or run.publication == pb.PUBLICATION_OVERTAKEN:
         return ""
     if run.reviews:
-        detail = f"{run.reviews[-1].note or standing_of(run)} ({run.reviews[-1].author})"
+        review = run.reviews[-1]
+        detail = f"{review.readers_note or review.note or standing_of(run)} ({review.author})"
     elif is_public(run):
         chance = f"the Democrat's chance is {percent(run.dem_win_probability)}"
         detail = "it passed every check" if run.tracker else chance
@@ -26,6 +29,13 @@ def run_text(run: pb.Run) -> str:
         detail = run.failure or "; ".join(dict.fromkeys(reasons))
     subject = f"{run.cycle}'s {run.tracker} tracker" if run.tracker else run.cycle
     return f"Run {run.id} for {subject}, as of {run.as_of}, {standing_of(run)}: {detail}"
+
+
+def history_text(published: Sequence[pb.Run]) -> str:
+    """Say which earlier days a backfill has given readers."""
+    days = sorted(run.as_of for run in published)
+    span = days[0] if len(days) == 1 else f"{len(days)} days from {days[0]} to {days[-1]}"
+    return f"The history of {published[0].cycle} was recomputed for {span}"
 
 
 def act_text(act: pb.Act) -> str:
@@ -37,5 +47,6 @@ def act_text(act: pb.Act) -> str:
         pb.ACTION_NOTE: "put up an editor's note" if act.note else "took down the editor's note",
         pb.ACTION_ON: f"turned on {subject}",
         pb.ACTION_OFF: f"turned off {subject}",
+        pb.ACTION_KEEP: f"left readers their Run of {subject}",
     }[act.action]
     return f"{act.author} {did} for {act.cycle}" + (f": {act.note}" if act.note else "")

@@ -10,7 +10,7 @@ from ballotcast.runs.policy.holds import awaits_vetting
 from ballotcast.runs.policy.series import is_public
 from ballotcast.runs.repeats import retry_time
 from ballotcast.v1 import run_service_pb2 as pb
-from tests.made_up_desk import CYCLE, MadeUpDesk
+from tests.made_up_desk import MadeUpDesk
 
 
 @pytest.fixture
@@ -108,6 +108,38 @@ def test_a_later_run_overtakes_a_held_one(desk):
         desk.approve(first)
 
 
+@pytest.mark.parametrize("discarded", [False, True])
+def test_a_hold_lasts_until_every_poll_behind_it_is_settled(desk, discarded):
+    swapped = [desk.add(10, -3) for _ in range(4)]
+    held = desk.run()
+    if discarded:
+        desk.withdraw(held)
+    for poll in swapped[:3]:
+        desk.change(poll, retracted=True)
+        assert causes(desk.run()) == {pb.HOLD_CAUSE_INPUTS}
+    desk.change(swapped[3], retracted=True)
+    assert (is_public(desk.run()), desk.held()) == (True, [])
+
+
+def test_an_approval_settles_what_is_left_of_a_hold(desk):
+    first, *_ = (desk.add(10, -3) for _ in range(4))
+    desk.run(), desk.change(first, retracted=True)
+    desk.approve(desk.run())
+    desk.add(10, 1)
+    assert is_public(desk.run())
+
+
+def test_no_run_goes_out_with_a_poll_that_came_under_embargo_after_it_started(desk):
+    poll = desk.add(10, 1)
+    run = desk.start()
+    desk.change(poll, embargoed=True)
+    assert desk.finish(run).holds == ["it has a row that is now under embargo"]
+    with pytest.raises(StateError, match="now under embargo"):
+        desk.approve(run)
+    desk.change(poll, embargoed=False)
+    assert is_public(desk.approve(run))
+
+
 def test_a_sound_run_can_be_approved_though_a_bad_one_is_held_after_it():
     desk = MadeUpDesk(approve_every_run=True)
     sound = desk.run()
@@ -136,9 +168,9 @@ def test_a_pause_holds_everything_and_its_note_goes_with_it(desk):
 def test_a_note_of_its_own_outlasts_a_pause(desk):
     desk.act(pb.ACTION_NOTE, note="Our method changed.")
     desk.act(pb.ACTION_PAUSE), desk.act(pb.ACTION_RESUME)
-    assert acts.editors_note(desk.acts).text == "Our method changed."
+    assert desk.notes() == ["Our method changed."]
     desk.act(pb.ACTION_NOTE)
-    assert acts.editors_note(desk.acts) is None
+    assert desk.notes() == []
 
 
 def test_a_retried_decision_changes_nothing_and_a_stale_one_is_refused(desk):
@@ -165,12 +197,12 @@ def test_a_retried_decision_changes_nothing_and_a_stale_one_is_refused(desk):
 
 def test_a_tracker_can_be_on_the_schedule_without_the_forecast(desk):
     assert [acts.scheduled([], started) for started in ([], ["approval"], ["", "approval"])] == [
-        [""],
+        [],
         ["approval"],
         ["", "approval"],
     ]
     desk.act(pb.ACTION_OFF), desk.act(pb.ACTION_ON, tracker="primary")
-    assert acts.publishing(CYCLE, desk.acts, [""]).scheduled == ["primary"]
+    assert desk.state.publishing().scheduled == ["primary"]
     assert causes(desk.run()) == {pb.HOLD_CAUSE_OFF}
 
 

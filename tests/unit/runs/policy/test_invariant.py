@@ -120,7 +120,7 @@ class Newsroom(RuleBasedStateMachine):
     @rule(pick=PICKS)
     def withdraw_a_poll(self, pick):
         poll = recent(self.desk.polls, pick)
-        with suppress(StateError):
+        with suppress(StateError, NotFoundError):
             if poll and self.desk.withdraw_poll(poll):
                 self.banned.add(poll)
                 self.let_out.discard(poll)

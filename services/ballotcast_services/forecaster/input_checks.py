@@ -1,0 +1,88 @@
+"""Comparing a Run's inputs with those that are stored now, and with other Runs'."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from ballotcast.election.calendar import campaign_day
+from ballotcast.inputs.kinds import KINDS, Tables
+from ballotcast.runs import input_changes
+from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.states import standing_of
+from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
+from ballotcast.v1.internal_pb2 import ImportedRows
+from ballotcast.wire.tables import decode_table
+from ballotcast_services.forecaster.desk import NO_CHANGES, Desk
+from ballotcast_services.runtime.snapshots import unpack_snapshot
+
+
+def tables_of(rows: ImportedRows) -> Tables:
+    return {each.kind: KINDS[each.kind].conform(decode_table(each.table)) for each in rows.tables}
+
+
+async def present_snapshot(desk: Desk, cycle: int, tracker: str, as_of: str = "") -> str:
+    """Name the Snapshot that a Run would be given now."""
+    request = pb.StartRunRequest(cycle=cycle, tracker=tracker, as_of=as_of, trial=True)
+    return str((await desk.snapshots.ingest.TakeSnapshot(request)).hash)
+
+
+async def successors_snapshot(desk: Desk, run: pb.Run) -> str:
+    """Name the Snapshot of the Run that would now take this one's place."""
+    return await present_snapshot(
+        desk, run.cycle, run.tracker, "" if run.kind == RUN_KIND_LIVE else run.as_of
+    )
+
+
+async def _stamp_since(desk: Desk, run: pb.Run) -> str:
+    """Give the present stamp if the cycle's inputs have changed since the Run took them, and otherwise nothing."""
+    stamp = NO_CHANGES if run.sample else await desk.stamp(run.cycle)
+    return "" if stamp in (run.stamp, NO_CHANGES) else stamp
+
+
+async def outdated(desk: Desk, run: pb.Run) -> pb.OutdatedRun | None:
+    """Say what of the Run's inputs has been taken back or corrected since, if anything."""
+
+    async def compare() -> pb.OutdatedRun | None:
+        if (present := await successors_snapshot(desk, run)) == run.snapshot:
+            return None
+        then, now = await desk.snapshots.get(run.snapshot), await desk.snapshots.get(present)
+        return await asyncio.to_thread(input_changes.outdated_run, run, then, now)
+
+    if not (stamp := await _stamp_since(desk, run)):
+        return None
+    return await desk.comparisons.get((run.id, stamp, campaign_day(datetime.now(UTC))), compare)
+
+
+async def readers_outdated(desk: Desk, state: CycleRuns) -> dict[str, pb.OutdatedRun]:
+    """Give, by tracker, each of the readers' Runs that is outdated."""
+    standing = [series.standing for series in state.series.values() if series.standing]
+    found = await asyncio.gather(*(outdated(desk, run) for run in standing))
+    return {each.run.tracker: each for each in found if each}
+
+
+async def embargoed(desk: Desk, runs: list[pb.Run]) -> dict[str, str]:
+    """Name, for each of a cycle's Runs that has one, a row that has come under embargo since the Run took it."""
+    if not runs or runs[0].sample:
+        return {}
+    stamp = await desk.stamp(runs[0].cycle)
+    if not (runs := [run for run in runs if run.stamp != stamp]):
+        return {}
+    secret = await desk.snapshots.ingest.GetEmbargoedRows(pb.GetStatusRequest(cycle=runs[0].cycle))
+    names = {}
+    for run in runs if secret.tables else ():
+        names[run.id] = await asyncio.to_thread(
+            _embargoed_row, await desk.snapshots.packed(run.snapshot), secret
+        )
+    return {run_id: name for run_id, name in names.items() if name}
+
+
+def _embargoed_row(packed: bytes, secret: ImportedRows) -> str:
+    return input_changes.embargoed_row_of(unpack_snapshot(packed), tables_of(secret))
+
+
+async def unsettled(desk: Desk, readers: pb.Run, doubted: pb.Run, run: pb.Run) -> str:
+    """Say what the Run still has of whatever came in with a doubted one. Empty if that is all settled."""
+    snapshots = [await desk.snapshots.get(each.snapshot) for each in (readers, doubted, run)]
+    things = await asyncio.to_thread(input_changes.unsettled, *snapshots)
+    fate = "discarded" if standing_of(doubted) == "discarded" else "held"
+    return things and f"it still has what came in with Run {doubted.id}, which was {fate}: {things}"

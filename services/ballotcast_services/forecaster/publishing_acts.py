@@ -1,0 +1,83 @@
+"""Pausing and resuming a cycle, editors' notes, switches, and the record of the desk's acts."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from grpc import aio
+
+from ballotcast.errors import BallotcastError, InputError
+from ballotcast.runs.acts import publishing
+from ballotcast.runs.policy.webhook import act_text
+from ballotcast.runs.states import word
+from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
+from ballotcast_services.forecaster import input_checks, records
+from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.forecaster.night.store import NEXT_SEQUENCE
+from ballotcast_services.forecaster.starting import start_run
+from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.paging import page_of
+from ballotcast_services.runtime.requests import Asked
+
+
+async def change_publishing(desk: Desk, request: pb.ActRequest, asked: Asked) -> pb.Publishing:
+    """A pause and a note ask nothing of ingest, so they work while it is down."""
+    if request.cycle <= 0 or request.cycle % 4:
+        raise InputError("name the cycle by its election year, such as 2028")
+    outdated, resumed = {}, False
+    if request.action in (pb.ACTION_RESUME, pb.ACTION_KEEP):
+        outdated = await input_checks.readers_outdated(desk, await desk.current(request.cycle))
+    elif request.action == pb.ACTION_ON:  # this loads the cycle, by which the schedule comes to know of it
+        await desk.snapshots.ingest.GetInputStatus(pb.GetStatusRequest(cycle=request.cycle))
+
+    async def decide(connection: Connection, now: datetime) -> pb.Publishing:
+        nonlocal resumed
+        state = await desk.cycle_runs(connection, request.cycle)
+        decision = publishing.change_publishing(state, request, outdated, asked.author, now)
+        outcome, act = await desk.record(connection, asked, decision), decision.act
+        if outcome.changed and not outcome.validate_only:
+            await _announce(desk, connection, act)
+            state, resumed = state.with_act(act), act.action == pb.ACTION_RESUME
+        answer = state.publishing()
+        answer.outcome.CopyFrom(outcome)
+        return answer
+
+    answer = await desk.act_once(request.cycle, asked, pb.Publishing, decide)
+    if resumed and desk.settings.automatic:
+        await _catch_up(desk, request.cycle, asked.author)
+    return answer
+
+
+async def _announce(desk: Desk, connection: Connection, act: pb.Act) -> None:
+    await records.new_edition(connection)
+    await connection.execute(  # the night's forecast carries the notes too
+        f"UPDATE forecaster.nights SET sequence = {NEXT_SEQUENCE} WHERE open AND cycle = $1", act.cycle
+    )
+    await desk.tell(connection, f"publishing.{word(pb.Action, act.action)}", act_text(act), cycle=act.cycle)
+
+
+async def _catch_up(desk: Desk, cycle: int, author: str) -> None:
+    """Start a fresh Run of whatever the pause held. If none can start now, the schedule's next one catches up."""
+    state = await desk.current(cycle)
+    for tracker in state.scheduled:
+        series = state.series[tracker]
+        held = (run for run in series.runs if run.publication == pb.PUBLICATION_HELD)
+        if run := max(
+            (run for run in held if pb.HOLD_CAUSE_PAUSE in run.hold_causes), key=series.rank, default=None
+        ):
+            day = "" if run.kind == RUN_KIND_LIVE else run.as_of
+            with suppress(BallotcastError, aio.AioRpcError):
+                await start_run(desk, pb.StartRunRequest(cycle=cycle, as_of=day, tracker=tracker), author)
+
+
+async def list_acts(desk: Desk, request: pb.ListActsRequest) -> pb.ListActsResponse:
+    before, size = page_of(request, 50, 500)
+    rows = await desk.database.fetch(
+        "SELECT id, record FROM forecaster.acts WHERE $1 IN (0, cycle) AND ($2::bigint = 0 OR id < $2)"
+        " ORDER BY id DESC LIMIT $3",
+        *(request.cycle, before, size + 1),
+    )
+    return pb.ListActsResponse(
+        acts=[pb.Act.FromString(row["record"]) for row in rows[:size]],
+        next_page_token=str(rows[size - 1]["id"]) if len(rows) > size else "",
+    )

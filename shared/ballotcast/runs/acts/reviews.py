@@ -1,0 +1,253 @@
+"""An editor's decisions on Runs: approving, discarding, withdrawing and stopping them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+
+from ballotcast.errors import InputError, StateError
+from ballotcast.runs.acts.decision import Decision, coming_holds
+from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, checked_text, effect, unchanged
+from ballotcast.runs.input_dependents import Dependents
+from ballotcast.runs.policy import acts, decisions
+from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.series import is_public, is_withdrawn
+from ballotcast.runs.states import CANCELLED, SERIES, has_ended, standing_of, title_of
+from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
+from ballotcast.wire.times import timestamp
+from ballotcast.wording import percent
+
+
+def _decider(run: pb.Run) -> Precedent | None:
+    return (
+        Precedent(run.reviews[-1].author, run.reviews[-1].review_time.ToDatetime(UTC))
+        if run.reviews
+        else None
+    )
+
+
+def _act(
+    action: pb.Action.ValueType, runs: Sequence[pb.Run], note: str, reason: str, author: str, now: datetime
+) -> pb.Act:
+    return pb.Act(
+        cycle=runs[0].cycle,
+        action=action,
+        tracker=runs[0].tracker if len({run.tracker for run in runs}) == 1 else "",
+        run_ids=[run.id for run in runs],
+        note=note,
+        reason=reason,
+        author=author,
+        act_time=timestamp(now),
+    )
+
+
+def _some(runs: Sequence[pb.Run]) -> str:
+    """Name one Run, or count several."""
+    days = sorted(run.as_of for run in runs)
+    span = days[0] if days[0] == days[-1] else f"{days[0]} to {days[-1]}"
+    return (
+        title_of(runs[0])
+        if len(runs) == 1
+        else f"{len(runs):,} Runs of the {SERIES[runs[0].tracker]}, of {span}"
+    )
+
+
+def _by_tracker(runs: Sequence[pb.Run]) -> dict[str, list[pb.Run]]:
+    return {name: own for name in SERIES if (own := [run for run in runs if run.tracker == name])}
+
+
+def _what_readers_get(before: CycleRuns, after: CycleRuns, tracker: str) -> Effect:
+    was, now = before.series[tracker].standing, after.series[tracker].standing
+    if not now:
+        return effect("Readers [will have|have] no {name}.", name=SERIES[tracker])
+    chance = (
+        now.HasField("dem_win_probability") and f", with {percent(now.dem_win_probability)} for the Democrat"
+    )
+    verb = "[will still be|is still]" if was and was.id == now.id else "[will be|is]"
+    return effect(f"Readers' latest {verb} {{run}}{{chance}}.", run=title_of(now), chance=chance or "")
+
+
+def _is_past_day(run: pb.Run) -> bool:
+    return run.kind == RUN_KIND_RECOMPUTED and not run.tracker
+
+
+def held_days(runs: Iterable[pb.Run]) -> list[pb.Run]:
+    """List the forecast's held recomputed Runs that passed their sanity checks, the latest day first."""
+    held = (run for run in runs if run.publication == pb.PUBLICATION_HELD and _is_past_day(run))
+    return sorted(
+        (run for run in held if pb.HOLD_CAUSE_CHECK not in run.hold_causes), key=lambda run: run.as_of
+    )[::-1]
+
+
+def days_to_approve(state: CycleRuns) -> list[pb.Run]:
+    """Give the held days or, with none, the last that was approved, so that a second editor hears by whom."""
+    approved = [run for run in state.series[""].by_publication if run.reviews and _is_past_day(run)]
+    if not (days := held_days(state.runs) or approved[-1:]):
+        raise StateError(f"{state.cycle} has no held recomputed Run that passed its sanity checks")
+    return days
+
+
+def approve(
+    state: CycleRuns,
+    runs: Sequence[pb.Run],
+    request: pb.ReviewRunRequest,
+    embargoed: Mapping[str, str],
+    outdated: pb.OutdatedRun | None,
+    author: str,
+    now: datetime,
+) -> Decision:
+    """Publish held Runs of one Series. `embargoed` names, by Run, a row of it that is under embargo now."""
+    note, reason = checked_text(request.readers_note), checked_text(request.reason or request.note)
+    act, tracker = _act(pb.ACTION_APPROVE, runs, note, reason, author, now), runs[0].tracker
+    review = pb.Review(author=author, note=reason, readers_note=note, review_time=act.act_time)
+    series, changed = state.series[tracker], dict[str, pb.Run]()
+    for run in runs:
+        if run.id in changed:  # an earlier one of these has overtaken it
+            continue
+        if not (published := decisions.approve(series, run, review)):
+            why = "it was already approved" if run.reviews else "it was published without an editor"
+            return Decision(unchanged("approve", title_of(run), why, _decider(run), note), act)
+        decisions.require_as_seen(state.series[tracker], run, request)
+        if run.id in embargoed:
+            raise StateError(
+                f"Run {run.id} has {embargoed[run.id]}, which is now under embargo:"
+                " approve a later Run, or wait for the embargo to lift"
+            )
+        series, changed = series.with_runs(published), changed | {each.id: each for each in published}
+    after, runs = state.with_runs(changed.values()), list(filter(is_public, changed.values()))
+    act.run_ids[:] = [run.id for run in runs]
+
+    def effects() -> Iterator[Effect]:
+        yield effect("The desk [will publish|has published] {runs}.", runs=_some(runs))
+        yield _what_readers_get(state, after, tracker)
+        if outdated:
+            yield effect(
+                "Its inputs have changed since it ran. {changes}", changes=" ".join(outdated.changes)
+            )
+        if overtaken := [run for run in changed.values() if not is_public(run)]:
+            yield effect("It [will overtake|has overtaken] {runs}.", runs=_some(overtaken))
+        if acts.pause(state.acts):
+            yield effect("Publishing [will stay|stays] paused.")
+        if tracker in state.awaited and tracker not in after.awaited:
+            yield effect(
+                "The last pause's notice [will come down|is down] from the {name}.", name=SERIES[tracker]
+            )
+        if note:
+            yield effect(
+                "Readers [will see|see] your note above the {name} for a week, unless an editor takes it down.",
+                name=SERIES[tracker],
+            )
+
+    outcome = Outcome("approve", _some(runs), tuple(effects()), note, basis=" ".join(act.run_ids))
+    return Decision(outcome, act, tuple(changed.values()))
+
+
+def _taking_back(state: CycleRuns, gone: Sequence[pb.Run]) -> Iterator[Effect]:
+    after = state.with_runs(gone)
+    for tracker, runs in _by_tracker(gone).items():
+        if withdrawn := list(filter(is_withdrawn, runs)):
+            yield effect("The desk [will withdraw|has withdrawn] {runs}.", runs=_some(withdrawn))
+        if discarded := [run for run in runs if not is_withdrawn(run)]:
+            yield effect(
+                "The desk [will discard|has discarded] {runs}, which readers never had.",
+                runs=_some(discarded),
+            )
+        yield _what_readers_get(state, after, tracker)
+        yield from coming_holds(after, tracker)
+    if any(map(is_withdrawn, gone)):
+        yield effect("Readers [will see|see] your note, with the day of the withdrawal.")
+
+
+def withdraw(
+    state: CycleRuns, run: pb.Run, request: pb.ReviewRunRequest, author: str, now: datetime
+) -> Decision:
+    """Discard a held Run, or withdraw a published one with its twins."""
+    text, reason, series = checked_text(request.note), checked_text(request.reason), state.series[run.tracker]
+    told = is_public(run) or is_withdrawn(run)
+    word, action = ("withdraw", pb.ACTION_WITHDRAW) if told else ("discard", pb.ACTION_DISCARD)
+    note, reason = (text, reason) if told else ("", ". ".join(filter(None, (text, reason))))
+    if run.publication not in (pb.PUBLICATION_WITHDRAWN, pb.PUBLICATION_DISCARDED):
+        decisions.require_as_seen(series, run, request)
+    review = pb.Review(author=author, note=note if told else reason, review_time=timestamp(now))
+    if not (gone := decisions.withdraw(series, run, review)):
+        outcome = unchanged(word, title_of(run), f"it was already {standing_of(run)}", _decider(run), note)
+        return Decision(outcome, _act(action, [run], note, reason, author, now))
+    _require_note(gone, note, request.validate_only)
+    effects = (
+        *_taking_back(state, gone),
+        effect("The inputs [will stay|stay] stored. If one is wrong, correct it next."),
+    )
+    return Decision(
+        Outcome(word, _some(gone), effects, note), _act(action, gone, note, reason, author, now), tuple(gone)
+    )
+
+
+def _require_note(gone: Sequence[pb.Run], note: str, validate_only: bool) -> None:
+    if any(map(is_withdrawn, gone)) and not (note or validate_only):
+        raise InputError("a withdrawal needs a note for readers")
+
+
+def withdraw_input(
+    state: CycleRuns, found: Dependents, request: pb.WithdrawInputRequest, author: str, now: datetime
+) -> Decision:
+    """Withdraw, discard or stop every Run that rests on an input."""
+    note, reason = checked_text(request.note), checked_text(request.reason)
+    reason = ". ".join(filter(None, (reason, f"They rested on {found.name}")))
+    review = pb.Review(
+        author=author, note=note, review_time=timestamp(now), input=found.name, corrected=found.corrected
+    )
+    ids = {run.id for run in found.runs}
+    gone = [run for series in state.series.values() for run in decisions.withdraw_all(series, ids, review)]
+    gone = sorted(gone, key=lambda run: run.as_of)[::-1]
+    summary = f"the Runs that rest on {found.title}"
+    if not gone:
+        deciders = filter(None, map(_decider, found.runs))
+        first = max(deciders, key=lambda each: each.time, default=None)
+        why = (
+            "every Run that rests on it was already taken back"
+            if first
+            else "no Run that readers have, or could get, has the wrong figures"
+        )
+        act = _act(pb.ACTION_WITHDRAW, found.runs or found.spared, note, reason, author, now)
+        return Decision(unchanged("withdraw", summary, why, first, note), act)
+    _require_note(gone, note, request.validate_only)
+    told = any(map(is_withdrawn, gone))
+
+    def effects() -> Iterator[Effect]:
+        yield effect("This concerns {name}.", name=found.title)
+        yield from _taking_back(state, gone)
+        for spared in _by_tracker(list(filter(decisions.may_go_out, found.spared))).values():
+            yield effect("The desk [will keep|keeps] {runs}, with the corrected figures.", runs=_some(spared))
+        if found.stored:
+            yield effect("The input [will stay|stays] stored, so correct it next if it is still wrong.")
+
+    act = _act(
+        pb.ACTION_WITHDRAW if told else pb.ACTION_DISCARD,
+        gone,
+        note if told else "",
+        reason if told else ". ".join(filter(None, (note, reason))),
+        author,
+        now,
+    )
+    outcome = Outcome(
+        "withdraw" if told else "discard", summary, tuple(effects()), act.note, basis=" ".join(act.run_ids)
+    )
+    return Decision(outcome, act, tuple(gone))
+
+
+def cancel(run: pb.Run, reason: str, author: str, now: datetime) -> Decision:
+    """Stop an unfinished Run."""
+    act = _act(pb.ACTION_CANCEL, [run], "", checked_text(reason), author, now)
+    if not has_ended(run):
+        stopped = effect(
+            "The desk [will stop|has stopped] {run}. Readers [will keep|keep] what they have.",
+            run=title_of(run),
+        )
+        return Decision(
+            Outcome("cancel", title_of(run), (stopped,)),
+            act,
+            (decisions.fail(run, f"{CANCELLED} {author}", now),),
+        )
+    if run.failure.startswith(CANCELLED):
+        first = Precedent(run.failure.removeprefix(CANCELLED).strip(), run.finish_time.ToDatetime(UTC))
+        return Decision(unchanged("cancel", title_of(run), "it was already stopped", first), act)
+    return Decision(unchanged("cancel", title_of(run), f"it had ended, and is {standing_of(run)}"), act)

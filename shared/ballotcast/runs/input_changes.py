@@ -1,0 +1,208 @@
+"""How the inputs of two Snapshots differ, as the desk's corrections leave them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+import pandas as pd
+
+from ballotcast.election.cycles import PARTIES
+from ballotcast.inputs.corrected import corrected
+from ballotcast.inputs.corrections import Alias, Amend, Grade, Retract, Strike
+from ballotcast.inputs.embargoes import with_copies_covered
+from ballotcast.inputs.holdings import Holdings
+from ballotcast.inputs.kinds import (
+    APPROVAL,
+    KINDS,
+    POLL_KINDS,
+    Kind,
+    KindRows,
+    Tables,
+    poll_kind_named,
+    table_time,
+)
+from ballotcast.snapshot import Snapshot
+from ballotcast.v1.run_service_pb2 import OutdatedRun, Run
+from ballotcast.wire.hashing import content_hash
+from ballotcast.wording import PARTY_NAMES
+
+_NOT_FIGURES = (
+    "embargo_until", "released", "url", "source_id", "sponsor", "sponsored", "partisan", "tracking",
+    "pollster", "dem_candidate", "rep_candidate",
+)  # fmt: skip
+"""A poll's columns that can change while it says the same."""
+_LISTED = 4
+
+Key = tuple[str, Hashable]
+"""A kind's name, with a poll's id or the hash of another row's key."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """The rows that a Snapshot uses. Each is a set of hashes, with one for each version of a poll."""
+
+    figures: Mapping[Key, frozenset[int]]
+    amended: frozenset[Key]
+
+    def of(self, key: Key) -> frozenset[int]:
+        return self.figures.get(key, frozenset())
+
+
+def _hashes(rows: pd.DataFrame, columns: Iterable[str]) -> "pd.Series[int]":
+    return pd.util.hash_pandas_object(rows[list(columns)], index=False)
+
+
+def _keys(kind: Kind, rows: KindRows) -> list[Key]:
+    names = rows["poll_id"] if kind in POLL_KINDS else _hashes(rows, kind.key)
+    return [(kind.name, name) for name in names.tolist()]
+
+
+def figure_hashes(kind: Kind, rows: KindRows) -> "pd.Series[int]":
+    return _hashes(
+        rows, (each for each in kind.columns if kind not in POLL_KINDS or each not in _NOT_FIGURES)
+    )
+
+
+def facts_of(snapshot: Snapshot, chosen: Tables | None = None) -> Facts:
+    """Give the facts of the whole Snapshot, or of some of its rows. What the desk has left out is no fact."""
+    figures: defaultdict[Key, set[int]] = defaultdict(set)
+    for name, rows in (snapshot.tables if chosen is None else chosen).items():
+        kind = KINDS[name]
+        if kind in POLL_KINDS and len(rows):
+            ids = set(rows["poll_id"].tolist())
+            corrections = [
+                each
+                for each in snapshot.corrections
+                if not isinstance(each, Amend | Retract) or each.poll_id in ids
+            ]
+            tables = {**snapshot.tables, name: rows.reset_index(drop=True)}
+            polls = corrected(poll_kind_named(name), snapshot.cycle, snapshot.as_of, tables, corrections)
+            rows = polls.rows.iloc[polls.standing]
+        for key, value in zip(_keys(kind, rows), figure_hashes(kind, rows).tolist(), strict=True):
+            figures[key].add(value)
+    amended = frozenset((each.kind, each.poll_id) for each in snapshot.corrections if isinstance(each, Amend))
+    return Facts({key: frozenset(values) for key, values in figures.items()}, amended)
+
+
+def names_of_rows(snapshot: Snapshot, keys: Collection[Key]) -> dict[Key, str]:
+    """Name rows for an editor, without their figures."""
+    names: dict[Key, str] = {}
+    for name in sorted({name for name, _ in keys}):
+        kind, rows = KINDS[name], snapshot.tables[name]
+        for place, key in enumerate(_keys(kind, rows)):
+            if key in keys and key not in names:
+                row = rows.iloc[place]
+                if kind in POLL_KINDS:
+                    about = (
+                        "approval poll" if kind is APPROVAL else "primary poll" if "party" in row else "poll"
+                    )
+                    names[key] = (
+                        f"{row['pollster']}'s {row['unit']} {about} that ended on {row['end_date']:%Y-%m-%d}"
+                    )
+                else:
+                    terms = (str(row[column]).removesuffix(" 00:00:00") for column in kind.key)
+                    names[key] = f"the row of {name} for {', '.join(terms)}"
+    return names
+
+
+def _candidates(snapshot: Snapshot) -> set[str]:
+    """State each fact about who is running as a clause."""
+    cycle, day = snapshot.cycle, snapshot.as_of
+    tickets = filter(None, (cycle.ticket(party, day) for party in PARTIES))
+    thirds = {each.name: each for each in sorted(cycle.third_candidates, key=lambda each: each.since)}
+    strikes = (
+        each for each in snapshot.corrections if isinstance(each, Strike) and (each.since or day) <= day
+    )
+    return {
+        *(f"{each.nominee} is the {PARTY_NAMES[each.party]}s' nominee" for each in tickets),
+        *(f"{name} is running" for name, each in thirds.items() if not each.withdrawn),
+        *(f"{each.candidate} is struck out" for each in strikes),
+    }
+
+
+def taken_back(then: Facts, now: Facts) -> dict[Key, frozenset[int]]:
+    """Give the figures that a Run had, and that no Run would have now."""
+    return {key: gone for key, figures in then.figures.items() if (gone := figures - now.of(key))}
+
+
+def outdated_run(run: Run, then: Snapshot, now: Snapshot) -> OutdatedRun | None:
+    """Say what of a Run's inputs has been taken back or corrected, if anything. A new row outdates nothing."""
+    present = facts_of(now)
+    gone = taken_back(facts_of(then), present)
+    was, stands = (set() if run.tracker == "approval" else _candidates(each) for each in (then, now))
+    changes = [
+        *(f"It says that {clause}, which no longer holds." for clause in sorted(was - stands)),
+        *(f"It does not know that {clause}." for clause in sorted(stands - was)),
+    ]
+    listed = sorted(gone, key=str)[:_LISTED]
+    for key, name in names_of_rows(then, set(listed)).items():
+        changes.append(
+            f"It has {name}, {'with figures that have since changed' if present.of(key) else 'which no longer counts'}."
+        )
+    if len(gone) > len(listed):
+        changes.append(f"It has {len(gone) - len(listed):,} more such rows.")
+    etag = content_hash(repr((changes, sorted(map(str, gone)))).encode())
+    return OutdatedRun(run=run, changes=changes, rows=bool(gone), etag=etag) if changes else None
+
+
+def _rules(snapshot: Snapshot) -> Iterator[str]:
+    yield from (f"the fact that {clause}" for clause in _candidates(snapshot))
+    for each in snapshot.corrections:
+        if isinstance(each, Grade):
+            yield f"{each.pollster}'s grade of {each.score:g}" + (
+                f" and bias of {each.bias:+g}" if each.bias else ""
+            )
+        elif isinstance(each, Alias):
+            yield f"the alias of {each.spelling} as {each.name}"
+
+
+def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> str:
+    """Name what came in with a doubted Run, and is in the latest just as it was. Empty if there is nothing.
+
+    A new poll that the desk had already amended has been looked at, so it is settled.
+    """
+    before, held, now = map(facts_of, (readers, doubted, latest))
+    keys = [
+        key
+        for key in sorted(before.figures.keys() | held.figures.keys(), key=str)
+        if before.of(key) != held.of(key) == now.of(key) and (before.of(key) or key not in held.amended)
+    ]
+    listed = keys[:_LISTED]
+    added, lost = ({key for key in listed if bool(held.of(key)) == wanted} for wanted in (True, False))
+    were, came, are = (set(_rules(each)) for each in (readers, doubted, latest))
+    things = [
+        *names_of_rows(doubted, added).values(),
+        *(f"the loss of {name}" for name in names_of_rows(readers, lost).values()),
+        *sorted((came - were) & are),
+        *(f"the loss of {rule}" for rule in sorted(were - came - are)),
+    ]
+    return "; ".join(
+        [*things, f"and {len(keys) - len(listed):,} more"] if len(keys) > len(listed) else things
+    )
+
+
+def embargoed_rows(holdings: Holdings, now: datetime) -> Tables:
+    """Give every revision whose figures are under embargo, and are not also public."""
+    secret = {}
+    for name, kind in KINDS.items():
+        rows = with_copies_covered(kind, holdings.revisions(kind), holdings.corrections)
+        if len(rows := rows[rows["embargo_until"] > table_time(now)]):
+            own, public = kind.conform(holdings.amended(kind, rows)), kind.conform(holdings.tables(now)[name])
+            secret[name] = own[~figure_hashes(kind, own).isin(figure_hashes(kind, public))]
+    return secret
+
+
+def rows_among(snapshot: Snapshot, tables: Tables) -> Tables:
+    """Give the Snapshot's rows whose figures, before any amendment, are in these tables."""
+    found = {}
+    for name, theirs in tables.items():
+        kind, rows = KINDS[name], snapshot.tables[name]
+        found[name] = rows[figure_hashes(kind, rows).isin(figure_hashes(kind, theirs))]
+    return found
+
+
+def embargoed_row_of(snapshot: Snapshot, secret: Tables) -> str:
+    """Name a row that the Snapshot uses and that is now under embargo. Empty if there is none."""
+    keys = list(facts_of(snapshot, rows_among(snapshot, secret)).figures)[:1]
+    return "".join(names_of_rows(snapshot, keys).values())

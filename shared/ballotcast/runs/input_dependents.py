@@ -1,0 +1,144 @@
+"""Which Runs rest on an input, so that the desk can withdraw them together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ballotcast.errors import InputError, NotFoundError
+from ballotcast.inputs.corrections import Identities
+from ballotcast.inputs.kinds import POLL_KINDS, Tables
+from ballotcast.runs.input_changes import Facts, Key, facts_of, names_of_rows, rows_among
+from ballotcast.snapshot import Snapshot
+from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
+
+
+@dataclass(frozen=True)
+class Dependents:
+    name: str
+    """The input, as a Review keeps it."""
+    title: str
+    """The same for an editor, with a poll's pollster, place and date."""
+    runs: tuple[Run, ...]
+    spared: tuple[Run, ...] = ()
+    """The Runs that have the input only as the desk has corrected it."""
+    corrected: bool = False
+    """True if the store has the input only with corrected figures."""
+    stored: bool = True
+    """True if a new Run might have the mistake too."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """What one Snapshot has of an input."""
+
+    facts: Facts
+    title: str = ""
+
+
+def require_one_input(request: WithdrawInputRequest) -> None:
+    names = (
+        request.poll_id,
+        request.pollster,
+        request.import_id,
+        request.since_run_id,
+        request.outdated_run_id,
+    )
+    if sum(map(bool, names)) != 1:
+        raise InputError("name one input: a poll, a pollster, an import, or the first Run that had it")
+
+
+def runs_since(runs: Sequence[Run], request: WithdrawInputRequest) -> Dependents:
+    """Give a Run with every later one of its Series, from a cycle's Runs in the order of their start."""
+    name = f"what came in with Run {request.since_run_id}"
+    for place, first in enumerate(runs):
+        if first.id == request.since_run_id:
+            return Dependents(name, name, tuple(run for run in runs[place:] if run.tracker == first.tracker))
+    raise NotFoundError(f"{request.cycle} has no Run {request.since_run_id!r} for publication")
+
+
+@dataclass(frozen=True, eq=False)
+class NamedInput:
+    """A poll, a pollster's polls, the rows of an import, or those of a Run's rows that have been taken back."""
+
+    request: WithdrawInputRequest
+    imported: Tables = field(default_factory=dict)
+    """The rows that the import stored."""
+    wrong: Mapping[Key, frozenset[int]] = field(default_factory=dict)
+    """The figures that have been taken back from the outdated Run."""
+
+    def __str__(self) -> str:
+        request = self.request
+        if request.outdated_run_id:
+            return f"what was taken back from Run {request.outdated_run_id}"
+        if request.import_id:
+            return f"import {request.import_id}"
+        return f"poll {request.poll_id}" if request.poll_id else f"the polls of {request.pollster}"
+
+    def found_in(self, snapshot: Snapshot) -> Found:
+        facts = facts_of(snapshot, self._rows_in(snapshot))
+        if self.request.outdated_run_id:
+            wrong = {key: both for key, gone in self.wrong.items() if (both := facts.of(key) & gone)}
+            return Found(Facts(wrong, frozenset()))
+        named = list(facts.figures)[:1] if self.request.poll_id else []
+        return Found(facts, "".join(names_of_rows(snapshot, named).values()))
+
+    def _rows_in(self, snapshot: Snapshot) -> Tables:
+        request = self.request
+        if request.outdated_run_id:
+            return {name: snapshot.tables[name] for name in {name for name, _ in self.wrong}}
+        if request.import_id:
+            return rows_among(snapshot, self.imported)
+        polls = {kind.name: snapshot.tables[kind.name] for kind in POLL_KINDS}
+        if request.poll_id:
+            return {name: rows[rows["poll_id"] == request.poll_id] for name, rows in polls.items()}
+        key = Identities(snapshot.corrections).pollster
+        spellings = {
+            each
+            for rows in polls.values()
+            for each in rows["pollster"].unique()
+            if key(each) == key(request.pollster)
+        }
+        return {name: rows[rows["pollster"].isin(spellings)] for name, rows in polls.items()}
+
+    def dependents(
+        self, runs: Sequence[Run], found: Mapping[str, Found], present: Sequence[Found]
+    ) -> Dependents:
+        """Sort a cycle's Runs, in the order of their start, into those with the wrong figures and those with the right.
+
+        `found` has the answer of `found_in` for each Run's Snapshot, and `present` for those that would be taken now.
+        """
+        having = [run for run in runs if found[run.snapshot].facts.figures]
+        if not having:
+            raise NotFoundError(f"no Run of {self.request.cycle} rests on {self}")
+        stored = {key: figures for each in present for key, figures in each.facts.figures.items()}
+        history = [found[run.snapshot].facts for run in having]
+        amended = frozenset[Key]().union(
+            *(each.amended for each in (*history, *(now.facts for now in present)))
+        )
+        right = {
+            key: figures
+            for key, figures in stored.items()
+            if self.request.keep_present or key in amended or _restored(key, figures, history)
+        }
+        wrong = {
+            run.id
+            for run, facts in zip(having, history, strict=True)
+            if not facts.figures.items() <= right.items()
+        }
+        title = found[having[-1].snapshot].title
+        return Dependents(
+            str(self),
+            f"{title} ({self})" if title else str(self),
+            tuple(run for run in having if run.id in wrong),
+            tuple(run for run in having if run.id not in wrong),
+            corrected=bool(stored) and right == stored,
+            stored=right != stored,
+        )
+
+
+def _restored(key: Key, stored: frozenset[int], history: Sequence[Facts]) -> bool:
+    """Say whether the stored figures are the first that any Run had, and have come back after others replaced them.
+
+    A source's latest figures may be the mistake or its correction, so those are never assumed to be right.
+    """
+    seen = [figures for facts in history if (figures := facts.of(key))]
+    return bool(seen) and seen[0] == stored and any(figures != stored for figures in seen)
