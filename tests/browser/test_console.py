@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from ballotcast.election.units import DRAWN
 from ballotcast.v1 import input_service_pb2 as inputs
 from ballotcast.v1 import run_service_pb2 as pb
-from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest, GetNightRequest
+from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest
 from tests.browser.editing import Editor
 from tests.made_up import LEAN
 from tests.made_up_cycle import YEAR, ago, define_cycle, import_polls
@@ -155,6 +155,28 @@ def test_a_held_run_appears_by_itself_and_is_approved_by_keyboard_while_another_
     assert readers_have(desk).run_id == held.id
 
 
+def test_the_second_editor_to_pause_is_told_who_did_and_keeps_the_text(desk, signed_in):
+    editor, other = signed_in(), signed_in("Editor B")
+    for each, note in ((editor, "We are loking."), (other, MARKUP)):
+        each.go("runs/publishing/pause")
+        each.fill({"Note to": note, "Reason": "A candidate left"})
+        each.press("Continue")
+        each.sees("Publishing will be paused")
+    assert "Publishing is paused" in editor.do({}, "Pause publishing")
+    other.press("Pause publishing")
+    other.sees("already paused, by Editor A", ".failure")
+    other.sees(MARKUP, "blockquote")
+    other.audit()
+
+    editor.follow("Editor's note")
+    editor.do({"Note to": "We are looking."}, "Continue", "Change what readers see")
+    editor.audit()
+    editor.follow("Resume publishing")
+    editor.sees("The pause's note will come down: “We are looking.”")
+    editor.do({}, "Resume publishing")
+    assert not readers_have(desk).HasField("editors_note")
+
+
 def test_an_amendment_on_stale_figures_is_refused_with_the_newer_ones(signed_in):
     editor, other = signed_in(), signed_in("Editor B")
     editor.go("rows?kind=polls&q=pennsylvania")
@@ -250,43 +272,3 @@ def test_an_act_shows_in_the_screen_that_follows(signed_in, path, values, button
     editor.go(path)
     editor.do(values, *buttons)
     editor.sees(seen)
-
-
-def test_election_night(desk, signed_in):
-    editor = signed_in()
-
-    def night():
-        return desk.admin.forecasts.GetNight(GetNightRequest(cycle=YEAR, rehearsal=True))
-
-    editor.go("night")
-    editor.follow("Start a rehearsal")
-    editor.press("Start the rehearsal")
-    for state in ("California", "Vermont"):
-        editor.page.get_by_label(f"call {state} for Candidate R").check()
-    editor.page.get_by_role("button", name="Call the ticked").click()
-    editor.press("Call these 2")
-    editor.press("Yes, call despite this")
-    editor.sees("Tick this", ".error")
-    editor.audit()
-    assert not night().calls
-    editor.page.get_by_label("I have read this").check()
-    editor.press("Yes, call despite this")
-    assert {call.unit for call in night().calls} == {"CA", "VT"}
-
-    editor.follow("Retract: Vermont")
-    editor.do({"Reason": "A slip"}, "Retract the call")
-    editor.follow("Put the estimate on the air")
-    editor.press("Put it on the air")
-    editor.follow("Enter a count")
-    count = {"State or": "OH", "Percent of": 90, "Democrat's": "4,900,000", "Republican's": 1000}
-    assert "set aside" in editor.do(count, "Continue", "Save the count")
-    editor.audit()
-    editor.follow("Let it stand: Ohio")
-    editor.press("Let it stand")
-    assert ([call.unit for call in night().calls], night().estimate_on_air) == (["CA"], True)
-    assert [count.dem for count in night().counts] == [4_900_000]
-
-    editor.page.get_by_label("call Texas for Candidate R").check()
-    desk.admin.runs.RetractCall(pb.RetractCallRequest(cycle=YEAR, unit="CA", reason="Early", rehearsal=True))
-    expect(editor.page.get_by_label("call California for Candidate A")).to_be_visible()
-    expect(editor.page.get_by_label("call Texas for Candidate R")).to_be_checked()

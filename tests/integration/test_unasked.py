@@ -83,7 +83,9 @@ def hooks(desk, event, **facts):
 
 
 def test_an_import_turns_nothing_on_and_an_undone_one_demands_a_decision(desk):
-    rows = [f"Pollster P,dem,US,{ago(4)},{ago(2)},600,lv,Candidate {name},{pct}" for name, pct in ("A3", "B2")]
+    rows = [
+        f"Pollster P,dem,US,{ago(4)},{ago(2)},600,lv,Candidate {name},{pct}" for name, pct in ("A3", "B2")
+    ]
     header = "pollster,party,state,start_date,end_date,sample_size,population,candidate,pct"
     imported = import_rows(desk.editor, "primaries", header, [f"{row}0" for row in rows])
     _, first = run_after(desk, lambda: publishing(desk, pb.ACTION_ON, tracker="primary"), "primary")

@@ -29,7 +29,7 @@ from ballotcast.wording import PARTY_NAMES
 
 _NOT_FIGURES = (
     "embargo_until", "released", "url", "source_id", "sponsor", "sponsored", "partisan", "tracking",
-    "pollster", "dem_candidate", "rep_candidate",
+    "pollster", "rated_as", "dem_candidate", "rep_candidate",
 )  # fmt: skip
 """A poll's columns that can change while it says the same."""
 _LISTED = 4

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ballotcast.errors import InputError, NotFoundError
-from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.kinds import POLL_KINDS, Tables
+from ballotcast.inputs.pollster_names import taken_by
 from ballotcast.runs.input_changes import Facts, Key, facts_of, names_of_rows, rows_among
 from ballotcast.snapshot import Snapshot
 from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
@@ -90,14 +90,9 @@ class NamedInput:
         polls = {kind.name: snapshot.tables[kind.name] for kind in POLL_KINDS}
         if request.poll_id:
             return {name: rows[rows["poll_id"] == request.poll_id] for name, rows in polls.items()}
-        key = Identities(snapshot.corrections).pollster
-        spellings = {
-            each
-            for rows in polls.values()
-            for each in rows["pollster"].unique()
-            if key(each) == key(request.pollster)
+        return {
+            name: rows[taken_by(rows, request.pollster, snapshot.corrections)] for name, rows in polls.items()
         }
-        return {name: rows[rows["pollster"].isin(spellings)] for name, rows in polls.items()}
 
     def dependents(
         self, runs: Sequence[Run], found: Mapping[str, Found], present: Sequence[Found]

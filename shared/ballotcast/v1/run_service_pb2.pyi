@@ -1439,7 +1439,8 @@ class NightEntry(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     action: _builtins.str
     """"freeze", "thaw", "call", "retract", "proposal", "dismiss proposal", "estimate on", "estimate off", "follow on",
-    "follow off", "expect", "accept count", "dismiss count", "set feed" or "remove feed".
+    "follow off", "expect", "accept count", "dismiss count", "restore count", "add counts", "hold feed",
+    "release feed", "set feed", "remove feed", "final" or "reopen".
     """
     unit: _builtins.str
     party: _builtins.str
@@ -1452,7 +1453,7 @@ class NightEntry(_message.Message):
     def entry_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def outcome(self) -> _act_pb2.Outcome:
-        """What it did. Absent for an entry of release 0.2.0 or earlier, and for what no editor did."""
+        """What it did. Absent for an entry of release 0.2.0 or earlier, and for the AP's proposals."""
 
     def __init__(
         self,

@@ -1,0 +1,107 @@
+"""What has changed between Snapshots, and which Runs rest on it. Every poll is made up."""
+
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from ballotcast.election.cycles import Ticket, built_in_cycle
+from ballotcast.inputs.corrections import Amend, Exclude, Grade, Retract, Strike
+from ballotcast.runs.input_changes import embargoed_row_of, outdated_run, unsettled
+from ballotcast.runs.input_dependents import NamedInput
+from ballotcast.snapshot import take_snapshot
+from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
+from tests.made_up import poll_rows
+
+CYCLE, DAY = built_in_cycle(2028), date(2028, 7, 1)
+
+
+def poll(letter, dem=48.0):
+    return poll_rows(
+        pollster=f"Pollster {letter}", end_date="2028-06-20", dem=dem, sample_size=700 + ord(letter)
+    )
+
+
+def id_of(letter):
+    return poll(letter)["poll_id"].iloc[0]
+
+
+def snapshot(*polls, corrections=(), cycle=CYCLE):
+    rows = pd.concat([poll(each) if isinstance(each, str) else each for each in polls], ignore_index=True)
+    return take_snapshot(cycle, {"polls": rows}, DAY, corrections)
+
+
+@pytest.mark.parametrize(
+    ("now", "said"),
+    [
+        (snapshot(*"ABC"), None),
+        (snapshot(*"AB", corrections=[Grade("Pollster B", 80)]), None),
+        (snapshot("A"), "Pollster B's US poll that ended on 2028-06-20, which no longer counts"),
+        (snapshot(*"AB", corrections=[Retract(id_of("B"))]), "no longer counts"),
+        (snapshot(*"AB", corrections=[Exclude("Pollster B")]), "no longer counts"),
+        (snapshot(*"AB", corrections=[Amend(id_of("B"), dem=40)]), "figures that have since changed"),
+        (snapshot("A", poll("B", 40.0)), "figures that have since changed"),
+        (snapshot(*"AB", corrections=[Strike("Candidate A")]), "Candidate A is struck out"),
+        (
+            snapshot(*"AB", cycle=CYCLE.with_ticket(Ticket("dem", DAY, "Candidate B"))),
+            "Candidate B is the Democrats' nominee",
+        ),
+    ],
+)
+def test_a_run_is_outdated_by_what_is_taken_back_and_not_by_what_is_new(now, said):
+    found = outdated_run(Run(), snapshot(*"AB"), now)
+    assert (said in " ".join(found.changes)) if said else found is None
+
+
+def test_a_hold_is_settled_once_nothing_that_came_with_it_is_left_untouched():
+    readers, held = snapshot("A"), snapshot(*"ABC", corrections=[Grade("Pollster A", 1)])
+    mended = [Amend(id_of("B"), dem=40), Retract(id_of("C"))]
+    assert unsettled(readers, held, snapshot(*"ABCD", corrections=mended[:1])).startswith(
+        "Pollster C's US poll"
+    )
+    assert (
+        unsettled(readers, held, snapshot(*"ABCD", corrections=[*mended, *held.corrections]))
+        == "Pollster A's grade of 1"
+    )
+    assert unsettled(readers, held, snapshot(*"ABCD", corrections=mended)) == ""
+    assert (
+        unsettled(readers, snapshot(*"ABC", corrections=mended[:1]), snapshot(*"ABC", corrections=mended))
+        == ""
+    )
+    assert unsettled(snapshot(*"AB"), readers, snapshot(*"AC")).startswith("the loss of Pollster B's")
+
+
+def test_only_the_embargoed_figures_keep_a_run_back():
+    assert "Pollster B" in embargoed_row_of(snapshot(*"AB"), {"polls": poll("B")})
+    assert embargoed_row_of(snapshot(*"AB"), {"polls": poll("B", 40.0)}) == ""
+
+
+def going(history, imported=None, **request):
+    """Give the places of the Runs that go, when the store is as the last Run had it."""
+    named = NamedInput(WithdrawInputRequest(**request), {"polls": imported} if imported is not None else {})
+    found = {str(place): named.found_in(each) for place, each in enumerate(history)}
+    runs = [Run(id=name, snapshot=name) for name in found]
+    return "".join(run.id for run in named.dependents(runs, found, [found[runs[-1].id]]).runs)
+
+
+@pytest.mark.parametrize(
+    "named", [{"poll_id": id_of("B")}, {"pollster": "pollster b"}, {"import_id": 1, "imported": poll("B")}]
+)
+def test_the_runs_that_have_a_poll_as_amended_stay_however_it_is_named(named):
+    wrong, worse, right = ([Amend(id_of("B"), dem=dem)] * bool(dem) for dem in (0, 4, 40))
+    history = [snapshot("A"), *(snapshot(*"AB", corrections=each) for each in (wrong, worse, right))]
+    assert (going(history, **named), going(history[:2], **named)) == ("12", "1")
+
+
+def test_a_sources_latest_figures_are_not_taken_for_the_right_ones_unless_the_editor_says_so():
+    history, poll_id = [snapshot(*"AB"), snapshot("A", poll("B", 40.0))], id_of("B")
+    assert (going(history, poll_id=poll_id), going(history, poll_id=poll_id, keep_present=True)) == (
+        "01",
+        "0",
+    )
+    assert going([*history, history[0]], poll_id=poll_id) == "1"
+
+
+def test_a_run_with_one_poll_of_an_import_amended_still_rests_on_the_others():
+    history = [snapshot(*"AB"), snapshot(*"AB", corrections=[Amend(id_of("B"), dem=40)])]
+    assert going(history, pd.concat([poll("A"), poll("B")]), import_id=1) == "01"
