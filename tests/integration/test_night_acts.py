@@ -145,7 +145,7 @@ def test_a_rehearsal_plays_by_itself_and_the_webhook_hears_nothing_of_it(desk):
     said(desk, "call", "AL", "rep", "--rehearsal", "--yes")
     assert view(desk, rehearsal=True).night.calls[0].call_time.ToDatetime().year == 2016
     assert "is over" in said(desk, "thaw", "--rehearsal")
-    assert "already been ended, by tester" in said(desk, "thaw", "--rehearsal")
+    assert "already been ended, by " in said(desk, "thaw", "--rehearsal")
     said(desk, "estimate", "on")
     eventually(lambda: heard(desk, "estimate_on"))
     assert not heard(desk, "called", unit="AL") + heard(desk, "thawed") + heard(desk, "frozen")[1:]

@@ -21,11 +21,15 @@ class Queues:
 
 
 async def _open_night(api: Api, cycle: int) -> NightDesk | None:
-    """Give this cycle's night or, failing that, the latest cycle's, unless it is final."""
+    """Give this cycle's night or, failing that, the latest real cycle's, unless it is final."""
     desk = await if_found(api.runs.GetNightDesk(GetNightRequest()))
-    if desk and cycle not in (0, desk.night.forecast.cycle):
-        own = await if_found(api.runs.GetNightDesk(GetNightRequest(cycle=cycle)))
-        desk = own if own and not own.night.HasField("final_time") else desk
+    if desk and cycle != desk.night.forecast.cycle:
+        own = _unless_final(await if_found(api.runs.GetNightDesk(GetNightRequest(cycle=cycle))))
+        desk = own or (None if desk.night.forecast.sample else desk)
+    return _unless_final(desk)
+
+
+def _unless_final(desk: NightDesk | None) -> NightDesk | None:
     return desk if desk and not desk.night.HasField("final_time") else None
 
 

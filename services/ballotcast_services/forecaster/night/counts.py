@@ -1,12 +1,13 @@
 """The desk's requests about counts: adding them, ruling on them, and listing them."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC
 
 from ballotcast.errors import InputError, NotFoundError
 from ballotcast.runs.night import intake
 from ballotcast.runs.night.acts.acted import Acted, require_open
-from ballotcast.runs.night.acts.additions import Added, send_counts, type_counts
+from ballotcast.runs.night.acts.additions import Added, send_counts, starting_counts, type_counts
 from ballotcast.runs.night.clock import election_day
 from ballotcast.runs.night.counts import FILE, TYPED, CountBook, Rulings
 from ballotcast.v1 import night_pb2 as pb
@@ -26,15 +27,20 @@ class Counts:
     def __init__(self, desk: Desk, keeper: Keeper) -> None:
         self._desk, self._keeper = desk, keeper
 
-    async def _book(self, night: StoredNight, units: Iterable[str]) -> CountBook:
+    async def _book(
+        self, night: StoredNight, units: Iterable[str], starts: Sequence[pb.StoredCount] = ()
+    ) -> CountBook:
         outlook, _ = await self._keeper.frozen_run(night.state.forecast.run_id)
         rows = await self._desk.database.fetch(
-            "SELECT * FROM forecaster.counts WHERE night_id = $1 AND unit = ANY($2) ORDER BY id",
-            *(night.id, list(units)),
+            "SELECT * FROM forecaster.counts WHERE night_id = $1 AND unit = ANY($2) AND (id = ANY($3) OR NOT EXISTS"
+            " (SELECT FROM unnest($4::text[], $5::timestamptz[]) AS start (unit, time)"
+            " WHERE start.unit = counts.unit AND start.time > counts.count_time)) ORDER BY id",
+            *(night.id, list(units), list(night.state.dismissed_counts)),
+            [each.count.unit for each in starts],
+            [each.count.count_time.ToDatetime(UTC) for each in starts],
         )
-        return CountBook(
-            outlook, election_day(night.state), await asyncio.to_thread(store.stored_counts, rows)
-        )
+        counts = await asyncio.to_thread(store.stored_counts, rows)
+        return CountBook(outlook, election_day(night.state), counts, starts)
 
     async def ruling(
         self, night: StoredNight, about: int | str, act: Callable[[pb.NightState, CountBook], Acted]
@@ -56,7 +62,8 @@ class Counts:
     ) -> Added:
         state, hand = night.state, hand_of(request, author)
         if request.counts:
-            book = await self._book(night, {intake.unit_named(each.unit) for each in request.counts})
+            units = {intake.unit_named(each.unit) for each in request.counts}
+            book = await self._book(night, units, starting_counts(state, request.counts))
             return await asyncio.to_thread(type_counts, state, book, request.counts, hand)
         # A file is sent again and again, so only the units of which there may be something to say are screened.
         unseen = await store.unseen(self._desk.database, night.id, taken.counts)

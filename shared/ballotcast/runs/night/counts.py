@@ -150,10 +150,18 @@ class CountBook:
     """Every stored count of some units, from which an act learns what would stand.
 
     It remembers each answer, so an act that was tried before its transaction costs nothing inside it.
+    A unit whose standing count is among the `starts` needs no earlier ones, other than those that were dismissed.
     """
 
-    def __init__(self, outlook: Outlook, election_day: date, counts: Sequence[StoredCount]) -> None:
+    def __init__(
+        self,
+        outlook: Outlook,
+        election_day: date,
+        counts: Sequence[StoredCount],
+        starts: Sequence[StoredCount] = (),
+    ) -> None:
         self._outlook, self._election_day = outlook, election_day
+        self._starts = {each.id for each in starts}
         self.counts = {each.id: each for each in counts}
         self._units = {each.count.unit for each in counts}
         self._answers: list[tuple[Rulings, ScreenedCounts]] = []
@@ -162,7 +170,7 @@ class CountBook:
         """Screen the counts, and any `more`, under a state's rulings."""
         every, units = Rulings.of(state), self._units | {each.count.unit for each in more}
         rulings = Rulings(
-            every.accepted.intersection(self.counts),
+            every.accepted.union(self._starts).intersection(self.counts),
             every.dismissed.intersection(self.counts),
             {unit: last for unit, last in every.held_after.items() if unit in units},
         )

@@ -34,8 +34,12 @@ def _of_the_ap(state: NightState) -> Iterator[NightDecision]:
             kind = "reversal" if proposal.call.party else "retraction"
             text = f"{says}. Readers still see it called for {winner_name(own, state.forecast)}."
         elif proposal.HasField("withdrawn"):
+            now = f" Readers now see it called for {winner_name(own, state.forecast)}." if own else ""
             gone = winner_name(proposal.withdrawn, state.forecast)
-            kind, text = "followed", f"{says}. The desk follows the AP, so its call for {gone} was retracted."
+            kind, text = (
+                "followed",
+                f"{says}. The desk follows the AP, so its call for {gone} was retracted.{now}",
+            )
         elif unit in differing:
             kind, text = "proposal", f"{says}."
         else:

@@ -58,8 +58,17 @@ class Night:
             self.add()
         self.events += events(before, self.state)
 
-    def book(self):
-        return CountBook(self.frozen[0], DAY, self.stored)
+    def book(self, typed=()):
+        """For typed counts, it has only what the forecaster would load."""
+        starts = additions.starting_counts(self.state, typed)
+        since = {each.count.unit: each.count.count_time.ToMicroseconds() for each in starts}
+        counts = [
+            each
+            for each in self.stored
+            if each.count.count_time.ToMicroseconds() >= since.get(each.count.unit, 0)
+            or each.id in self.state.dismissed_counts
+        ]
+        return CountBook(self.frozen[0], DAY, counts, starts)
 
     def do(self, act, *arguments, hand=FIRST):
         acted = act(self.state, *arguments, hand)
@@ -70,7 +79,7 @@ class Night:
         return self.do(act, self.book(), about, hand=hand)
 
     def type(self, message, hand=FIRST):
-        added = additions.type_counts(self.state, self.book(), [message], hand)
+        added = additions.type_counts(self.state, self.book([message]), [message], hand)
         self.add(*added.new, origin=TYPED, source=hand.author)
         return added.outcome
 

@@ -124,6 +124,14 @@ def test_a_followed_retraction_reaches_readers_and_stays_an_alarm(night):
     assert decisions(night.state) == []
 
 
+def test_putting_a_followed_alarm_away_leaves_the_aps_new_call_to_be_decided(night):
+    night.do(switches.switch_following, True)
+    night.ap_says(WY="rep")
+    night.ap_says(WY="dem")
+    night.do(proposals.dismiss_proposal, "WY", "dem")
+    assert [(each.kind, each.winner) for each in decisions(night.state)] == [("proposal", "dem")]
+
+
 def test_an_editors_call_after_a_followed_one_is_never_retracted_by_following(night):
     night.do(switches.switch_following, True)
     night.ap_says(WY="rep")

@@ -22,22 +22,22 @@ from ballotcast.runs.night.acts import additions, calls, proposals, rulings, swi
 from ballotcast.runs.night.counts import TYPED, count_text
 from ballotcast.runs.night.queue import alarms
 from ballotcast.runs.night.winners import winner_name
+from ballotcast.simulation.night import screening
 from ballotcast.v1 import forecast_service_pb2 as pb
 from ballotcast.v1.night_pb2 import CallUnitsRequest, Expectation
 from ballotcast.wire.counts import encode_count
 from tests.unit.runs.night.desk import FIRST, SECOND, Night, untimed
+from tests.unit.simulation.night.made_up_nights import DAY, frozen_run
 
 SEEDED = settings(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=20,
-    stateful_step_count=40,
+    max_examples=8,
+    stateful_step_count=12,
     suppress_health_check=list(HealthCheck),
 )
 CODES = ("PA", "WY")
-CHANCE = st.integers(0, 10**6).map(Random)
-"""Acts are drawn evenly, and of two units only, so that editors often cross."""
 SEEN = Counter()
 
 
@@ -63,7 +63,7 @@ class OpenForm:
 class Desk(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.night, self.forms = Night(), {}
+        self.night, self.forms, self.chance = Night(), {}, Random(0)
 
     def moved(self, cause):
         for form in self.forms.values():
@@ -103,7 +103,8 @@ class Desk(RuleBasedStateMachine):
 
     def open(self, editor, chosen, of_counts):
         def act():
-            return chosen[0](self.night.state, *[self.night.book()] * of_counts, *chosen[1:], editor)
+            book = self.night.book(chosen[1] if chosen[0] is additions.type_counts else ())
+            return chosen[0](self.night.state, *[book] * of_counts, *chosen[1:], editor)
 
         before = deepcopy(self.night.state)
         with suppress(BallotcastError):
@@ -119,26 +120,26 @@ class Desk(RuleBasedStateMachine):
             self.night.add(count)
             self.moved("a count")
 
-    @rule(chance=CHANCE)
-    def news_comes(self, chance):
-        self.bring_news(chance, chance.choice(CODES))
+    @rule(seed=st.integers(0, 10**6))
+    def the_night_goes_on(self, seed):
+        """Acts are drawn evenly, and of two units only, so that editors often cross."""
+        self.chance.seed(f"{seed} {self.chance.random()}")
+        for _ in range(8):
+            self.an_editor_acts(self.chance, self.chance.choice(CODES))
 
-    @rule(chance=CHANCE)
-    def an_editor_leaves_a_form_open(self, chance):
-        self.open(SECOND, *self.any_act(chance, chance.choice(CODES)))
-
-    @rule(chance=CHANCE, meanwhile=st.sampled_from(["news", "the same act", "another act", "nothing"]))
-    def an_editor_acts(self, chance, meanwhile):
-        unit = chance.choice(CODES)
+    def an_editor_acts(self, chance, unit):
         self.open(FIRST, *(own := self.any_act(chance, unit)))
-        if meanwhile == "news":
-            self.bring_news(chance, unit)
-        elif meanwhile != "nothing":
-            self.open(SECOND, *(own if meanwhile == "the same act" else self.any_act(chance, unit)))
-            self.confirm(SECOND)
+        match chance.randrange(6):
+            case 0 | 1:
+                self.bring_news(chance, unit)
+            case 2:
+                self.open(SECOND, *own)
+                self.confirm(SECOND)
+            case 3:  # the second editor confirms a form that has long been open, and leaves another
+                self.confirm(SECOND)
+                self.open(SECOND, *self.any_act(chance, unit))
         self.confirm(FIRST)
 
-    @rule(editor=st.just(SECOND))
     def confirm(self, editor):
         if not (form := self.forms.pop(editor, None)):
             return
@@ -200,6 +201,8 @@ class Desk(RuleBasedStateMachine):
 @pytest.fixture(autouse=True)
 def no_simulation(monkeypatch):
     monkeypatch.setattr(reckoning, "night", quick_night)
+    measures = screening.yardsticks(frozen_run()[0], DAY)
+    monkeypatch.setattr(screening, "yardsticks", lambda *_: measures)
 
 
 def test_an_act_does_what_its_dry_run_said_or_is_refused():

@@ -1,5 +1,6 @@
 """Adding counts that an editor types or sends. Each unit's newest stands, or the editor is told why not."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -21,7 +22,7 @@ from ballotcast.runs.night.counts import (
     of_unit,
     repeats,
 )
-from ballotcast.runs.night.intake import Occasion, from_messages
+from ballotcast.runs.night.intake import Occasion, from_messages, unit_named
 from ballotcast.v1 import forecast_service_pb2 as pb
 from ballotcast.v1.night_pb2 import NightState, StoredCount
 from ballotcast.v1.run_service_pb2 import NightEntry
@@ -135,6 +136,22 @@ def _dated(state: NightState, book: CountBook, count: Count, now: datetime) -> C
     ):  # its clock does not move by itself, and a count that is dated far ahead is no part of it
         own = [time for time in own if time <= now + timedelta(minutes=1)]
     return replace(count, time=max([now, *(time + _MOMENT for time in own)]))
+
+
+def starting_counts(state: NightState, typed: Sequence[pb.Count]) -> list[StoredCount]:
+    """List the standing counts that every typed count of their unit comes after. No earlier one bears on those."""
+    by_unit = defaultdict(list)
+    for each in typed:
+        by_unit[unit_named(each.unit)].append(each)
+    return [
+        stands
+        for stands in state.counts
+        if (own := by_unit.get(stands.count.unit))
+        and all(
+            not each.HasField("count_time") or each.count_time.seconds > stands.count.count_time.seconds
+            for each in own
+        )
+    ]
 
 
 def type_counts(state: NightState, book: CountBook, typed: Sequence[pb.Count], hand: Hand) -> Added:

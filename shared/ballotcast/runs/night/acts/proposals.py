@@ -97,13 +97,14 @@ def dismiss_proposal(state: NightState, unit: str, seen_winner: str, hand: Hand)
         )
     require_open(state)
     after = signed(state, hand, subject)
-    after.proposals[unit].dismissed = True
+    only_seen = followed and not (differs and own)
+    after.proposals[unit].dismissed = not (only_seen and differs)  # the AP's new call then waits as any other
     after.proposals[unit].ClearField("withdrawn")
     stays = f"called for {winner_name(own, state.forecast)}" if own else "not called"
     effects = (
         effect("T{says}.", says=says[1:]),
         effect(
-            "The desk [will turn|has turned] that down." if differs else "The alarm [will be|is] put away."
+            "The alarm [will be|is] put away." if only_seen else "The desk [will turn|has turned] that down."
         ),
         effect("For readers, {place} [will stay|stays] {stays}.", place=NAME_OF[unit], stays=stays),
     )
