@@ -1,6 +1,6 @@
 """Options that several commands share, and the session that most need."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from datetime import MAXYEAR, MINYEAR, datetime
 from pathlib import Path
 from typing import Annotated
@@ -109,14 +109,25 @@ def parse_embargo(text: str | None) -> Timestamp | None:
     """Read the time as a file's column is read. A bare date is refused: it would lift at midnight unnoticed."""
     if text is None:
         return None
-    try:
-        time = datetime.fromisoformat(text.strip())
-    except ValueError:
-        time = None
-    if time is None or ":" not in text or not MINYEAR < time.year < MAXYEAR:
+    from ballotcast.sources.dates import depends_on_order, has_clock, read_instant
+
+    time = (
+        read_instant(text, False, desk_zone())
+        if has_clock(text) and not depends_on_order(text.strip())
+        else None
+    )
+    if time is None:  # a year that no file has, or one of the standard's rarer forms
+        with suppress(ValueError, OverflowError):
+            written = datetime.fromisoformat(text.strip())
+            time = (
+                embargo_instant(written, desk_zone())
+                if ":" in text and written.year not in (MINYEAR, MAXYEAR)
+                else None
+            )
+    if time is None:
         raise InputError(
             f"{text!r} is not a time: write it as '2028-10-01 06:00', or '2028-10-01T06:00-04:00'"
         )
     embargo = Timestamp()
-    embargo.FromDatetime(embargo_instant(time, desk_zone()))
+    embargo.FromDatetime(time)
     return embargo

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -38,16 +38,19 @@ _SPANS = (
 """Each way to write a span of days, and how to make its first and last day from it."""
 _CLOCK = re.compile(
     r"(?:,? (?:at )?|(?<=\d)T)(?P<hour>\d\d?)(?=:\d\d| ?[ap]\.?m\b)(?::(?P<minute>\d\d))?"
-    r"(?::(?P<second>\d\d)(?:\.\d+)?)? ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?P<zone>.*)",
+    r"(?::(?P<second>\d\d)(?P<fraction>\.\d+)?)? ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?P<zone>.*)",
     re.I,
 )
+_REGIONS = (
+    ("eastern", "New_York", -5), ("central", "Chicago", -6), ("mountain", "Denver", -7), ("pacific", "Los_Angeles", -8)
+)  # fmt: skip
 _ZONES = {"z": "UTC", "utc": "UTC", "gmt": "UTC"} | {
     spelling: f"America/{city}"
-    for name, city in (
-        ("eastern", "New_York"), ("central", "Chicago"), ("mountain", "Denver"), ("pacific", "Los_Angeles")
-    )
+    for name, city, _ in _REGIONS
     for spelling in (name, f"{name[0]}t", f"{name[0]}st", f"{name[0]}dt", f"america/{city.lower()}")
-}  # fmt: skip
+}
+_STANDARD_HOURS = {f"{name[0]}st": hours for name, _, hours in _REGIONS}
+"""In summer "MST" may be meant as written, as in Arizona, which is an hour later than Denver's clock."""
 
 
 def read_date(text: str, day_first: bool) -> date | None:
@@ -86,19 +89,27 @@ def depends_on_order(text: str) -> bool:
 def read_instant(text: str, day_first: bool, desk_zone: ZoneInfo = CAMPAIGN_ZONE) -> datetime | None:
     """Return an instant in UTC, without a zone attached. A date with no time is the start of that day.
 
-    A time that names no zone is read by the rule for embargoes, `calendar.embargo_instant`.
+    Whatever could be read in several ways is read by the rule for embargoes, `calendar.embargo_instant`.
     """
     day_text, clock = _split(text)
     day = _read_day(day_text, day_first)
     named_zone = clock["zone"] if clock else ""
-    zone = _zone(named_zone)
+    zones = _zones(named_zone, desk_zone) if named_zone else [None]
     moment = _time_of_day(clock) if clock else time()
-    if day is None or moment is None or (named_zone and zone is None):
+    if day is None or moment is None or not zones:
         return None
-    written = datetime.combine(day, moment, zone)
-    if _SERIAL.fullmatch(day_text):
-        written += timedelta(seconds=round(float(day_text) % 1 * 86_400))
-    return embargo_instant(written, desk_zone).replace(tzinfo=None)
+    written = datetime.combine(day, moment)
+    if clock and float(clock["fraction"] or 0):
+        written += timedelta(seconds=1)
+    if _SERIAL.fullmatch(day_text):  # a spreadsheet's times are exact to the millisecond
+        written += timedelta(milliseconds=round(float(day_text) % 1 * 86_400_000))
+    return max(embargo_instant(written.replace(tzinfo=zone), desk_zone) for zone in zones).replace(
+        tzinfo=None
+    )
+
+
+def has_clock(text: str) -> bool:
+    return _split(text)[1] is not None
 
 
 @lru_cache(maxsize=8192)
@@ -155,16 +166,21 @@ def _read_named_month(text: str) -> date:
 
 def _time_of_day(clock: re.Match[str]) -> time | None:
     hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
-    if clock["half"] and 1 <= hour <= 12:
+    if clock["half"] and hour <= 12:
         hour = hour % 12 + 12 * (clock["half"].lower() == "p")
     return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
 
-def _zone(text: str) -> tzinfo | None:
+def _zones(text: str, desk_zone: ZoneInfo) -> list[tzinfo | None]:
+    """List every zone that a name could mean."""
     name = text.lower().strip("()").removesuffix(" time")
+    if name in _STANDARD_HOURS:
+        return [ZoneInfo(_ZONES[name]), timezone(timedelta(hours=_STANDARD_HOURS[name]))]
+    if name in ("mt", "mountain") and desk_zone.key == "America/Phoenix":
+        return [ZoneInfo(_ZONES[name]), desk_zone]
     if name in _ZONES:
-        return ZoneInfo(_ZONES[name])
+        return [ZoneInfo(_ZONES[name])]
     with suppress(ValueError):
         if offset := re.fullmatch(r"(?:utc|gmt)?([+-])(\d\d?):?(\d\d)?", name):
-            return time.fromisoformat(f"00:00{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}").tzinfo
-    return None
+            return [time.fromisoformat(f"00:00{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}").tzinfo]
+    return []

@@ -8,7 +8,7 @@ from statistics import mode
 
 import numpy as np
 
-from ballotcast.election.calendar import campaign_day, cutoff_of, default_as_of
+from ballotcast.election.calendar import campaign_day, cutoff_of, default_as_of, embargo_instant
 from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
 from ballotcast.inputs.corrections import Identities
@@ -98,6 +98,7 @@ def plan_import(
     """Compare what a reader made of a file with what is stored. Nothing is changed."""
     if embargo and kind not in POLL_KINDS:
         raise InputError("only polls, approval and primaries can be imported under embargo")
+    embargo = embargo and embargo_instant(embargo)
     open_until = holdings.cycle.open_until(campaign_day(now))
     readings = [(kind, reading), *([(PRIMARIES, reading.primaries)] if reading.primaries else [])]
     parts = tuple(

@@ -1,7 +1,7 @@
 """The API's Correction as the library's, and in words."""
 
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -74,7 +74,7 @@ def _shares(shares: Mapping[str, float]) -> str:
 
 def embargo_time(time: Timestamp) -> datetime:
     try:
-        return embargo_instant(time.ToDatetime(UTC))
+        return embargo_instant(time.ToDatetime(UTC) + timedelta(microseconds=time.nanos % 1000 > 0))
     except (ValueError, OverflowError):
         raise InputError(
             "the embargo's time is out of range: give seconds since 1970, not milliseconds"

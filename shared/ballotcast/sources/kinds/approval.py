@@ -91,11 +91,10 @@ def read_approval(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading
     values.reject(too_few, f"is impossible: the least is {LEAST_SAMPLE_SIZE}", "sample_size")
     for impossible, reason in impossibilities_of(APPROVAL, APPROVAL.check(rows), cycle):
         values.reject(impossible, reason)
-    _keep_broadest(values, rows)
-    return poll_reading(values, APPROVAL, cycle, rows)
+    return poll_reading(values, APPROVAL, cycle, _keep_broadest(values, rows))
 
 
-def _keep_broadest(values: Values, rows: pd.DataFrame) -> None:
+def _keep_broadest(values: Values, rows: pd.DataFrame) -> pd.DataFrame:
     """Adults before voters, unlike election polls: the models are fitted on decades of polls of adults."""
     breadth = rows["population"].map(_BREADTH.index)
     poll = rows.groupby(["poll_id", "source_id", "sponsor", "sample_number"], dropna=False).ngroup()
@@ -103,3 +102,5 @@ def _keep_broadest(values: Values, rows: pd.DataFrame) -> None:
     values.reject(
         breadth > broadest, "gives way to a broader version of the same poll", "population", routine=True
     )
+    # The embargo of a version that gives way holds for the one that is kept.
+    return rows.assign(embargo_until=rows["embargo_until"].groupby(poll).transform("max"))

@@ -7,6 +7,7 @@ from datetime import date
 import pandas as pd
 
 from ballotcast.errors import InputError
+from ballotcast.sources.blanks import is_empty
 from ballotcast.sources.dates import read_date
 from ballotcast.sources.header import squash
 from ballotcast.sources.meaning.labels import is_descriptive, is_notes, plain_heading, texts_in
@@ -26,6 +27,7 @@ _YEAR_HEADING = re.compile(r"(election |race )?(year|cycle)|(election|race|conte
 _YEAR_OF_RACE = re.compile(
     r"(?i)(\w+ )?(\d{4} (\w+ )?(pres|general|election)\w*|(pres|general)\w* \d{4})( \w+)?"
 )
+_HOUR_OR_ZONE = re.compile(r"(lift|release|local)?(time|hour)(et|ct|mt|pt|utc)?|(time)?zone|tz")
 _EMBARGO = re.compile(
     r"(?i)(?<!no )\bembargo(?!\w* (was |has |is )?(lifted|over|ended|expired))|\bhold (until|for)\b"
 )
@@ -44,6 +46,12 @@ def judged_values(
     known, and could matter, are listed in a note.
     """
     values = Values(table, options, window)
+    if "embargo" in table.cells and not all(map(is_empty, table.cells["embargo"].unique())):
+        for heading in filter(_HOUR_OR_ZONE.fullmatch, map(squash, map(str, table.unread))):
+            raise InputError(
+                f"the column {heading[:60]!r} may be the embargo's: give its day, hour and zone in one cell,"
+                " like 2020-10-31 06:00 ET"
+            )
     for heading, cells in table.qualifying().items():
         if "embargo" in squash(heading):
             raise InputError(
