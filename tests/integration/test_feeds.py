@@ -120,6 +120,38 @@ async def test_a_feed_that_breaks_loses_nothing_and_is_reported_and_backed_off(f
     assert {zlib.decompress(row["content"]) for row in kept} == {FILE, PAGE, serving["body"]}
 
 
+@pytest.mark.slow
+def test_a_swapped_poll_in_a_long_feed_waits_and_the_desk_is_told_once(feeding, desk, hooks):
+    header = "pollster,state,start_date,end_date,sample_size,population,dem,rep,embargo\n"
+    usual = "".join(
+        f"Pollster {each},US,2016-10-01,2016-10-03,{500 + each},lv,47,44,\n" for each in range(1100)
+    )
+    swapped = "Pollster Y,CA,2016-10-01,2016-10-03,900,lv,34,60,\n"
+    secret = "Pollster Z,NY,2016-10-01,2016-10-03,900,lv,33,61,2099-01-01 06:00\n"
+    asked = []
+
+    def feed(*_):
+        asked.append(1)  # a blank line more each time, so that each fetch is read
+        return 200, {}, (header + usual + swapped + secret + "\n" * len(asked)).encode()
+
+    def told():
+        return [hook for hook in hooks if hook["event"] == "rows.waiting"]
+
+    with web_server(feed) as address:
+        add(desk, "long", address, cycle=2016)
+        eventually(lambda: len(asked) >= 3 and told())
+        stop(desk, "long")
+    [hook] = told()
+    assert (hook["rows"], hook["pollsters"]) == (2, ["Pollster Y", "Pollster Z"])
+    assert "swapped" in hook["text"].partition("Pollster Z")[0]
+    assert "swapped" not in hook["text"].partition("Pollster Z")[2]
+    status = desk.runs.GetStatus(GetStatusRequest(cycle=2016))
+    assert {row.cells["pollster"] for row in status.waiting} == {"Pollster Y", "Pollster Z"}
+    assert desk.inputs.ListRows(pb.ListRowsRequest(cycle=2016, waiting=True)).total_size == 2
+    gauge = 'ballotcast_waiting_rows{cycle="2016"} 2.0'
+    eventually(lambda: gauge in httpx.get(feeding.metrics, trust_env=False).text)
+
+
 def listed_poll(letter):
     answers = [
         {"party": "DEM", "pct": 45, "answer": "Dem", "candidateName": "Generic Democrat"},

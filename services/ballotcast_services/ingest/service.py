@@ -27,6 +27,7 @@ from ballotcast_services.ingest.log import InputLog
 from ballotcast_services.ingest.schedule import FeedSchedule
 from ballotcast_services.ingest.snapshots import SnapshotKeeper
 from ballotcast_services.ingest.store import Store
+from ballotcast_services.ingest.waiting_gauge import WaitingGauge
 from ballotcast_services.runtime.outbox import Outbox
 from ballotcast_services.runtime.paging import page_of
 from ballotcast_services.runtime.requests import Asked
@@ -216,4 +217,5 @@ async def wire(service: Service) -> None:
     service.every(3600, keeper.expire)
     service.every(2, feeds.measure_feeds)
     if settings.automatic:
+        service.every(10, WaitingGauge(store).measure_waiting)
         service.every(1, FeedSchedule(store, settings, service.tasks).fetch_feeds, feeds.switched)

@@ -14,8 +14,8 @@ from ballotcast.inputs.shares import read_shares
 from ballotcast.sources.plain import figure_names
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast_services.api.console import fields
-from ballotcast_services.api.console.entering import POLL_CLUES
 from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame
+from ballotcast_services.api.console.poll_forms import POLL_CLUES
 from ballotcast_services.api.console.rows import row_named
 from ballotcast_services.api.console.visits import Screen, Visit
 from ballotcast_services.api.console.wording import (

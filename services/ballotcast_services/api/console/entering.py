@@ -3,67 +3,62 @@
 import asyncio
 import base64
 import binascii
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from starlette.responses import Response
-from wtforms import BooleanField, FieldList, FileField, Form, FormField, TextAreaField
+from wtforms import FieldList, FileField, FormField, TextAreaField
 
 from ballotcast.errors import BallotcastError, InputError
-from ballotcast.inputs.kinds import KINDS, POLLS
+from ballotcast.inputs.kinds import APPROVAL, KINDS, POLLS, PRIMARIES
 from ballotcast.sources.plain import headings
+from ballotcast.sources.polls.typed_files import TypedFile, write_typed_file
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast.v1.report_pb2 import Poll
 from ballotcast.v1.run_service_pb2 import PreviewPollRequest
 from ballotcast_services.api.console import fields
+from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame, field_named
+from ballotcast_services.api.console.poll_forms import (
+    POLL_CLUES,
+    ApprovalFields,
+    PollFields,
+    PrimaryFields,
+    SurveyFields,
+)
 from ballotcast_services.api.console.visits import Later, Screen
-from ballotcast_services.api.console.wording import A_RUN_FOLLOWS, counted, sentence, when
+from ballotcast_services.api.console.wording import counted, sentence
 
-POLL_CLUES = {
-    "dem": "dem|shares?",
-    "end_date": "end.date|fieldwork|dates",
-    "url": "url|address",
-    "state": "state|unit",
-}
 _MOST_TYPED, _LINES_SHOWN = 50, 500
 
 
-class PollFields(Form):
-    pollster = fields.text("Pollster", required=True, suggest="pollsters")
-    state = fields.place("Place")
-    start_date = fields.day("First day of fieldwork")
-    end_date = fields.day("Last day of fieldwork")
-    dem_candidate = fields.text(
-        "Democrat's name", "Leave it empty for the nominee, or a generic Democrat.", suggest="dem"
-    )
-    dem = fields.NumberField("Democrat, %")
-    rep_candidate = fields.text("Republican's name", suggest="rep")
-    rep = fields.NumberField("Republican, %")
-    sample_size = fields.NumberField("Sample size", required=False, whole=True)
-    population = fields.choice("Who was asked", fields.POPULATIONS)
-    others = fields.SharesField("Other candidates")
-    sponsor = fields.text("Sponsor")
-    partisan = fields.choice("Done for", fields.SIDES)
-    sponsored = BooleanField("A campaign or a party's ally paid for it")
-    url = fields.text("Address of the release")
-    released = fields.day("Day of release", required=False)
-
-    def poll(self) -> Poll:
-        days = {name: fields.iso(getattr(self, name)) for name in ("start_date", "end_date", "released")}
-        typed: dict[str, Any] = self.data | days | {"others": self.others.shares}
-        return Poll(**typed)
-
-
 class _Entry(Act):
-    """What typed polls and files share: the check, its effect, and the words for what was stored."""
+    """What typed polls and files share: the check, and the box by which an editor accepts what it doubts."""
 
     etag = fields.HiddenField()
+    """Of the check. It names the rows that the editor saw doubted, so that no other is accepted."""
+
+    @property
+    def accepting(self) -> bool:
+        posted = self.visit.posted
+        return self.visit.step == "confirm" and posted is not None and "accept_suspect" in posted
+
+    def terms(self) -> dict[str, Any]:
+        embargo = self["embargo"].instant
+        return {
+            "cycle": self.cycle,
+            "embargo_time": embargo,
+            "etag": self.etag.data,
+            "accept_suspect": self.accepting,
+        }
 
     async def checked(
-        self, check: pb.ImportCheck, preview: PreviewPollRequest | None, embargo: fields.EasternTimeField
+        self,
+        check: pb.ImportCheck,
+        preview: PreviewPollRequest | None,
+        places: Mapping[int, int] | None = None,
     ) -> Confirmation:
-        report, self.etag.data = check.report, check.etag
+        """`places` has the number of the typed poll on each line."""
+        report, self.etag.data, self.outcome_etag.data = check.report, check.etag, check.report.outcome.etag
         rows = report.new + report.changed + report.primaries.new + report.primaries.changed
         effect = Later("") if preview and report.new + report.changed else None
         if preview and self.visit.step == "effect":
@@ -71,74 +66,104 @@ class _Entry(Act):
                 effect = Later("", await self.api.runs.PreviewPoll(preview))
             except BallotcastError as error:
                 effect = Later("", failure=sentence(error))
-        if not rows:
-            words = "There is nothing new to store."
-        elif embargo.instant:
-            words = f"No Run will use this, and no reader will see it, until {when(embargo.instant)}."
-        else:
-            words = f"Nothing is stored yet. If you save, everything goes in together. {A_RUN_FOLLOWS}"
-        button = f"Save {counted(rows, 'poll' if report.kind == POLLS.name else 'row')}" if rows else ""
-        return Confirmation(button, [words], details={"check": check, "most": _LINES_SHOWN, "effect": effect})
+        noun = "poll" if "polls" in self or report.kind == POLLS.name else "row"
+        button = f"Save {counted(rows, noun)}" if rows else "Save" * bool(report.waiting)
+        details = {"check": check, "most": _LINES_SHOWN, "effect": effect, "places": places or {}}
+        return Confirmation(button, report.outcome.effects, details=details)
 
-    def stored(self, report: pb.Import) -> Response:
-        new, changed = report.new + report.primaries.new, report.changed + report.primaries.changed
-        return self.done(f"Saved as import {report.id}: {new:,} new and {changed:,} changed.")
+    async def perform(self) -> Response:
+        if self.accepting:  # the dry run was of an import that leaves them waiting
+            self.outcome_etag.data = ""
+        return await super().perform()
 
 
-class TypePolls(_Entry):
-    title, template = "Enter polls", "polls"
-    polls = FieldList(FormField(PollFields), min_entries=1, max_entries=_MOST_TYPED)
+class _Typed(_Entry):
+    template = "polls"
+    polls: "FieldList[Any]"
     embargo = fields.EasternTimeField("Embargoed until")
 
     async def show(self, confirmation: Confirmation | None = None, status: int = 200) -> Response:
         if not confirmation and status != 503:
-            known, pairings = await asyncio.gather(
-                self.api.inputs.ListPollsters(pb.ListPollstersRequest(cycle=self.cycle)),
-                self.api.inputs.ListPairings(pb.ListPairingsRequest(cycle=self.cycle)),
-            )
-            self.suggestions = {
-                "pollsters": [each.name for each in known.pollsters],
-                "dem": sorted({each.dem_candidate for each in pairings.pairings}),
-                "rep": sorted({each.rep_candidate for each in pairings.pairings}),
-            }
+            await self.suggest()
         return await super().show(confirmation, status)
+
+    async def suggest(self) -> None:
+        known = await self.api.inputs.ListPollsters(pb.ListPollstersRequest(cycle=self.cycle))
+        self.suggestions["pollsters"] = [each.name for each in known.pollsters]
 
     async def rearrange(self, step: str) -> None:
         entries = self.polls.entries
         if step == "more" and len(entries) < _MOST_TYPED:
             last, added = entries[-1].form, self.polls.append_entry().form
-            for name in (
-                "pollster",
-                "start_date",
-                "end_date",
-                "population",
-                "dem_candidate",
-                "rep_candidate",
-            ):
-                added[name].data = last[name].data  # one release often has several states
+            for name in filter(added.__contains__, added.repeated):
+                added[name].data = last[name].data
         elif len(entries) > 1:
             entries[:] = [each for each in entries if step != f"remove {each.name}"]
 
-    def _request(self) -> pb.AddPollsRequest:
-        polls = [each.form.poll() for each in self.polls]
-        return pb.AddPollsRequest(cycle=self.cycle, polls=polls, embargo_time=self.embargo.instant)
+    def refuse(self, faults: Iterable[tuple[int, str]]) -> None:
+        """Put each fault beside its poll's field. Typed polls go in together or not at all."""
+        for number, reason in (distinct := dict.fromkeys(faults)):
+            poll = self.polls[number - 1].form
+            blame(field_named(reason, poll, POLL_CLUES) or poll.pollster, reason)
+        if distinct:
+            raise RefusedError
+
+
+def _several(form: type[SurveyFields]) -> Any:
+    return FieldList(FormField(form), min_entries=1, max_entries=_MOST_TYPED)
+
+
+class TypePolls(_Typed):
+    title = "Enter polls"
+    polls = _several(PollFields)
+
+    async def suggest(self) -> None:
+        request = pb.ListPairingsRequest(cycle=self.cycle)
+        _, found = await asyncio.gather(super().suggest(), self.api.inputs.ListPairings(request))
+        self.suggestions["dem"] = sorted({each.dem_candidate for each in found.pairings})
+        self.suggestions["rep"] = sorted({each.rep_candidate for each in found.pairings})
+
+    def request(self) -> pb.AddPollsRequest:
+        return pb.AddPollsRequest(polls=[each.form.poll() for each in self.polls], **self.terms())
+
+    def method(self, api: Api) -> Any:
+        return api.inputs.AddPolls
 
     async def confirmation(self) -> Confirmation:
-        request = self._request()
+        request = self.request()
         check = await self.api.inputs.CheckPolls(request)
-        for rejection in check.report.rejected:
-            poll = self.polls[rejection.line - 1].form
-            blame(field_named(rejection.reason, poll, POLL_CLUES) or poll.pollster, rejection.reason)
-        if check.report.rejected:
-            raise RefusedError
-        return await self.checked(
-            check, PreviewPollRequest(cycle=self.cycle, polls=request.polls), self.embargo
-        )
+        self.refuse((each.line, each.reason) for each in check.report.rejected)
+        return await self.checked(check, PreviewPollRequest(cycle=self.cycle, polls=request.polls))
 
-    async def perform(self) -> Response:
-        request = self._request()
-        request.etag = self.etag.data
-        return self.stored(await self.api.inputs.AddPolls(self.once(request)))
+
+class _TypedAsFile(_Typed):
+    kind: ClassVar[str]
+
+    def _file(self) -> TypedFile:
+        return write_typed_file([each.form.typed() for each in self.polls])
+
+    def request(self) -> pb.ImportFileRequest:
+        source = ", ".join(dict.fromkeys(each.form.pollster.data for each in self.polls))[:200]
+        file = pb.File(name=source, content=self._file().content)
+        return pb.ImportFileRequest(kind=self.kind, file=file, **self.terms())
+
+    def method(self, api: Api) -> Any:
+        return api.inputs.ImportFile
+
+    async def confirmation(self) -> Confirmation:
+        check, places = await self.api.inputs.CheckFile(self.request()), self._file().poll_of_line
+        self.refuse((places[each.line], each.reason) for each in check.report.rejected)
+        return await self.checked(check, None, places)
+
+
+class TypeApproval(_TypedAsFile):
+    title, kind = "Enter approval polls", APPROVAL.name
+    polls = _several(ApprovalFields)
+
+
+class TypePrimaries(_TypedAsFile):
+    title, kind = "Enter primary polls", PRIMARIES.name
+    polls = _several(PrimaryFields)
 
 
 class ImportRows(_Entry):
@@ -168,7 +193,7 @@ class ImportRows(_Entry):
         if step == "remove file":
             self.file_name.data = self.file_content.data = ""
 
-    def _request(self) -> pb.ImportFileRequest:
+    def request(self) -> pb.ImportFileRequest:
         pasted = self.pasted.data or ""
         if bool(self.file_name.data) == bool(pasted.strip()):
             blame(self.pasted, "give either a file or pasted rows" + ", not both" * bool(self.file_name.data))
@@ -183,12 +208,13 @@ class ImportRows(_Entry):
             day_first={"day": True, "month": False}.get(self.order.data),
             released=fields.iso(self.released),
         )
-        return pb.ImportFileRequest(
-            cycle=self.cycle, kind=self.kind.data, file=file, embargo_time=self.embargo.instant
-        )
+        return pb.ImportFileRequest(kind=self.kind.data, file=file, **self.terms())
+
+    def method(self, api: Api) -> Any:
+        return api.inputs.ImportFile
 
     async def confirmation(self) -> Confirmation:
-        request = self._request()
+        request = self.request()
         request.max_rows = _LINES_SHOWN
         try:
             check = await self.api.inputs.CheckFile(request)
@@ -199,12 +225,12 @@ class ImportRows(_Entry):
         preview = (
             PreviewPollRequest(cycle=self.cycle, file=request.file) if request.kind == POLLS.name else None
         )
-        return await self.checked(check, preview, self.embargo)
-
-    async def perform(self) -> Response:
-        request = self._request()
-        request.etag = self.etag.data
-        return self.stored(await self.api.inputs.ImportFile(self.once(request)))
+        return await self.checked(check, preview)
 
 
-SCREENS: dict[str, Screen] = {"polls": TypePolls.screen, "polls/import": ImportRows.screen}
+SCREENS: dict[str, Screen] = {
+    "polls": TypePolls.screen,
+    "polls/approval": TypeApproval.screen,
+    "polls/primary": TypePrimaries.screen,
+    "polls/import": ImportRows.screen,
+}

@@ -92,8 +92,10 @@ class NumberField(Field):
 class SharesField(TextField):
     """Candidates' shares by name, such as "Candidate C 7; Candidate D 2"."""
 
-    def __init__(self, label: str, **more: Any) -> None:
-        super().__init__(label, description="Such as: Candidate C 7; Candidate D 2", **more)
+    def __init__(self, label: str, *, required: bool = False, **more: Any) -> None:
+        super().__init__(
+            label, [_Given()] * required, description="Such as: Candidate C 7; Candidate D 2", **more
+        )
 
     @property
     def shares(self) -> dict[str, float]:
@@ -164,6 +166,11 @@ def place(label: str, *, nation: bool = True) -> SelectField:
     return SelectField(
         label, [DataRequired("Choose one.")], choices=[SelectChoice(*each) for each in choices], default=""
     )
+
+
+def party(label: str) -> SelectField:
+    choices = [SelectChoice(*each) for each in [("", "Choose"), *PARTIES]]
+    return SelectField(label, [DataRequired("Choose one.")], choices=choices, default="")
 
 
 def home_state(label: str) -> SelectField:

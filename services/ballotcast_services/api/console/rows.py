@@ -35,6 +35,7 @@ async def find_rows(visit: Visit) -> Response:
         query=visit.query("q"),
         import_id=visit.number("import"),
         embargoed=bool(visit.query("embargoed")),
+        waiting=bool(visit.query("waiting")),
         page_size=30,
         page_token=visit.query("page"),
     )

@@ -1,0 +1,83 @@
+"""The fields of one typed poll of each kind."""
+
+from typing import Any, ClassVar
+
+from wtforms import BooleanField, Form
+
+from ballotcast.sources.polls.typed_files import TypedPoll
+from ballotcast.v1.report_pb2 import Poll
+from ballotcast_services.api.console import fields
+
+POLL_CLUES = {
+    "dem": "dem|shares?",
+    "approve": "approv(e|al)|a share",
+    "shares": "shares?|pct|candidates?",
+    "end_date": "end.date|fieldwork|dates",
+    "url": "url|address",
+    "state": "state|unit",
+}
+_DAYS = ("start_date", "end_date", "released")
+
+
+class SurveyFields(Form):
+    """Who asked whom, where and when."""
+
+    further: ClassVar[tuple[str, ...]] = ("others", "sponsor", "partisan", "sponsored", "url", "released")
+    """The fields that most polls leave empty."""
+    repeated: ClassVar[tuple[str, ...]] = (
+        "pollster", "start_date", "end_date", "population", "dem_candidate", "rep_candidate", "party",
+    )  # fmt: skip
+    """What the next poll starts with, since one release often has several states."""
+
+    pollster = fields.text("Pollster", required=True, suggest="pollsters")
+    state = fields.place("Place")
+    start_date = fields.day("First day of fieldwork")
+    end_date = fields.day("Last day of fieldwork")
+    sample_size = fields.NumberField("Sample size", required=False, whole=True)
+    population = fields.choice("Who was asked", fields.POPULATIONS)
+    sponsor = fields.text("Sponsor")
+    partisan = fields.choice("Done for", fields.SIDES)
+    sponsored = BooleanField("A campaign or a party's ally paid for it")
+    url = fields.text("Address of the release")
+    released = fields.day("Day of release", required=False)
+
+    def in_order(self) -> list[Any]:
+        """List the fields as a release gives them, with the shares after the dates."""
+        own = [each for each in self if not hasattr(SurveyFields, each.short_name)]
+        common = [each for each in self if each not in own]
+        return [*common[:4], *own, *common[4:]]
+
+    def entries(self) -> dict[str, Any]:
+        return self.data | {name: fields.iso(self[name]) for name in _DAYS}
+
+    def typed(self) -> TypedPoll:
+        values = self.entries() | {"sponsored": "yes" * self.sponsored.data}
+        return TypedPoll({name: "" if value is None else str(value) for name, value in values.items()})
+
+
+class PollFields(SurveyFields):
+    dem_candidate = fields.text(
+        "Democrat's name", "Leave it empty for the nominee, or a generic Democrat.", suggest="dem"
+    )
+    dem = fields.NumberField("Democrat, %")
+    rep_candidate = fields.text("Republican's name", suggest="rep")
+    rep = fields.NumberField("Republican, %")
+    others = fields.SharesField("Other candidates")
+
+    def poll(self) -> Poll:
+        values: dict[str, Any] = self.entries() | {"others": self.others.shares}
+        return Poll(**values)
+
+
+class ApprovalFields(SurveyFields):
+    approve = fields.NumberField("Approve, %")
+    disapprove = fields.NumberField("Disapprove, %")
+
+
+class PrimaryFields(SurveyFields):
+    party = fields.party("Whose primary")
+    shares = fields.SharesField("Candidates, %", required=True)
+
+    def typed(self) -> TypedPoll:
+        cells = {name: cell for name, cell in super().typed().cells.items() if name != "shares"}
+        return TypedPoll(cells, self.shares.shares)

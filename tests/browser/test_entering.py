@@ -1,0 +1,98 @@
+"""Typing each kind of poll in the console, and accepting a suspect one. Every poll here is made up."""
+
+import pytest
+from playwright.sync_api import expect
+
+from ballotcast.v1 import input_service_pb2 as inputs
+from tests.browser.editing import Editor
+from tests.made_up_cycle import YEAR, ago, define_cycle
+from tests.system import up
+
+pytestmark = pytest.mark.timeout(600)
+
+
+@pytest.fixture(scope="module")
+def system(tmp_path_factory):
+    with up(tmp_path_factory.mktemp("home"), 0, automatic=False) as system:
+        with system.admin() as admin:
+            define_cycle(admin)
+        yield system
+
+
+@pytest.fixture
+def editor(system, visit):
+    editor = Editor(visit(f"{system.page}desk/", width=375, expected="status of 400"), system)
+    editor.page.set_default_timeout(120_000)
+    editor.fill({"Your key": system.shared["admin_key"], "Your name": "Editor A"})
+    editor.press("Sign in")
+    return editor
+
+
+def survey(pollster, place="US"):
+    return {
+        "Pollster": pollster,
+        "Place": place,
+        "First day": ago(12),
+        "Last day": ago(10),
+        "Who was asked": "rv",
+    }
+
+
+def rows(system, kind, **terms):
+    with system.admin() as admin:
+        return admin.inputs.ListRows(inputs.ListRowsRequest(cycle=YEAR, kind=kind, **terms)).rows
+
+
+def test_approval_and_primary_polls_can_be_typed(system, editor):
+    editor.go("polls")
+    editor.follow("Approval")
+    editor.fill(survey("Pollster A") | {"Approve, %": 71, "Disapprove, %": 55})
+    editor.press("Check")
+    editor.sees("more than 100", "#polls-0-approve-error")
+    editor.audit()
+    assert "1 new" in editor.do({"Approve, %": 41}, "Check", "Save 1 poll")
+    [row] = rows(system, "approval")
+    assert (row.cells["approve"], row.cells["disapprove"], row.left_out) == ("41", "55", "")
+
+    editor.go("polls/primary")
+    editor.fill(
+        survey("Pollster A") | {"Whose primary": "dem", "Candidates": "Candidate White 30; Candidate B 20"}
+    )
+    editor.press("Add another poll")
+    editor.fill({"Place": "IA", "Candidates": "Candidate B 25"}, editor.page.locator("fieldset").nth(1))
+    editor.press("Check")
+    editor.sees("fewer than two", "#polls-1-shares-error")
+    editor.audit()
+    editor.fill({"Candidates": "Candidate B 25; Candidate White 28"}, editor.page.locator("fieldset").nth(1))
+    editor.press("Check")
+    editor.sees("Poll 2: Pollster A", "[aria-label='Accepted lines']")
+    editor.press("Save 2 polls")
+    assert {row.cells["state"]: row.cells["shares"] for row in rows(system, "primaries")} == {
+        "US": '{"Candidate B":20.0,"Candidate White":30.0}',
+        "IA": '{"Candidate B":25.0,"Candidate White":28.0}',
+    }
+
+
+def test_a_swapped_poll_waits_unless_the_editor_accepts_it_at_the_check(system, editor):
+    def check(pollster, place):
+        editor.go("polls")
+        editor.fill(survey(pollster, place) | {"Democrat, %": 34, "Republican, %": 60})
+        editor.press("Check")
+        editor.sees("may be swapped", ".confirmation")
+
+    check("Pollster B", "CA")
+    expect(editor.page.get_by_label("I have checked")).not_to_be_checked()
+    editor.audit()
+    editor.press("Save 1 poll")
+    editor.sees("It waits")
+    check("Pollster C", "NY")
+    editor.page.get_by_label("I have checked").check()
+    editor.press("Save 1 poll")
+    editor.sees("You accepted it")
+    assert [row.cells["pollster"] for row in rows(system, "polls", waiting=True)] == ["Pollster B"]
+
+    editor.go("rows?waiting=1")
+    editor.sees("1 row waiting for an editor")
+    editor.audit()
+    editor.follow("Pollster B")
+    expect(editor.page.get_by_role("link", name="Accept", exact=True)).to_be_visible()
