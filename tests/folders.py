@@ -1,16 +1,21 @@
 """Static folders in tests: what they hold, a disk that is full, and a command that keeps one."""
 
+import os
 import resource
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from tests.system import COMMAND
 
 
 def contents(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }
+    """Each file's bytes, by path. A command may be writing the folder meanwhile."""
+    found = {}
+    for path in (Path(parent, name) for parent, _, names in os.walk(folder) for name in names):
+        with suppress(FileNotFoundError):
+            found[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return found
 
 
 @contextmanager

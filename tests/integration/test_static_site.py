@@ -8,13 +8,14 @@ import pytest
 from ballotcast.page.pulses import read_pulse
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetNightRequest
+from ballotcast.v1.night_pb2 import ChangeNightRequest
 from tests.folders import contents, largest_file, running
 from tests.integration.test_trackers import HEADER, approval_rows
 from tests.made_up_cycle import YEAR, define_cycle, import_rows
 from tests.system import environment, eventually, up
 from tests.unit.page.reading import words
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 SECONDS = 180
 NO_HOLDS = {"jump_probability": 1, "jump_margin": 99, "jump_unit_margin": 99}
 
@@ -37,13 +38,18 @@ def has_days(folder, *runs):
     eventually(has_them, SECONDS)
 
 
+def uploaded(folder):
+    """The site's files, apart from its pulses and any drafts."""
+    return {
+        path: each
+        for path, each in contents(folder).items()
+        if path[0] != "." and not path.endswith("pulse.json")
+    }
+
+
 def beats(folder):
     first = eventually(lambda: read_pulse(folder), SECONDS)
     eventually(lambda: read_pulse(folder).time > first.time, SECONDS)
-
-
-def logged(log, text):
-    eventually(lambda: text in log.read_text(), SECONDS)
 
 
 def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_night(tmp_path):
@@ -62,22 +68,22 @@ def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_ni
         assert "another ballotcast command" in desk.command("export", "--out", folder, succeeds=False).stderr
 
         with largest_file(50_000, keeper.pid):
-            before = contents(folder)
+            before = uploaded(folder)
             second = editor.run(pb.StartRunRequest(as_of="2016-11-07"))
-            logged(log, "make room")
-            assert contents(folder) | {"pulse.json": b""} == before | {"pulse.json": b""}
+            eventually(lambda: "make room" in log.read_text(), SECONDS)
+            assert uploaded(folder) == before
         has_days(folder, "2016-11-06", "2016-11-07")
 
         editor.run(pb.StartRunRequest(as_of="2016-11-01"))
         has_days(folder, "2016-11-01", "2016-11-06", "2016-11-07")
 
-        with_second = {path for path in contents(folder) if path.startswith("data/")}
+        with_second = {path for path in uploaded(folder) if path.startswith("data/")}
         with largest_file(50_000, keeper.pid):
             desk.command("runs", "withdraw", second.id, "--note", "A poll was mistyped.")
             says(folder / "charts/headline.html", "These figures have been withdrawn")
         has_days(folder, "2016-11-01", "2016-11-06")
         says(index, "A poll was mistyped.")
-        left = contents(folder)
+        left = uploaded(folder)
         assert not with_second & left.keys()
         assert not [path for path, content in left.items() if second.id.encode() in content]
 
@@ -87,6 +93,18 @@ def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_ni
         editor.runs.FreezeRun(pb.GetRunRequest(run_id=first.id))
         says(index, "Waiting for the first results")
         says(folder / "forecast.html", "Before any results")
+        with largest_file(20_000, keeper.pid):
+            desk.command("night", "call", "PA=rep", "--yes")
+            eventually(lambda: "make room" in log.read_text().splitlines()[-1], SECONDS)
+            assert "PA" not in (folder / "exports/calls.csv").read_text()
+        says(index, "Trump has 20 electoral votes")
+        desk.command("night", "retract", "PA", "--reason", "Called in error")
+        editor.runs.ChangeNight(ChangeNightRequest(cycle=2016, final=True))
+        says(index, "Final. We ended our count")
+        says(folder / "charts/headline.html", "we retracted our call of Pennsylvania for Trump")
+        assert read_pulse(folder).stale_seconds is None
+
+        editor.runs.ChangeNight(ChangeNightRequest(cycle=2016, final=False))
         editor.runs.ThawCycle(GetNightRequest(cycle=2016))
         says(index, "2016 presidential forecast")
         assert not (folder / "exports/counts.csv").exists()
@@ -120,7 +138,7 @@ def test_a_folder_follows_a_desk_that_has_only_trackers_across_a_restart(tmp_pat
             desk.command("runs", "withdraw", run.id, "--note", "A poll was wrong.")
             for page in pages:
                 says(page, "A poll was wrong.")
-            kept = {path for path in contents(folder) if "assets/" not in path and not path.endswith(".html")}
-            assert kept == {"pulse.json", "trackers/approval/pulse.json"}
+            kept = {path for path in uploaded(folder) if "assets/" not in path and not path.endswith(".html")}
+            assert not kept
             assert not any(figures in words(page.read_bytes()) for page in folder.rglob("*.html"))
             beats(approval)
