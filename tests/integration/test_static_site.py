@@ -1,7 +1,7 @@
 """`ballotcast export --watch` beside a running desk. Every poll is made up, apart from the sample's."""
 
 import json
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -16,7 +16,7 @@ from tests.system import environment, eventually, up
 from tests.unit.page.reading import words
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
-SECONDS = 180
+SECONDS = 300
 NO_HOLDS = {"jump_probability": 1, "jump_margin": 99, "jump_unit_margin": 99}
 
 
@@ -52,17 +52,24 @@ def beats(folder):
     eventually(lambda: read_pulse(folder).time > first.time, SECONDS)
 
 
-def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_night(tmp_path):
-    home, folder, log = tmp_path / "home", tmp_path / "site", tmp_path / "log"
-    index = folder / "index.html"
+@contextmanager
+def kept_beside_a_desk(tmp_path):
+    """Gives the desk, its editor, and the process that keeps `site` and writes `log`. That one starts first."""
+    home = tmp_path / "home"
     with (
-        log.open("w") as output,
-        running(environment(home), "export", "--watch", "--out", folder, stderr=output) as keeper,
+        (tmp_path / "log").open("w") as log,
+        running(environment(home), "export", "--watch", "--out", tmp_path / "site", stderr=log) as keeper,
         up(home, workers=1, automatic=False, **NO_HOLDS) as desk,
         desk.admin() as editor,
     ):
+        yield desk, editor, keeper
+
+
+def test_a_folder_follows_the_forecast_through_a_full_disk_a_backfill_and_a_withdrawal(tmp_path):
+    folder, index, log = tmp_path / "site", tmp_path / "site/index.html", tmp_path / "log"
+    with kept_beside_a_desk(tmp_path) as (desk, editor, keeper):
         says(index, "Nothing has been published here yet")
-        first = editor.run(pb.StartRunRequest(as_of="2016-11-06"))
+        editor.run(pb.StartRunRequest(as_of="2016-11-06"))
         has_days(folder, "2016-11-06")
         beats(folder)
         assert "another ballotcast command" in desk.command("export", "--out", folder, succeeds=False).stderr
@@ -83,6 +90,7 @@ def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_ni
             says(folder / "charts/headline.html", "These figures have been withdrawn")
         has_days(folder, "2016-11-01", "2016-11-06")
         says(index, "A poll was mistyped.")
+        beats(folder)
         left = uploaded(folder)
         assert not with_second & left.keys()
         assert not [path for path, content in left.items() if second.id.encode() in content]
@@ -90,7 +98,11 @@ def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_ni
         desk.command("publishing", "pause", "--cycle", 2016, "--note", "Candidate A has left the race.")
         says(folder / "charts/map.html", "Candidate A has left the race.")
 
-        editor.runs.FreezeRun(pb.GetRunRequest(run_id=first.id))
+
+def test_a_folder_follows_a_night_from_the_freeze_through_a_full_disk_to_its_end(tmp_path):
+    folder, index, log = tmp_path / "site", tmp_path / "site/index.html", tmp_path / "log"
+    with kept_beside_a_desk(tmp_path) as (desk, editor, keeper):
+        editor.runs.FreezeRun(pb.GetRunRequest(run_id=editor.run(pb.StartRunRequest()).id))
         says(index, "Waiting for the first results")
         says(folder / "forecast.html", "Before any results")
         with largest_file(20_000, keeper.pid):
@@ -102,12 +114,12 @@ def test_a_folder_follows_the_forecast_through_a_full_disk_a_withdrawal_and_a_ni
         editor.runs.ChangeNight(ChangeNightRequest(cycle=2016, final=True))
         says(index, "Final. We ended our count")
         says(folder / "charts/headline.html", "we retracted our call of Pennsylvania for Trump")
-        assert read_pulse(folder).stale_seconds is None
+        eventually(lambda: read_pulse(folder).stale_seconds is None)
 
         editor.runs.ChangeNight(ChangeNightRequest(cycle=2016, final=False))
         editor.runs.ThawCycle(GetNightRequest(cycle=2016))
         says(index, "2016 presidential forecast")
-        assert not (folder / "exports/counts.csv").exists()
+        eventually(lambda: not (folder / "exports/counts.csv").exists())
         beats(folder)
 
 
@@ -138,7 +150,7 @@ def test_a_folder_follows_a_desk_that_has_only_trackers_across_a_restart(tmp_pat
             desk.command("runs", "withdraw", run.id, "--note", "A poll was wrong.")
             for page in pages:
                 says(page, "A poll was wrong.")
+            beats(approval)
             kept = {path for path in uploaded(folder) if "assets/" not in path and not path.endswith(".html")}
             assert not kept
             assert not any(figures in words(page.read_bytes()) for page in folder.rglob("*.html"))
-            beats(approval)

@@ -53,7 +53,7 @@ def _export_standing(client: Client, cycle: int, folder: Path, model: str, state
             client.forecast(standing.cycle)
         except NotFoundError as error:
             raise NotFoundError(
-                f"the page in {folder} now says only that {error}" if must_write else error
+                f"the page in {folder} now says only that {error}" if must_write else str(error)
             ) from None
         raise NotFoundError("a Run was published while this was writing: export again")
 

@@ -17,6 +17,8 @@ from ballotcast_services.cli.terminal import say, tell
 from ballotcast_services.local.sessions import desk_settings, session
 
 ROUND_SECONDS = 1.0
+_THREADS = 3
+"""For the forecast, the trackers, and work that a withdrawal has overtaken."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,6 @@ class Loop:
 
 
 def keep_current(watch: Watch) -> None:
-    with sole_writer(watch.folder), ThreadPoolExecutor(2) as background:
+    with sole_writer(watch.folder), ThreadPoolExecutor(_THREADS) as background:
         Loop(watch, Keeper(watch.folder, background, watch.stale_seconds)).run()
     say("The rehearsal has ended.")

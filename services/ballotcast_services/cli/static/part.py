@@ -43,11 +43,12 @@ class Part(Generic[News]):
         self, wanted: Edition[News], make: Callable[[], Update], write: Callable[[Update], None]
     ) -> None:
         """Write what has been made, and begin on `wanted` if the folder lacks it. What fails is tried again."""
-        if self._job and self._job[1].done():
+        if self._job:
             edition, made = self._job
-            if edition.basis != wanted.basis or (self.failure and edition != wanted):
+            if edition.basis != wanted.basis or (self.failure and made.done() and edition != wanted):
+                made.cancel()
                 self._job = None
-            elif time.monotonic() >= self._retry_time:
+            elif made.done() and time.monotonic() >= self._retry_time:
                 self._finish(edition, made, write)
         if wanted == self.written:
             self._current_time, self.failure = time.monotonic(), None
