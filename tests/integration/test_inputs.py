@@ -102,8 +102,8 @@ def test_a_check_reports_what_the_import_then_does_and_the_import_can_be_undone(
     first = desk.ListImports(pb.ListImportsRequest(cycle=year, page_size=1))
     second = desk.ListImports(pb.ListImportsRequest(cycle=year, page_token=first.next_page_token))
     assert [each.undo_reason for each in (*first.imports, *second.imports)] == ["the wrong file", ""]
-    with pytest.raises(StateError, match="already undone"):
-        desk.UndoImport(pb.UndoImportRequest(id=report.id, reason="again"))
+    again = desk.UndoImport(pb.UndoImportRequest(id=report.id, reason="again"))
+    assert (again.outcome.changed, again.undo_reason) == (False, "the wrong file")
 
 
 def test_any_row_can_be_found_amended_embargoed_and_retracted(running, desk, year):
@@ -173,7 +173,9 @@ def test_an_edit_on_stale_figures_is_refused_and_a_double_click_acts_once(desk, 
         first, second = pool.map(
             lambda _: correct(desk, year, row.etag, f"amend {year}", amend=amendment), "12"
         )
-    assert first == second == correct(desk, year, amend=amendment)
+    assert first == second
+    third = correct(desk, year, row.etag, amend=amendment)
+    assert (first.outcome.changed, third.outcome.changed, third.id) == (True, False, first.id)
     with pytest.raises(StateError, match="dem 50"):
         correct(desk, year, row.etag, amend=pb.Amendment(row_id=row.row_id, rep=45))
     assert len(desk.ListCorrections(pb.ListCorrectionsRequest(cycle=year)).corrections) == 1

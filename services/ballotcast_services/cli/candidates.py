@@ -9,9 +9,11 @@ from ballotcast.election.cycles import Cycle as CycleFacts
 from ballotcast.election.cycles import ThirdCandidate
 from ballotcast.errors import InputError
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast_services.cli.corrections import correct
-from ballotcast_services.cli.options import Cycle, Json, Reason, connect
+from ballotcast_services.cli.corrections import Reason, say_how_to_undo
+from ballotcast_services.cli.declared import Check, command, perform
+from ballotcast_services.cli.options import Cycle, Json, connect
 from ballotcast_services.cli.terminal import print_json, table
+from ballotcast_services.declared.corrections import STRIKE
 
 app = Typer()
 
@@ -43,15 +45,17 @@ def _show(definition: pb.CycleDefinition, as_json: bool = False) -> None:
     )
 
 
-def _set(on: str | None = None, off: str | None = None, **fields: Any) -> None:
+def _set(on: str | None, off: str | None, check: bool, as_json: bool, **fields: Any) -> None:
     if on is not None and off is not None:
         raise InputError("give either --on or --off")
     for name, text in (("on_ballot", on), ("off_ballot", off)):
         if text is not None:
             codes = text.split("," if "," in text or not text.isupper() else None)
             fields[name] = pb.States(codes=[code for code in codes if code.strip()])
-    with connect() as client:
-        _show(client.inputs.SetThirdCandidate(pb.SetThirdCandidateRequest(**fields)))
+    request = pb.SetThirdCandidateRequest(**fields)
+    answer = perform(lambda api: api.inputs.SetThirdCandidate, request, check=check, as_json=as_json)
+    if not (check or as_json):
+        _show(answer)
 
 
 @app.command("list")
@@ -69,9 +73,23 @@ def add(
     home: Annotated[str | None, Option(metavar="STATE", help="A postal code.")] = None,
     on: On = None,
     off: Off = None,
+    reason: Reason = "",
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
     """Add a third candidate, who is taken to be on every ballot unless you say otherwise."""
-    _set(on, off, cycle=cycle, name=name, since=since, home=home, withdrawn=False)
+    _set(
+        on,
+        off,
+        check,
+        as_json,
+        reason=reason,
+        cycle=cycle,
+        name=name,
+        since=since,
+        home=home,
+        withdrawn=False,
+    )
 
 
 @app.command()
@@ -82,25 +100,27 @@ def ballot(
     on: On = None,
     off: Off = None,
     everywhere: Annotated[bool, Option("--everywhere", help="Every ballot has the name.")] = False,
+    reason: Reason = "",
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
     """Say where a third candidate is on the ballot."""
     if everywhere + (on is not None) + (off is not None) != 1:
         raise InputError("give one of --on, --off and --everywhere")
-    _set(on, "" if everywhere else off, cycle=cycle, name=name, since=since)
+    _set(on, "" if everywhere else off, check, as_json, reason=reason, cycle=cycle, name=name, since=since)
 
 
 @app.command()
-def withdraw(name: Name, cycle: Cycle, since: Since = "") -> None:
-    """Enter the end of a third candidate's campaign. `candidates add` takes it back."""
-    _set(cycle=cycle, name=name, since=since, withdrawn=True)
-
-
-@app.command()
-def strike(
+def withdraw(
     name: Name,
     cycle: Cycle,
-    reason: Reason,
-    since: Annotated[str, Option(metavar="DATE", show_default=False, help="By default from the start.")] = "",
+    since: Since = "",
+    reason: Reason = "",
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
-    """Strike out any candidate, so that his or her matchups and chances stop counting."""
-    correct(cycle, pb.Correction(strike=pb.Striking(candidate=name, since=since), reason=reason))
+    """Enter the end of a third candidate's campaign. `candidates add` takes it back."""
+    _set(None, None, check, as_json, reason=reason, cycle=cycle, name=name, since=since, withdrawn=True)
+
+
+app.command("strike")(command(STRIKE, say_how_to_undo))

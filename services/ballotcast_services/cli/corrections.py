@@ -2,22 +2,35 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
-from ballotcast.errors import InputError
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.descriptions import describe_correction
-from ballotcast_services.cli.options import LARGEST, Cycle, Json, Reason, connect
+from ballotcast_services.cli.declared import command, perform
+from ballotcast_services.cli.options import Cycle, Json, connect
 from ballotcast_services.cli.terminal import print_json, say, table, when
+from ballotcast_services.declared.corrections import ALIAS, EXCLUDE, GRADE, UNDO_CORRECTION
 
 app, pollsters = Typer(), Typer()
 
 
-def correct(cycle: int, correction: pb.Correction) -> None:
-    with connect() as client:
-        made = client.inputs.CreateCorrection(pb.CreateCorrectionRequest(cycle=cycle, correction=correction))
-    say(f"Correction {made.id}: {describe_correction(made)}")
-    say(f"To undo it: ballotcast corrections undo {made.id} --reason TEXT")
+Reason = Annotated[str, Option(metavar="TEXT", show_default=False, help="Why. It is kept, with your name.")]
+Public = Annotated[
+    bool,
+    Option("--public", help="If a revision is under embargo, amend the figures that readers have instead."),
+]
+
+
+def say_how_to_undo(made: pb.Correction) -> None:
+    if made.id and made.outcome.changed:
+        say(f"Correction {made.id}. To undo it: ballotcast corrections undo {made.id} --reason TEXT")
+
+
+def correct(cycle: int, correction: pb.Correction, check: bool, as_json: bool) -> None:
+    request = pb.CreateCorrectionRequest(cycle=cycle, correction=correction)
+    made = perform(lambda api: api.inputs.CreateCorrection, request, check=check, as_json=as_json)
+    if not as_json:
+        say_how_to_undo(made)
 
 
 @pollsters.command("list")
@@ -38,41 +51,9 @@ def list_pollsters(
     return table("~Pollster|>Polls|>Score|>Bias|Note", rows, "No pollsters.")
 
 
-@pollsters.command()
-def exclude(
-    cycle: Cycle,
-    reason: Reason,
-    pollster: Annotated[str, Argument(metavar="[POLLSTER]", show_default=False)] = "",
-    sponsored: Annotated[
-        bool, Option("--sponsored", help="Only its sponsored polls; with no pollster, everyone's.")
-    ] = False,
-) -> None:
-    """Leave a pollster's polls out."""
-    if not (pollster or sponsored):
-        raise InputError("name a pollster, or give --sponsored")
-    correct(
-        cycle, pb.Correction(exclude=pb.Exclusion(pollster=pollster, sponsored_only=sponsored), reason=reason)
-    )
-
-
-@pollsters.command()
-def grade(
-    pollster: str,
-    score: Annotated[float, Argument(help="From 0 (worst) to 100 (best).")],
-    cycle: Cycle,
-    reason: Reason,
-    bias: Annotated[
-        float | None, Option(metavar="POINTS", help="By which its polls favour Democrats.")
-    ] = None,
-) -> None:
-    """Rate a pollster."""
-    correct(cycle, pb.Correction(grade=pb.Grading(pollster=pollster, score=score, bias=bias), reason=reason))
-
-
-@pollsters.command()
-def alias(spelling: str, name: str, cycle: Cycle, reason: Reason) -> None:
-    """Treat SPELLING as NAME, for a pollster or a candidate."""
-    correct(cycle, pb.Correction(alias=pb.Aliasing(spelling=spelling, name=name), reason=reason))
+pollsters.command("exclude")(command(EXCLUDE, say_how_to_undo))
+pollsters.command("grade")(command(GRADE, say_how_to_undo))
+pollsters.command("alias")(command(ALIAS, say_how_to_undo))
 
 
 @app.command("list")
@@ -90,9 +71,4 @@ def list_corrections(cycle: Cycle, as_json: Json = False) -> None:
     return table(">Id|~Correction|~Made|~Undone", rows, "No corrections.")
 
 
-@app.command()
-def undo(number: Annotated[int, Argument(min=1, max=LARGEST, metavar="ID")], reason: Reason) -> None:
-    """Stop a correction from applying. Its record stays."""
-    with connect() as client:
-        undone = client.inputs.UndoCorrection(pb.UndoCorrectionRequest(id=number, reason=reason))
-    say(f"Correction {undone.id} is undone: {describe_correction(undone)}")
+app.command("undo")(command(UNDO_CORRECTION))

@@ -1,18 +1,18 @@
 """`ballotcast cycles`."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Typer
 
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast_services.cli.options import Cycle, connect, read_text
+from ballotcast_services.cli.corrections import Reason
+from ballotcast_services.cli.declared import Check, command, perform
+from ballotcast_services.cli.options import Json, connect, read_text
 from ballotcast_services.cli.terminal import say
+from ballotcast_services.declared.cycles import CONVENTION, NOMINEE, TAKE_BACK
 
 app = Typer()
-
-Home = Annotated[str, Option(metavar="STATE", show_default=False, help="A postal code.")]
 
 
 @app.command()
@@ -23,49 +23,21 @@ def show(year: Annotated[int, Argument(min=1, max=9999)]) -> None:
 
 
 @app.command()
-def define(file: Path) -> None:
+def define(file: Path, reason: Reason = "", check: Check = False, as_json: Json = False) -> None:
     """Define a cycle from a TOML file, or replace its definition."""
-    definition = pb.CycleDefinition(toml=read_text(file))
-    with connect() as client:
-        stored = client.inputs.DefineCycle(definition)
-    say(f"The {tomllib.loads(stored.toml)['year']} cycle is defined")
+    definition = pb.CycleDefinition(toml=read_text(file), reason=reason)
+    perform(lambda api: api.inputs.DefineCycle, definition, check=check, as_json=as_json)
 
 
-@app.command()
-def nominee(
-    party: Annotated[str, Argument(metavar="dem|rep")],
-    name: str,
-    cycle: Cycle,
-    since: Annotated[str, Option(metavar="DATE", help="The first day of the ticket.")],
-    home: Home = "",
-    running_mate: Annotated[str, Option(metavar="NAME", show_default=False)] = "",
-    running_mate_home: Home = "",
-) -> None:
-    """Name a party's ticket from a day. From then on, only that nominee's polls count."""
-    request = pb.SetNomineeRequest(
-        cycle=cycle, party=party, nominee=name, since=since, home=home,
-        running_mate=running_mate, running_mate_home=running_mate_home,
-    )  # fmt: skip
-    with connect() as client:
-        client.inputs.SetNominee(request)
-    say(f"{name} is the {party.lower()} nominee for {cycle} from {since}")
+def _say_what_next(answer: pb.CycleDefinition) -> None:
+    if answer.plain_polls:
+        say("To make the plain polls count, give this command again with --plain-polls yes")
+    if answer.correction_id:
+        say(f"To make them generic again: ballotcast corrections undo {answer.correction_id} --reason TEXT")
+    if answer.outcome.changed and not answer.outcome.validate_only:
+        say("To take a ticket back: ballotcast cycles take-back ticket dem|rep --cycle YEAR --since DATE")
 
 
-@app.command()
-def convention(
-    party: Annotated[str, Argument(metavar="dem|rep")],
-    cycle: Cycle,
-    start_date: Annotated[str, Option(metavar="DATE", help="Its first day.")],
-    end_date: Annotated[str, Option(metavar="DATE", help="Its last day.")],
-    since: Annotated[
-        str,
-        Option(metavar="DATE", show_default=False, help="When the dates were announced. By default today."),
-    ] = "",
-) -> None:
-    """Set the dates of a party's convention, whose bounce the models then take out of the polls."""
-    request = pb.SetConventionRequest(
-        cycle=cycle, party=party, start_date=start_date, end_date=end_date, since=since
-    )
-    with connect() as client:
-        client.inputs.SetConvention(request)
-    say(f"The {party.lower()} convention of {cycle} is from {start_date} to {end_date}")
+app.command("nominee")(command(NOMINEE, _say_what_next))
+app.command("convention")(command(CONVENTION))
+app.command("take-back")(command(TAKE_BACK))

@@ -72,14 +72,19 @@ def _parameter(field: Field) -> Parameter:
     return _keyword(field.name, Annotated[kind, shape], Parameter.empty if needed else default)
 
 
-def command(act: SimpleAct) -> Callable[..., None]:
-    """Make a function for Typer, with an option for each field, and --check and --json."""
+def command(act: SimpleAct, then: Callable[[Any], None] | None = None) -> Callable[..., None]:
+    """Make a function for Typer, with an option for each field, and --check and --json.
+
+    `then` is given the answer after its outcome is printed, and adds what only a command line needs.
+    """
 
     def run(*, check: bool, as_json: bool, cycle: int = 0, **values: Any) -> None:
         for each in act.fields:
             if each.required and values[each.name] in ("", None) and not (check and each.name == "reason"):
                 raise InputError(f"give {each.label.lower()} with --{each.name.replace('_', '-')}")
-        perform(act.method, act.request(cycle=cycle, **values), check=check, as_json=as_json)
+        answer = perform(act.method, act.request(cycle=cycle, **values), check=check, as_json=as_json)
+        if then and not as_json:
+            then(answer)
 
     parameters = [
         *map(_parameter, act.fields),

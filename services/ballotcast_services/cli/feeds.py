@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast_services.cli.corrections import Reason
+from ballotcast_services.cli.declared import Check, command, perform
 from ballotcast_services.cli.options import LARGEST, AnyCycle, Cycle, Json, connect
 from ballotcast_services.cli.terminal import count, print_json, table, tell, when
+from ballotcast_services.declared.feeds import DISABLE_FEEDS, ENABLE_FEEDS
 from ballotcast_services.local.sessions import is_running
 
 app = Typer()
-
-Name = Annotated[str, Argument(metavar="[NAME]", show_default=False, help="By default all of the cycle's.")]
 
 
 def show_feeds(feeds: Iterable[pb.Feed]) -> None:
@@ -28,9 +29,11 @@ def show_feeds(feeds: Iterable[pb.Feed]) -> None:
     )
 
 
-def _say_if_idle() -> None:
-    if not is_running():
-        tell("Feeds are fetched while `ballotcast up` is running.")
+def _show_after(answer: pb.ListFeedsResponse) -> None:
+    if not answer.outcome.validate_only:
+        show_feeds(answer.feeds)
+        if any(each.enabled for each in answer.feeds) and not is_running():
+            tell("Feeds are fetched while `ballotcast up` is running.")
 
 
 @app.command("list")
@@ -41,21 +44,8 @@ def list_feeds(cycle: AnyCycle = 0, as_json: Json = False) -> None:
     print_json(listed) if as_json else show_feeds(listed.feeds)
 
 
-@app.command()
-def enable(cycle: Cycle, name: Name = "") -> None:
-    """Turn feeds on, and fetch them at once."""
-    with connect() as client:
-        show_feeds(
-            client.inputs.SwitchFeeds(pb.SwitchFeedsRequest(cycle=cycle, name=name, enabled=True)).feeds
-        )
-    _say_if_idle()
-
-
-@app.command()
-def disable(cycle: Cycle, name: Name = "") -> None:
-    """Turn feeds off. What they brought stays."""
-    with connect() as client:
-        show_feeds(client.inputs.SwitchFeeds(pb.SwitchFeedsRequest(cycle=cycle, name=name)).feeds)
+app.command("enable")(command(ENABLE_FEEDS, _show_after))
+app.command("disable")(command(DISABLE_FEEDS, _show_after))
 
 
 @app.command()
@@ -68,11 +58,21 @@ def add(
         str, Option("--format", metavar="file|pollresults", help="pollresults is paged JSON.")
     ] = "file",
     every: Annotated[int, Option(min=1, max=LARGEST, metavar="SECONDS")] = 3600,
+    reason: Reason = "",
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
     """Add a feed and turn it on, or replace the one of that name."""
     feed = pb.Feed(
-        name=name, url=url, cycle=cycle, kind=kind, format=layout, interval_seconds=every, enabled=True
+        name=name,
+        url=url,
+        cycle=cycle,
+        kind=kind,
+        format=layout,
+        interval_seconds=every,
+        enabled=True,
+        reason=reason,
     )
-    with connect() as client:
-        show_feeds([client.inputs.SetFeed(feed)])
-    _say_if_idle()
+    feed = perform(lambda api: api.inputs.SetFeed, feed, check=check, as_json=as_json)
+    if not as_json:
+        _show_after(pb.ListFeedsResponse(feeds=[feed], outcome=feed.outcome))

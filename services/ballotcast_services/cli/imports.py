@@ -2,11 +2,13 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast_services.cli.options import LARGEST, Cycle, Json, Reason, connect
+from ballotcast_services.cli.declared import command
+from ballotcast_services.cli.options import LARGEST, Cycle, Json, connect
 from ballotcast_services.cli.terminal import print_json, say, table, when
+from ballotcast_services.declared.corrections import UNDO_IMPORT
 
 app = Typer()
 
@@ -42,21 +44,11 @@ def list_imports(
     return table(">Id|When|~By|Kind|~Source|>New|>Changed|>Rejected|~Undone", rows, "No imports.")
 
 
-@app.command()
-def undo(
-    number: Annotated[int, Argument(min=1, max=LARGEST, metavar="ID")], reason: Reason, as_json: Json = False
-) -> None:
-    """Leave the inputs as they would be without an import. Its record stays."""
-    with connect() as client:
-        undone = client.inputs.UndoImport(pb.UndoImportRequest(id=number, reason=reason))
-    if as_json:
-        return print_json(undone)
-    say(
-        f"Import {undone.id} is undone: {undone.new:,} new and {undone.changed:,} changed, from {undone.source}"
-    )
-    for note in undone.undo_notes:
-        say(f"Note: {note}")
-    return say(
-        f"Runs that used it stay published. To take them back: ballotcast runs withdraw --import {undone.id}"
-        f" --cycle {undone.cycle} --note TEXT"
-    )
+def _say_how_to_withdraw(undone: pb.Import) -> None:
+    if undone.outcome.changed and not undone.outcome.validate_only:
+        say(
+            f"To take those Runs back: ballotcast runs withdraw --import {undone.id} --cycle {undone.cycle} --note TEXT"
+        )
+
+
+app.command("undo")(command(UNDO_IMPORT, _say_how_to_withdraw))

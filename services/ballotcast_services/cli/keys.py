@@ -5,19 +5,31 @@ from typing import Annotated
 from typer import Option, Typer
 
 from ballotcast.v1 import key_service_pb2 as pb
+from ballotcast_services.cli.corrections import Reason
+from ballotcast_services.cli.declared import Check, command, say_outcome
 from ballotcast_services.cli.options import connect
-from ballotcast_services.cli.terminal import say, table, tell, when
+from ballotcast_services.cli.terminal import table, tell, when
+from ballotcast_services.declared.keys import REVOKE_KEY
 
 app = Typer()
 
 
 @app.command()
-def create(name: str, role: Annotated[str, Option(metavar="reader|editor|admin")] = "reader") -> None:
+def create(
+    name: str,
+    role: Annotated[str, Option(metavar="reader|editor|admin")] = "reader",
+    reason: Reason = "",
+    check: Check = False,
+) -> None:
     """Make a key, and print its secret. It cannot be shown again."""
     with connect() as client:
-        key = client.keys.CreateKey(pb.CreateKeyRequest(name=name, role=role))
-    tell(f"The {key.role} key {key.name}. Keep it now: only its hash is stored.")
-    print(key.secret)
+        key = client.keys.CreateKey(
+            pb.CreateKeyRequest(name=name, role=role, reason=reason, validate_only=check)
+        )
+    if check:
+        return say_outcome(key.outcome)
+    tell(" ".join(key.outcome.effects))
+    return print(key.secret)
 
 
 @app.command("list")
@@ -32,8 +44,4 @@ def list_keys() -> None:
     )
 
 
-@app.command()
-def revoke(name: str) -> None:
-    """End a key."""
-    with connect() as client:
-        say(f"The key {client.keys.RevokeKey(pb.RevokeKeyRequest(name=name)).name} is revoked")
+app.command("revoke")(command(REVOKE_KEY))

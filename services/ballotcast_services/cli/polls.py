@@ -10,9 +10,9 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wording import lead
 from ballotcast_services.cli import options
-from ballotcast_services.cli.corrections import correct
+from ballotcast_services.cli.corrections import Public, Reason, correct
 from ballotcast_services.cli.importing import AcceptSuspect, Check, import_file, show_left_out
-from ballotcast_services.cli.options import AsOf, Cycle, Json, Reason, connect
+from ballotcast_services.cli.options import AsOf, Cycle, Json, connect
 from ballotcast_services.cli.terminal import count, print_json, say, table, when
 from ballotcast_services.cli.typed_polls import Pollster, Size, State, add, preview
 from ballotcast_services.local.sessions import is_running
@@ -161,7 +161,7 @@ def pairings(cycle: Cycle, as_of: AsOf = "", as_json: Json = False) -> None:
 def amend(
     poll: PollId,
     cycle: Cycle,
-    reason: Reason,
+    reason: Reason = "",
     dem: Annotated[float | None, Option(metavar="PERCENT")] = None,
     rep: Annotated[float | None, Option(metavar="PERCENT")] = None,
     sample_size: Size = None,
@@ -181,17 +181,22 @@ def amend(
         str | None, Option(metavar="dem|rep", help="The side that it was done for, or ''.")
     ] = None,
     url: Annotated[str | None, Option(metavar="ADDRESS")] = None,
+    public: Public = False,
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
     """Correct a poll's figures."""
     amendment = pb.Amendment(
         poll_id=poll, dem=dem, rep=rep, sample_size=sample_size, population=population, unit=state,
         start_date=start_date, end_date=end_date, dem_candidate=dem_candidate, rep_candidate=rep_candidate,
-        shares=options.parse_shares(shares), sponsor=sponsor, partisan=partisan, url=url,
+        shares=options.parse_shares(shares), sponsor=sponsor, partisan=partisan, url=url, public_figures=public,
     )  # fmt: skip
-    correct(cycle, pb.Correction(amend=amendment, reason=reason))
+    correct(cycle, pb.Correction(amend=amendment, reason=reason), check, as_json)
 
 
 @app.command()
-def retract(poll: PollId, cycle: Cycle, reason: Reason) -> None:
+def retract(
+    poll: PollId, cycle: Cycle, reason: Reason = "", check: Check = False, as_json: Json = False
+) -> None:
     """Leave a poll out, with all its versions and copies. Given one version's id, leave out only that."""
-    correct(cycle, pb.Correction(retract=pb.Retraction(poll_id=poll), reason=reason))
+    correct(cycle, pb.Correction(retract=pb.Retraction(poll_id=poll), reason=reason), check, as_json)

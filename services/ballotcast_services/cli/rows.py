@@ -8,9 +8,11 @@ from ballotcast.errors import InputError
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.descriptions import describe_cells, describe_correction
 from ballotcast_services.cli import options
-from ballotcast_services.cli.corrections import correct
-from ballotcast_services.cli.options import LARGEST, Cycle, Json, Reason, connect
+from ballotcast_services.cli.corrections import Public, Reason, correct, say_how_to_undo
+from ballotcast_services.cli.declared import Check, command
+from ballotcast_services.cli.options import LARGEST, Cycle, Json, connect
 from ballotcast_services.cli.terminal import count, print_json, say, table, when
+from ballotcast_services.declared.corrections import ACCEPT
 
 app = Typer()
 
@@ -29,7 +31,16 @@ def _note(row: pb.StoredRow) -> str:
 
 @app.command("list")
 def list_rows(
-    cycle: Cycle,
+    cycle: Annotated[
+        int,
+        Option(
+            min=0,
+            max=9999,
+            metavar="YEAR",
+            show_default=False,
+            help="The election year. --waiting needs none.",
+        ),
+    ] = 0,
     kind: Annotated[str, Argument(metavar="[KIND]", show_default=False, help="By default every kind.")] = "",
     search: Annotated[
         str, Option(metavar="WORDS", show_default=False, help="Names, places, dates or ids.")
@@ -40,10 +51,13 @@ def list_rows(
         Option("--import", min=0, max=LARGEST, metavar="ID", show_default=False, help="Only what it stored."),
     ] = 0,
     embargoed: Annotated[bool, Option("--embargoed", help="Only rows under embargo, soonest first.")] = False,
+    waiting: Annotated[bool, Option("--waiting", help="Only rows that wait for an editor.")] = False,
     limit: options.Limit = 25,
     as_json: Json = False,
 ) -> None:
     """Find stored rows, newest first."""
+    if not (cycle or waiting):
+        raise InputError("give the election year with --cycle")
     request = pb.ListRowsRequest(
         cycle=cycle,
         kind=kind.lower(),
@@ -51,6 +65,7 @@ def list_rows(
         unit=state,
         import_id=import_id,
         embargoed=embargoed,
+        waiting=waiting,
         page_size=limit,
     )
     with connect() as client:
@@ -62,7 +77,10 @@ def list_rows(
         for row in listed.rows
     )
     table("Id|Kind|~Row|>Import|~Note", rows)
-    return say(f"{len(listed.rows):,} of {count(listed.total_size, 'row')}")
+    say(f"{len(listed.rows):,} of {count(listed.total_size, 'row')}")
+    if any(row.waiting for row in listed.rows):
+        say("To let a waiting row count: ballotcast rows accept KIND ROW. Or amend it, or retract it.")
+    return None
 
 
 @app.command()
@@ -103,16 +121,21 @@ def amend(
     kind: Kind,
     row: RowId,
     cycle: Cycle,
-    reason: Reason,
+    reason: Reason = "",
     changes: Annotated[
         list[str] | None,
         Option("--set", metavar="COLUMN=VALUE", help="Such as approve=41. It can be repeated."),
     ] = None,
     shares: options.Shares = None,
+    public: Public = False,
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
     """Correct a row's figures."""
     cells = options.parse_pairs(changes)
-    amendment = pb.Amendment(kind=kind.lower(), row_id=row, shares=options.parse_shares(shares))
+    amendment = pb.Amendment(
+        kind=kind.lower(), row_id=row, public_figures=public, shares=options.parse_shares(shares)
+    )
     if amendment.kind not in _POLL_KINDS:
         amendment.cells.update(cells)
         cells = {}
@@ -122,13 +145,20 @@ def amend(
                 f"cannot set {heading!r}: choose among state, {', '.join(sorted({*_NUMBERS, *_TEXTS} - {'unit'}))}"
             )
         setattr(amendment, name, options.parse_number(cell) if name in _NUMBERS else cell)
-    correct(cycle, pb.Correction(amend=amendment, reason=reason))
+    correct(cycle, pb.Correction(amend=amendment, reason=reason), check, as_json)
 
 
 @app.command()
-def retract(kind: Kind, row: RowId, cycle: Cycle, reason: Reason) -> None:
+def retract(
+    kind: Kind, row: RowId, cycle: Cycle, reason: Reason = "", check: Check = False, as_json: Json = False
+) -> None:
     """Leave out a row, one version of a poll, or a whole poll."""
-    correct(cycle, pb.Correction(retract=pb.Retraction(kind=kind.lower(), row_id=row), reason=reason))
+    correct(
+        cycle,
+        pb.Correction(retract=pb.Retraction(kind=kind.lower(), row_id=row), reason=reason),
+        check,
+        as_json,
+    )
 
 
 @app.command()
@@ -136,12 +166,17 @@ def embargo(
     kind: Kind,
     row: RowId,
     cycle: Cycle,
-    reason: Reason,
+    reason: Reason = "",
     until: Annotated[str | None, Option(metavar="TIME", help="Such as '2028-10-01 06:00'.")] = None,
     lift: Annotated[bool, Option("--lift", help="Lift its embargo now.")] = False,
+    check: Check = False,
+    as_json: Json = False,
 ) -> None:
     """Keep a stored row, or every version of a poll, from every Run until a time."""
     if lift == (until is not None):
         raise InputError("give either --until TIME or --lift")
     terms = pb.Embargoing(kind=kind.lower(), row_id=row, until_time=options.parse_embargo(until))
-    correct(cycle, pb.Correction(embargo=terms, reason=reason))
+    correct(cycle, pb.Correction(embargo=terms, reason=reason), check, as_json)
+
+
+app.command("accept")(command(ACCEPT, say_how_to_undo))

@@ -1,79 +1,96 @@
 """The desk's corrections: each with who made it and why, and none ever erased."""
 
 import asyncio
-from datetime import datetime
+from datetime import UTC, datetime
 
-from ballotcast.errors import NotFoundError, StateError
+from ballotcast.errors import NotFoundError
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.runs.acts.outcome import required_reason
+from ballotcast.runs.acts.inputs import corrections as acts
+from ballotcast.runs.acts.inputs.state import Change
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.corrections import embargo_time
-from ballotcast.wire.targets import repeated_correction, settled_correction
-from ballotcast_services.ingest.entries import correction_entries, write_log
+from ballotcast.wire.rows import row_details
+from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.requests import Asked
 
 
-async def create_correction(store: Store, request: pb.CreateCorrectionRequest, act: Asked) -> pb.Correction:
-    required_reason(request.correction.reason)
+async def create_correction(store: Store, request: pb.CreateCorrectionRequest, asked: Asked) -> pb.Correction:
+    year, sent = request.cycle, request.correction
+    if not year and sent.HasField("accept"):
+        year = await _year_holding(store, sent.accept)
 
     async def decide(holdings: Holdings, now: datetime) -> Decision[pb.Correction]:
-        correction = await asyncio.to_thread(
-            settled_correction, request.correction, request.etag, holdings, now
+        change = await asyncio.to_thread(
+            acts.make_correction, await store.inputs(holdings), request, asked.author, now
         )
-        correction.author = act.author
-        answer = repeated_correction(correction, await list_corrections(store, request.cycle)) or correction
-        return Decision(answer, lambda connection: write(connection, answer))
+        return _decision(change, "correction", year, asked, now, sent.reason)
 
-    async def write(connection: Connection, correction: pb.Correction) -> None:
-        if not correction.id:
-            embargo = correction.embargo
-            correction.id = await connection.fetchval(
-                "INSERT INTO ingest.corrections (cycle, record, lift_time) VALUES ($1, '', $2) RETURNING id",
-                *(
-                    request.cycle,
-                    embargo_time(embargo.until_time) if embargo.HasField("until_time") else None,
-                ),
+    return await store.change(year, asked, pb.Correction, decide)
+
+
+async def _year_holding(store: Store, acceptance: pb.Acceptance) -> int:
+    for year in await store.years_with_imports():
+        holdings = await store.holdings(year)
+        try:
+            await asyncio.to_thread(
+                row_details, holdings, acceptance.kind, acceptance.row_id, datetime.now(UTC)
             )
-            await _save(connection, request.cycle, correction)
+        except NotFoundError:
+            continue
+        return year
+    raise NotFoundError(
+        f"no cycle has a row {acceptance.row_id!r}", hint="see `ballotcast rows list --waiting`"
+    )
 
-    return await store.change(request.cycle, act, pb.Correction, decide)
 
-
-async def undo_correction(store: Store, request: pb.UndoCorrectionRequest, act: Asked) -> pb.Correction:
+async def undo_correction(store: Store, request: pb.UndoCorrectionRequest, asked: Asked) -> pb.Correction:
     year = await store.database.value("SELECT cycle FROM ingest.corrections WHERE id = $1", request.id)
     if year is None:
-        raise NotFoundError(f"there is no correction {request.id}: see `ballotcast corrections list`")
+        raise acts.no_such_correction(request.id)
 
-    async def decide(_: Holdings, now: datetime) -> Decision[pb.Correction]:
-        record = await store.database.value("SELECT record FROM ingest.corrections WHERE id = $1", request.id)
-        correction = pb.Correction.FromString(record)
-        if correction.HasField("undo_time"):
-            raise StateError(f"correction {request.id} was already undone by {correction.undo_author}")
-        correction.undo_reason, correction.undo_author = required_reason(request.reason), act.author
-        correction.undo_time.FromDatetime(now)
-        answer = correction
-        return Decision(answer, lambda connection: write(connection, answer))
+    async def decide(holdings: Holdings, now: datetime) -> Decision[pb.Correction]:
+        change = await asyncio.to_thread(
+            acts.undo_correction, await store.inputs(holdings), request, asked.author, now
+        )
+        return _decision(change, "undo correction", year, asked, now, request.reason)
 
-    async def write(connection: Connection, correction: pb.Correction) -> None:
-        await _save(connection, year, correction)
+    return await store.change(year, asked, pb.Correction, decide)
 
-    return await store.change(year, act, pb.Correction, decide)
+
+def _decision(
+    change: Change, thing: str, year: int, asked: Asked, now: datetime, reason: str
+) -> Decision[pb.Correction]:
+    correction, answer = change.correction, pb.Correction()
+    assert correction is not None
+    answer.CopyFrom(correction)
+    answer.outcome.CopyFrom(asked.told(change.outcome))
+
+    async def write(connection: Connection) -> None:
+        if change.outcome.changed:
+            answer.id = await save_correction(connection, year, correction)
+        await log_act(connection, thing, year, answer.outcome, asked.author, now, reason.strip(), answer.id)
+
+    return Decision(answer, write)
+
+
+async def save_correction(connection: Connection, year: int, correction: pb.Correction) -> int:
+    """Store a new correction or an undone one, and return its id."""
+    if not correction.id:
+        embargo = correction.embargo
+        correction.id = await connection.fetchval(
+            "INSERT INTO ingest.corrections (cycle, record, lift_time) VALUES ($1, '', $2) RETURNING id",
+            *(year, embargo_time(embargo.until_time) if embargo.HasField("until_time") else None),
+        )
+    await connection.execute(
+        "UPDATE ingest.corrections SET record = $2, undone = $3 WHERE id = $1",
+        *(correction.id, correction.SerializeToString(), correction.HasField("undo_time")),
+    )
+    return correction.id
 
 
 async def list_corrections(store: Store, year: int) -> list[pb.Correction]:
     async with store.database.transaction() as connection:
         await store.cycle(connection, year)
-        rows = await connection.fetch(
-            "SELECT record FROM ingest.corrections WHERE cycle = $1 ORDER BY id", year
-        )
-    return [pb.Correction.FromString(row["record"]) for row in rows]
-
-
-async def _save(connection: Connection, year: int, correction: pb.Correction) -> None:
-    await connection.execute(
-        "UPDATE ingest.corrections SET record = $2, undone = $3 WHERE id = $1",
-        *(correction.id, correction.SerializeToString(), correction.HasField("undo_time")),
-    )
-    await write_log(connection, *correction_entries(year, correction))
+    return await store.corrections(year)

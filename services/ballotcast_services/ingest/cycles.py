@@ -1,15 +1,23 @@
 """Cycles, candidates and conventions as data. Every definition is kept, with its author."""
 
+import asyncio
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import msgspec
 
-from ballotcast.election.calendar import campaign_day
-from ballotcast.errors import NotFoundError, StateError
+from ballotcast.election.cycles import Cycle
+from ballotcast.errors import NotFoundError
+from ballotcast.inputs.holdings import Holdings
+from ballotcast.runs.acts.inputs.cycles import edit_cycle, open_plain_polls, start_cycle
+from ballotcast.runs.acts.inputs.state import Change
+from ballotcast.runs.acts.outcome import checked_text
 from ballotcast.v1.input_service_pb2 import CycleDefinition
-from ballotcast.wire.cycles import CycleEdit, encode_cycle
-from ballotcast_services.ingest.entries import cycle_entry, write_log
-from ballotcast_services.ingest.store import Store
+from ballotcast.wire.cycles import CycleEdit, CycleRequest, decode_edit, encode_cycle
+from ballotcast_services.ingest.corrections import save_correction
+from ballotcast_services.ingest.entries import correction_entries, log_act, write_log
+from ballotcast_services.ingest.store import Decision, Store
+from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.requests import Asked
 
 
@@ -18,35 +26,53 @@ async def get_cycle(store: Store, year: int) -> CycleDefinition:
         return encode_cycle(await store.cycle(connection, year))
 
 
-async def change_cycle(store: Store, edit: CycleEdit, etag: str, act: Asked) -> CycleDefinition:
-    async with store.database.transaction(lock=f"inputs {edit.year}") as connection:
-        if first := await act.first_answer(connection, CycleDefinition):
+async def change_cycle(store: Store, request: CycleRequest, asked: Asked) -> CycleDefinition:
+    edit = await asyncio.to_thread(decode_edit, request)
+    if edit.definition and (started := await _start(store, edit, edit.definition, asked)):
+        return started
+
+    async def decide(holdings: Holdings, now: datetime) -> Decision[CycleDefinition]:
+        inputs = await store.inputs(holdings)
+        change = await asyncio.to_thread(edit_cycle, inputs, edit, asked.author, now)
+        decision = _decision(change, change.inputs.definitions != inputs.definitions, edit, asked, now)
+        decision.answer.plain_polls = await asyncio.to_thread(open_plain_polls, change.inputs, edit)
+        return decision
+
+    return await store.change(edit.year, asked, CycleDefinition, decide)
+
+
+async def _start(store: Store, edit: CycleEdit, cycle: Cycle, asked: Asked) -> CycleDefinition | None:
+    """Define a cycle that does not exist yet, and so has no holdings. Return None if it does."""
+    now = datetime.now(UTC)
+    change = await asyncio.to_thread(start_cycle, cycle, asked.author, now)
+    async with store.database.transaction(lock=f"inputs {cycle.year}") as connection:
+        with suppress(NotFoundError):
+            await store.cycle(connection, cycle.year)
+            return None
+        if first := await asked.first_answer(connection, CycleDefinition):
             return first
-        try:
-            before = await store.cycle(connection, edit.year)
-        except NotFoundError:
-            if not edit.definition:
-                raise
-            before = None
-        now = datetime.now(UTC)
-        cycle, summary = edit.apply(before, campaign_day(now))
-        if before and etag and cycle != before and etag != encode_cycle(before).etag:
-            author = await connection.fetchval(
-                "SELECT author FROM ingest.cycles WHERE cycle = $1 ORDER BY id DESC LIMIT 1", edit.year
-            )
-            raise StateError(
-                f"{author or 'someone'} has changed the {edit.year} cycle since you saw it: look again"
-            )
-        if cycle != before or edit.definition:
-            number = await connection.fetchval(
-                "INSERT INTO ingest.cycles (cycle, definition, author) VALUES ($1, $2, $3) RETURNING id",
-                *(cycle.year, msgspec.json.encode(cycle).decode(), act.author),
-            )
-            await write_log(
-                connection, cycle_entry(number, cycle.year, edit.action, summary, act.author, now)
-            )
-            await store.outbox.add(connection, "inputs", "inputs.changed", cycle=cycle.year)
-        answer = encode_cycle(cycle)
-        await act.remember(connection, answer)
+        decision = _decision(change, True, edit, asked, now)
+        if not asked.validate_only:
+            await store.record(connection, cycle.year, asked, decision)
     store.outbox.send()
-    return answer
+    return decision.answer
+
+
+def _decision(
+    change: Change, defines: bool, edit: CycleEdit, asked: Asked, now: datetime
+) -> Decision[CycleDefinition]:
+    cycle, reason = change.inputs.holdings.cycle, checked_text(edit.reason)
+    answer = encode_cycle(cycle)
+    answer.outcome.CopyFrom(asked.told(change.outcome))
+
+    async def write(connection: Connection) -> None:
+        number = defines and await connection.fetchval(
+            "INSERT INTO ingest.cycles (cycle, definition, author, create_time) VALUES ($1, $2, $3, $4) RETURNING id",
+            *(cycle.year, msgspec.json.encode(cycle).decode(), asked.author, now),
+        )
+        await log_act(connection, "cycle", cycle.year, answer.outcome, asked.author, now, reason, number)
+        if change.correction:
+            answer.correction_id = await save_correction(connection, cycle.year, change.correction)
+            await write_log(connection, *correction_entries(cycle.year, change.correction))
+
+    return Decision(answer, write)

@@ -1,17 +1,15 @@
 """Listing and undoing imports. No record is ever erased."""
 
 import asyncio
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from ballotcast.errors import NotFoundError, StateError
+from ballotcast.errors import NotFoundError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import kind_named
-from ballotcast.inputs.undoing import check_undoing
-from ballotcast.runs.acts.outcome import required_reason
+from ballotcast.runs.acts.inputs import imports as acts
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast_services.ingest.entries import import_entries, write_log
+from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.paging import page_of
@@ -42,41 +40,40 @@ async def list_imports(store: Store, request: pb.ListImportsRequest) -> pb.ListI
     )
 
 
-async def undo_import(store: Store, request: pb.UndoImportRequest, act: Asked) -> pb.Import:
-    query = (
-        "SELECT id, cycle, report, request_hash, rows IS NOT NULL AS stored FROM ingest.imports WHERE id = $1"
-    )
-    found = await store.database.fetch(query, request.id)
-    if not found:
-        raise NotFoundError(f"there is no import {request.id}: see `ballotcast imports list`")
-    if not found[0]["stored"]:
-        raise StateError(f"import {request.id} changed nothing, so there is nothing to undo")
-    year, reason = found[0]["cycle"], required_reason(request.reason)
+async def undo_import(store: Store, request: pb.UndoImportRequest, asked: Asked) -> pb.Import:
+    year = await store.database.value("SELECT cycle FROM ingest.imports WHERE id = $1", request.id)
+    if year is None:
+        raise NotFoundError(f"there is no import {request.id}", hint="see `ballotcast imports list`")
 
     async def decide(holdings: Holdings, now: datetime) -> Decision[pb.Import]:
-        report = stored_import((await store.database.fetch(query, request.id))[0])
-        if request.id in holdings.ledger.undone:
-            raise StateError(f"import {request.id} was already undone by {report.undo_author}")
-        ledger = await store.with_undone(year, holdings.ledger, {*holdings.ledger.undone, request.id})
-        if kept := await asyncio.to_thread(
-            check_undoing, holdings, replace(holdings, ledger=ledger), request.id, now
-        ):
-            report.undo_notes.append(f"{kept:,} of its rows stay, because a later import held them too")
-        if not found[0]["request_hash"]:
-            report.undo_notes.append(
-                "the feed will bring its rows again: retract them, or turn it off, to keep them out"
+        inputs, made = await store.inputs(holdings), await _stored(store, holdings, request.id)
+        change, report = await asyncio.to_thread(acts.undo_import, inputs, made, request, asked.author, now)
+        record = report.SerializeToString()
+        report.outcome.CopyFrom(asked.told(change.outcome))
+
+        async def write(connection: Connection) -> None:
+            if change.outcome.changed:
+                await connection.execute(
+                    "UPDATE ingest.imports SET report = $2, undone = true WHERE id = $1", report.id, record
+                )
+            reason = request.reason.strip()
+            await log_act(
+                connection, "undo import", year, report.outcome, asked.author, now, reason, report.id
             )
-        report.undo_reason, report.undo_author = reason, act.author
-        report.undo_time.FromDatetime(now)
-        answer = report
-        return Decision(answer, lambda connection: write(connection, answer))
 
-    async def write(connection: Connection, report: pb.Import) -> None:
-        await connection.execute(
-            "UPDATE ingest.imports SET report = $2, undone = true WHERE id = $1",
-            report.id,
-            report.SerializeToString(),
-        )
-        await write_log(connection, *import_entries(report))
+        return Decision(report, write)
 
-    return await store.change(year, act, pb.Import, decide)
+    return await store.change(year, asked, pb.Import, decide)
+
+
+async def _stored(store: Store, holdings: Holdings, number: int) -> acts.StoredImport:
+    [row] = await store.database.fetch(
+        "SELECT id, report, request_hash, rows IS NOT NULL AS stored FROM ingest.imports WHERE id = $1",
+        number,
+    )
+    report, feed_is_on = stored_import(row), None
+    if not row["request_hash"]:
+        query = "SELECT enabled FROM ingest.feeds WHERE name = $1 AND cycle = $2"
+        feed_is_on = await store.database.value(query, report.source, report.cycle)
+    repeats = await store.repeats(report.cycle, {*holdings.ledger.undone, number})
+    return acts.StoredImport(report, row["stored"], repeats, feed_is_on)

@@ -2,23 +2,27 @@
 
 import asyncio
 
+from ballotcast.errors import UnavailableError
+from ballotcast.runs.acts.inputs.summaries import with_polls_named
 from ballotcast.v1 import log_service_pb2 as pb
 from ballotcast.v1.input_service_pb2 import Correction
 from ballotcast.v1.log_service_pb2_grpc import LogPartServiceServicer
 from ballotcast_services.ingest.entries import correction_entries, cycle_entry, import_entries, write_log
 from ballotcast_services.ingest.imports import WORTH_LISTING, stored_import
-from ballotcast_services.runtime.database import Database
-from ballotcast_services.runtime.desk_log import bounds, log_page, page_size
+from ballotcast_services.ingest.store import Store
+from ballotcast_services.runtime.desk_log import bounds, log_page, page_size, words_of
 from ballotcast_services.runtime.rpc import Context
 
 
 class InputLog(LogPartServiceServicer):
-    def __init__(self, database: Database) -> None:
-        self._database, self._complete = database, False
+    def __init__(self, store: Store) -> None:
+        self._store, self._database, self._complete = store, store.database, False
 
     async def ListLog(self, request: pb.ListLogRequest, context: Context) -> pb.ListLogResponse:
         if not self._complete:
             await self._add_earlier_acts()
+            await self._name_earlier_polls()
+            self._complete = True
         first, last = bounds(request)
         rows = await self._database.fetch(
             "SELECT entry FROM ingest.log WHERE $1 IN (0, cycle) AND act_time >= $2 AND (act_time, id) < ($3, $4)"
@@ -58,4 +62,26 @@ class InputLog(LogPartServiceServicer):
         found = await asyncio.to_thread(entries)
         async with self._database.transaction(lock="log") as connection:
             await write_log(connection, *found)
-        self._complete = True
+            await connection.execute(
+                "UPDATE ingest.log SET named = false WHERE id = ANY($1)", [each.id for each in found]
+            )
+
+    async def _name_earlier_polls(self) -> None:
+        """Earlier releases logged a poll by its id alone. Add its name, and leave the entry's own words as they are."""
+        rows = await self._database.fetch(
+            "SELECT entry FROM ingest.log WHERE NOT named AND id ~ '^(undo )?(import|correction) [0-9]+$'"
+        )
+        entries = [pb.LogEntry.FromString(row["entry"]) for row in rows]
+        for year in {each.cycle for each in entries}:
+            try:
+                inputs = await self._store.inputs(await self._store.holdings(year))
+            except UnavailableError:  # the archive is out of reach, and the next start tries again
+                continue
+            named = await asyncio.to_thread(
+                with_polls_named, [each for each in entries if each.cycle == year], inputs
+            )
+            async with self._database.transaction() as connection:
+                await connection.executemany(
+                    "UPDATE ingest.log SET words = $2, entry = $3, named = true WHERE id = $1 AND NOT named",
+                    [(each.id, words_of(each).replace("\0", ""), each.SerializeToString()) for each in named],
+                )

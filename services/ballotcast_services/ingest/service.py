@@ -13,7 +13,6 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.input_service_pb2_grpc import InputServiceServicer, add_InputServiceServicer_to_server
 from ballotcast.v1.internal_pb2_grpc import add_SnapshotServiceServicer_to_server
 from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_server
-from ballotcast.wire import cycles as edits
 from ballotcast.wire.corrections import embargo_time
 from ballotcast.wire.files import read_file, read_sound_polls, read_typed_polls
 from ballotcast.wire.hashing import content_hash
@@ -121,6 +120,11 @@ class Inputs(InputServiceServicer):
         return await imports.undo_import(self._store, request, _asked(request, context))
 
     async def ListRows(self, request: pb.ListRowsRequest, context: Context) -> pb.ListRowsResponse:
+        if request.waiting and not request.cycle:
+            for request.cycle in await self._store.years_with_imports():
+                if (found := await self.ListRows(request, context)).total_size:
+                    return found
+            return pb.ListRowsResponse()
         holdings, page = await self._store.holdings(request.cycle), page_of(request, 50, 5000)
         found = await asyncio.to_thread(list_rows, holdings, request, *page, datetime.now(UTC))
         if request.with_discounts:
@@ -176,24 +180,23 @@ class Inputs(InputServiceServicer):
         return await get_cycle(self._store, request.cycle)
 
     async def DefineCycle(self, request: pb.CycleDefinition, context: Context) -> pb.CycleDefinition:
-        edit = await asyncio.to_thread(edits.definition_edit, request.toml)
-        return await change_cycle(self._store, edit, request.etag, _asked(request, context))
+        return await change_cycle(self._store, request, _asked(request, context))
 
     async def SetNominee(self, request: pb.SetNomineeRequest, context: Context) -> pb.CycleDefinition:
-        return await change_cycle(
-            self._store, edits.nominee_edit(request), request.etag, _asked(request, context)
-        )
+        return await change_cycle(self._store, request, _asked(request, context))
 
     async def SetThirdCandidate(
         self, request: pb.SetThirdCandidateRequest, context: Context
     ) -> pb.CycleDefinition:
-        edit = edits.third_candidate_edit(request)
-        return await change_cycle(self._store, edit, request.etag, _asked(request, context))
+        return await change_cycle(self._store, request, _asked(request, context))
 
     async def SetConvention(self, request: pb.SetConventionRequest, context: Context) -> pb.CycleDefinition:
-        return await change_cycle(
-            self._store, edits.convention_edit(request), request.etag, _asked(request, context)
-        )
+        return await change_cycle(self._store, request, _asked(request, context))
+
+    async def RemoveCycleEntry(
+        self, request: pb.RemoveCycleEntryRequest, context: Context
+    ) -> pb.CycleDefinition:
+        return await change_cycle(self._store, request, _asked(request, context))
 
     async def ListFeeds(self, request: pb.ListFeedsRequest, context: Context) -> pb.ListFeedsResponse:
         return pb.ListFeedsResponse(feeds=await self._feeds.listed(request.cycle))
@@ -213,7 +216,7 @@ async def wire(service: Service) -> None:
     keeper = SnapshotKeeper(store, feeds, settings.keep_days)
     add_InputServiceServicer_to_server(Inputs(store, feeds, settings.timezone.key), service.server)
     add_SnapshotServiceServicer_to_server(keeper, service.server)
-    add_LogPartServiceServicer_to_server(InputLog(database), service.server)
+    add_LogPartServiceServicer_to_server(InputLog(store), service.server)
     service.every(3600, keeper.expire)
     service.every(2, feeds.measure_feeds)
     if settings.automatic:

@@ -12,14 +12,15 @@ import msgspec
 
 from ballotcast.election.cycles import PARTIES, Cycle, built_in_cycle, cycle_from
 from ballotcast.errors import NotFoundError
-from ballotcast.inputs.corrections import Correction, RowCorrection
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, PRIMARIES
-from ballotcast.inputs.ledger import REPEATS, Imported, Ledger
+from ballotcast.inputs.ledger import REPEATS, Imported, Ledger, Repeats
+from ballotcast.runs.acts.inputs.state import Definition, Inputs
+from ballotcast.runs.acts.outcome import Precedent
 from ballotcast.sources.sample import SAMPLE_YEAR, sample_tables
 from ballotcast.v1 import input_service_pb2
 from ballotcast.v1.values_pb2 import Table
-from ballotcast.wire.corrections import decode_correction
+from ballotcast.wire.corrections import holdings_under
 from ballotcast.wire.tables import decode_table
 from ballotcast_services.ingest.archive import archive_ledger
 from ballotcast_services.runtime.database import Connection, Database
@@ -61,17 +62,13 @@ def _imported(record: Any) -> Imported:
         if rows
     }
     open_until = {party: record[f"{party}_open_until"] for party in PARTIES if record[f"{party}_open_until"]}
-    return Imported(record["id"], tables, record["create_time"], open_until)
+    plain = input_service_pb2.Import.FromString(record["report"]).layout == "plain"
+    return Imported(record["id"], tables, record["create_time"], open_until, plain)
 
 
 def _holdings(cycle: Cycle, ledger: Ledger, imports: Sequence[Any], records: Sequence[Any]) -> Holdings:
-    every = [decode_correction(input_service_pb2.Correction.FromString(row["record"])) for row in records]
-    return Holdings(
-        cycle,
-        ledger.with_imports(map(_imported, imports)),
-        tuple(each for each in every if isinstance(each, Correction)),
-        tuple(each for each in every if isinstance(each, RowCorrection)),
-    )
+    corrections = (input_service_pb2.Correction.FromString(row["record"]) for row in records)
+    return holdings_under(cycle, ledger.with_imports(map(_imported, imports)), corrections)
 
 
 class Store:
@@ -117,24 +114,56 @@ class Store:
                         return first
                     if await connection.fetchval(_VERSION, year) != loaded.version:
                         continue
-                    await decision.write(connection)
-                    await asked.remember(connection, decision.answer)
-                    if await connection.fetchval(_VERSION, year) != loaded.version:
-                        await self.outbox.add(connection, "inputs", "inputs.changed", cycle=year)
+                    await self.record(connection, year, asked, decision)
                 self.outbox.send()
                 return decision.answer
 
-    async def with_undone(self, year: int, ledger: Ledger, undone: Collection[int]) -> Ledger:
-        """Return the ledger with these imports undone, and no others."""
-        if set(undone) == ledger.undone:
-            return ledger
+    async def record(
+        self, connection: Connection, year: int, asked: Asked, decision: Decision[Answer]
+    ) -> None:
+        """Write a decision, under the cycle's lock."""
+        version = await connection.fetchval(_VERSION, year)
+        await decision.write(connection)
+        await asked.remember(connection, decision.answer)
+        if await connection.fetchval(_VERSION, year) != version:
+            await self.outbox.add(connection, "inputs", "inputs.changed", cycle=year)
+
+    async def inputs(self, holdings: Holdings) -> Inputs:
+        """Add the records of who changed the holdings. `change` finds out if either has moved since."""
+        year = holdings.cycle.year
+        definitions = await self.database.fetch(
+            "SELECT definition, author, create_time FROM ingest.cycles WHERE cycle = $1 ORDER BY id", year
+        )
+        return Inputs(
+            holdings,
+            tuple(await self.corrections(year)),
+            tuple(
+                Definition(cycle_from(msgspec.json.decode(text)), Precedent(*made))
+                for text, *made in definitions
+            ),
+        )
+
+    async def corrections(self, year: int) -> list[input_service_pb2.Correction]:
+        rows = await self.database.fetch(
+            "SELECT record FROM ingest.corrections WHERE cycle = $1 ORDER BY id", year
+        )
+        return [input_service_pb2.Correction.FromString(row["record"]) for row in rows]
+
+    async def years_with_imports(self) -> list[int]:
+        """The latest first."""
+        query = "SELECT DISTINCT cycle FROM ingest.imports WHERE rows IS NOT NULL ORDER BY cycle DESC"
+        return [row["cycle"] for row in await self.database.fetch(query)]
+
+    async def repeats(self, year: int, undone: Collection[int]) -> dict[int, Repeats]:
+        """By its id, what each import that would stand held unchanged, from the first of these on."""
         records = await self.database.fetch(
-            "SELECT repeated FROM ingest.imports WHERE cycle = $1 AND id > $2 AND id <> ALL($3)"
+            "SELECT id, repeated FROM ingest.imports WHERE cycle = $1 AND id > $2 AND id <> ALL($3)"
             " AND repeated IS NOT NULL",
             *(year, min(undone), list(undone)),
         )
-        repeated = (REPEATS.check(decode_table(Table.FromString(record["repeated"]))) for record in records)
-        return await asyncio.to_thread(ledger.with_undone, undone, repeated)
+        return await asyncio.to_thread(
+            lambda: {number: REPEATS.check(decode_table(Table.FromString(rows))) for number, rows in records}
+        )
 
     async def _load(self, year: int) -> _Loaded:
         async with self._loading[year]:
@@ -148,7 +177,7 @@ class Store:
                 if (version := await connection.fetchval(_VERSION, year)) == self._loaded[year].version:
                     return self._loaded[year]
                 imports = await connection.fetch(
-                    "SELECT id, kind, rows, primaries, create_time, dem_open_until, rep_open_until"
+                    "SELECT id, kind, report, rows, primaries, create_time, dem_open_until, rep_open_until"
                     " FROM ingest.imports WHERE cycle = $1 AND id > $2 AND rows IS NOT NULL ORDER BY id",
                     *(year, ledger.last_import),
                 )
@@ -159,7 +188,9 @@ class Store:
                     "SELECT record FROM ingest.corrections WHERE cycle = $1 AND NOT undone ORDER BY id", year
                 )
                 cycle = await self.cycle(connection, year)
-            ledger = await self.with_undone(year, ledger, undone)
+            if set(undone) != ledger.undone:
+                repeats = await self.repeats(year, undone)
+                ledger = await asyncio.to_thread(ledger.with_undone, undone, repeats.values())
             holdings = await asyncio.to_thread(_holdings, cycle, ledger, imports, records)
             holdings.inherit(self._loaded[year].holdings)
             self._loaded[year] = _Loaded(version, holdings)

@@ -14,6 +14,7 @@ from ballotcast.errors import NotFoundError
 
 Party = Literal["dem", "rep"]
 PARTIES: tuple[Party, Party] = ("dem", "rep")
+PARTY_ADJECTIVES: dict[Party, str] = {"dem": "Democratic", "rep": "Republican"}
 _HOUSE_SEATS = 435
 MAX_CONVENTION_DAYS = 21
 OPTIONAL_FACTS = ("conventions", "third_candidates", "ineligible")

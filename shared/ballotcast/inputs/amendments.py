@@ -1,13 +1,13 @@
 """Polls as the desk has amended them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Ints
-from ballotcast.inputs.corrections import Amend
-from ballotcast.inputs.kinds import POLLS, Kind, PollRows
+from ballotcast.inputs.corrections import Amend, AmendPart, Correction
+from ballotcast.inputs.kinds import KINDS, POLLS, Kind, PollRows, Tables
 from ballotcast.inputs.names import GENERIC, candidate_key, surname
 from ballotcast.inputs.shares import field_of, read_shares, write_shares
 from ballotcast.inputs.versions import plain_preferences
@@ -69,6 +69,36 @@ def apply_amendments(kind: Kind, polls: PollRows, amendments: Iterable[Amend]) -
     return polls.assign(
         **{name: pd.Series(values, polls.index, polls[name].dtype) for name, values in columns.items()}
     )
+
+
+def revision_of(kind: Kind, revisions: pd.DataFrame, row_id: str) -> int | None:
+    """Give the serial of the last of these revisions of a poll's version, if there is one."""
+    rows = revisions[revisions["poll_id"] == row_id.partition(".")[0]]
+    serials = (
+        serial
+        for serial, each in zip(rows["serial"].tolist(), kind.row_ids(rows), strict=True)
+        if each == row_id
+    )
+    return max(serials, default=None)
+
+
+def applies_to(part: AmendPart, revisions: pd.DataFrame) -> bool:
+    """An amendment of embargoed figures starts with their revision, and one of the public figures ends with theirs."""
+    serial = revision_of(KINDS[part.kind], revisions, part.amend.row_id)
+    return serial is not None and (serial <= part.revision if part.public else serial >= part.revision)
+
+
+def for_revisions(
+    corrections: Sequence[Correction], parts: Iterable[AmendPart], tables: Tables
+) -> list[Correction]:
+    """Give corrections with only those amendments of partly embargoed polls that suit the revisions in the tables."""
+    kept = list(corrections)
+    for part in parts:
+        if not applies_to(part, tables[part.kind]):
+            kept = [each for each in kept if each is not part.amend]
+        elif all(each is not part.amend for each in kept):
+            kept.append(part.amend)
+    return kept
 
 
 def _with_shares(shares: dict[str, float], amended: dict[str, float]) -> dict[str, float]:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.cycles import PARTIES, Cycle, Party
 from ballotcast.inputs.amendments import apply_amendments
+from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.candidates import Field, field_on
 from ballotcast.inputs.corrections import Amend, Correction, Exclude, Identities, Retract
 from ballotcast.inputs.impossible import impossibilities_of
@@ -79,6 +80,8 @@ def corrected(
         polls = identify(apply_amendments(kind, polls.rows, amendments))
         for rows, reason in impossibilities_of(kind, polls.rows, cycle):
             polls.leave_out(rows & amended, f"as amended, {reason}")
+    if kind is POLLS and (attributions := attributions_in_force(corrections, cycle, as_of)):
+        polls = identify(apply_attributions(polls.rows, attributions))
     polls.leave_out(polls.rows["released"] > pd.Timestamp(as_of), f"not yet public on {as_of}")
     _exclude(polls, under_rated_names(corrections, pollsters.rated))
     for side in polls.sides.values():

@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 import msgspec
 
+from ballotcast.election.cycles import Party
 from ballotcast.inputs.kinds import POLLS
 from ballotcast.inputs.names import candidate_key, pollster_key
 
@@ -75,6 +76,24 @@ class Strike(_Correction, frozen=True):
     since: date | None = None
 
 
+class Attribute(_Correction, frozen=True):
+    """Take plain polls, which were stored as generic before a party had a nominee, to be about that nominee."""
+
+    party: Party
+    candidate: str
+    poll_ids: tuple[str, ...]
+
+
+class AmendPart(_Correction, frozen=True):
+    """An amendment of a poll that was partly under embargo. It goes only with the revision that it was made for."""
+
+    kind: str
+    amend: Amend
+    revision: int
+    public: bool
+    """True if it is of the figures that readers had, and false if it is of the embargoed ones."""
+
+
 class RetractRow(_Correction, frozen=True):
     """Leave out a row that is not a poll, so that the row which it replaced stands again."""
 
@@ -109,9 +128,9 @@ class Accept(_Correction, frozen=True):
     """The serials of the revisions that the editor saw. Other figures that come later are judged afresh."""
 
 
-Correction = Amend | Retract | Exclude | Grade | Alias | Strike
+Correction = Amend | Retract | Exclude | Grade | Alias | Strike | Attribute
 """The corrections that a Snapshot carries, and applies when it selects its polls."""
-RowCorrection = RetractRow | AmendRow | Embargo | Accept
+RowCorrection = RetractRow | AmendRow | Embargo | Accept | AmendPart
 """The corrections that decide which rows a Snapshot is given."""
 
 

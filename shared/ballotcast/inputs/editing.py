@@ -5,14 +5,69 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from ballotcast.election.cycles import PARTIES, Convention, Cycle, ThirdCandidate, Ticket
+from ballotcast.election.cycles import PARTIES, PARTY_ADJECTIVES, Convention, Cycle, ThirdCandidate, Ticket
 from ballotcast.errors import InputError, NotFoundError
 from ballotcast.inputs.names import could_mean
 
+Entry = Ticket | Convention | ThirdCandidate
+ENTRY_FIELDS = {"ticket": "tickets", "convention": "conventions", "candidate": "third_candidates"}
+"""The Cycle's field for each kind of dated entry."""
+
+
+def entries_of(cycle: Cycle) -> list[Entry]:
+    return [*cycle.tickets, *cycle.conventions, *cycle.third_candidates]
+
+
+def line_of(entry: Entry) -> tuple[str, str]:
+    """Give an entry's kind, and its party or candidate. Each entry holds until the next of the same line."""
+    if isinstance(entry, ThirdCandidate):
+        return "candidate", entry.name
+    return "ticket" if isinstance(entry, Ticket) else "convention", entry.party
+
+
+def describe_entry(entry: Entry) -> str:
+    if isinstance(entry, Convention):
+        dates = f"{entry.start} to {entry.end}"
+        return f"the {PARTY_ADJECTIVES[entry.party]} convention of {dates}, as announced on {entry.since}"
+    if isinstance(entry, Ticket):
+        mate = entry.running_mate and f" with {_with_home(entry.running_mate, entry.running_mate_home)}"
+        names = _with_home(entry.nominee, entry.home) + mate
+        return f"the {PARTY_ADJECTIVES[entry.party]} ticket of {names}, from {entry.since}"
+    ballots = f"on every ballot{' but ' * bool(entry.off_ballot)}{', '.join(entry.off_ballot)}"
+    if entry.on_ballot is not None:
+        ballots = f"on the ballot in {', '.join(entry.on_ballot) or 'no state'}"
+    state = "withdrawn" if entry.withdrawn else "running"
+    return f"{_with_home(entry.name, entry.home)} as {state} from {entry.since}, {ballots}"
+
+
+def _with_home(name: str, home: str) -> str:
+    return f"{name} ({home})" if home else name
+
+
+def without_entry(cycle: Cycle, kind: str, name: str, since: date | None) -> tuple[Cycle, Entry | None]:
+    """Take out one dated entry, and return it. `name` is its party or its third candidate."""
+    if kind == "candidate":
+        name = _known_name(cycle, name)
+    entries: tuple[Entry, ...] = getattr(cycle, ENTRY_FIELDS[kind])
+    meant = [each for each in entries if line_of(each) == (kind, name) and since in (None, each.since)]
+    if len({each.since for each in meant}) > 1:
+        raise InputError(f"give the day of the entry that you mean: {'; '.join(map(describe_entry, meant))}")
+    if not meant:
+        return cycle, None
+    return replace(
+        cycle, **{ENTRY_FIELDS[kind]: tuple(each for each in entries if each != meant[-1])}
+    ), meant[-1]
+
 
 def with_nominee(cycle: Cycle, ticket: Ticket) -> Cycle:
+    """Name a ticket in place of any of the same day, unless it is in force by then."""
     _refuse_late(cycle, ticket.since)
-    return cycle if cycle.ticket(ticket.party, ticket.since) == ticket else cycle.with_ticket(ticket)
+    if (standing := cycle.ticket(ticket.party, ticket.since)) and replace(
+        standing, since=ticket.since
+    ) == ticket:
+        return cycle
+    kept = (each for each in cycle.tickets if (each.party, each.since) != (ticket.party, ticket.since))
+    return replace(cycle, tickets=(*kept, ticket))
 
 
 def with_convention(cycle: Cycle, convention: Convention) -> Cycle:
@@ -20,6 +75,9 @@ def with_convention(cycle: Cycle, convention: Convention) -> Cycle:
     if convention.start.year != cycle.year or convention.end > cycle.election_day:
         raise InputError(f"a convention is held in {cycle.year}, before the election on {cycle.election_day}")
     _refuse_late(cycle, convention.since)
+    last = cycle.convention(convention.party, cycle.election_day)
+    if last and last.since <= convention.since and replace(last, since=convention.since) == convention:
+        return cycle
     kept = (
         each for each in cycle.conventions if each.party != convention.party or each.since < convention.since
     )
@@ -66,6 +124,8 @@ def with_third_candidate(cycle: Cycle, name: str, since: date, changes: Mapping[
             same -= {"on_ballot", "off_ballot"}
         return replace(entry, **{field: changes[field] for field in same})
 
+    if earlier and all(getattr(before, field) == value for field, value in changes.items()):
+        return cycle
     kept = (
         carried(each) if each.name == name and each.since > since else each
         for each in cycle.third_candidates

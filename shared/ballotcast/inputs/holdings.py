@@ -9,9 +9,12 @@ import pandas as pd
 
 from ballotcast.election.calendar import cutoff_of
 from ballotcast.election.cycles import Cycle
+from ballotcast.inputs.amendments import for_revisions
+from ballotcast.inputs.attributions import only_about
 from ballotcast.inputs.corrections import (
     Accept,
     Amend,
+    AmendPart,
     AmendRow,
     Correction,
     Embargo,
@@ -113,7 +116,7 @@ class Holdings:
                 self._covered(kind),
                 accepted,
                 self.cycle,
-                self.corrections,
+                self._for_revisions({kind.name: latest(kind, self._covered(kind), cutoff)}),
                 cutoff,
             )
 
@@ -143,9 +146,13 @@ class Holdings:
         """Return the corrections that go with the tables of a cutoff."""
         return [
             self._kept_to_its_version(each, tables, cutoff) if isinstance(each, Amend) else each
-            for each in self.corrections
+            for each in only_about(self._for_revisions(tables), tables[POLLS.name])
             if not isinstance(each, Amend | Retract) or (tables[each.kind]["poll_id"] == each.poll_id).any()
         ]
+
+    def _for_revisions(self, tables: Tables) -> list[Correction]:
+        parts = (each for each in self.row_corrections if isinstance(each, AmendPart) and each.kind in tables)
+        return for_revisions(self.corrections, parts, tables)
 
     def _kept_to_its_version(self, amend: Amend, tables: Tables, cutoff: datetime) -> Amend:
         """The amendment of a waiting version must not land on the version that counts in its place."""

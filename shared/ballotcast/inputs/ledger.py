@@ -24,11 +24,15 @@ Revisions = NewType("Revisions", KindRows)
 - `entered`: when it was stored, in UTC, or NaT for the archive
 - `doubts`: why a poll looked swapped or wild when it was stored, as `inputs.doubts` writes it
 - `open_dem`, `open_rep`: for a poll, whether that party had no nominee when it was stored, nor when it ended
+- `plain_dem`, `plain_rep`: for a poll, whether its source gave no name for that party's candidate
 """
 
 Repeats = NewType("Repeats", pd.DataFrame)
 """The stored revisions that an import held unchanged."""
 REPEATS = Schema(Repeats, {"kind": TEXT, "serial": WHOLE})
+
+UNNAMED = "unnamed"
+"""The column in which a stored poll lists the parties whose candidates its source did not name."""
 
 _SERIAL_BITS = 32
 
@@ -42,6 +46,8 @@ class Imported:
     time: datetime | None = None
     open_until: Mapping[Party, date] = field(default_factory=dict)
     """As `Cycle.open_until` gave it on the day of the import."""
+    plain_layout: bool = False
+    """Whether the polls were typed or came in a plain file. It stands in where they have no column `UNNAMED`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +117,7 @@ def repeats_of(serials: Mapping[str, Collection[int]]) -> Repeats:
 
 def _revisions(kind: Kind, rows: pd.DataFrame, imported: Imported) -> Revisions:
     doubts = rows[DOUBTS].to_numpy() if DOUBTS in rows else ""
+    plain = {f"plain_{party}": kind is POLLS and _is_plain(rows, party, imported) for party in PARTIES}
     rows, entered = kind.conform(rows), imported.time and imported.time.astimezone(UTC).replace(tzinfo=None)
     further = {
         "import_id": imported.id,
@@ -121,9 +128,33 @@ def _revisions(kind: Kind, rows: pd.DataFrame, imported: Imported) -> Revisions:
             f"open_{party}": kind is POLLS and _is_open(rows, imported.open_until.get(party))
             for party in PARTIES
         },
+        **plain,
         **({} if "embargo_until" in rows else {"embargo_until": np.full(len(rows), None, DAY)}),
     }
     return Revisions(KindRows(pd.concat([rows, pd.DataFrame(further, rows.index)], axis=1)))
+
+
+def _is_plain(polls: pd.DataFrame, party: Party, imported: Imported) -> np.ndarray:
+    if UNNAMED in polls:
+        return polls[UNNAMED].str.contains(party).to_numpy(bool)
+    return polls[f"{party}_candidate"].isin(["", GENERIC_NAMES[party] * imported.plain_layout]).to_numpy()
+
+
+def noting_unnamed(polls: Polls) -> Polls:
+    """Add the column `UNNAMED`, unless it is there. Do so before the missing names are made generic."""
+    if UNNAMED in polls:
+        return polls
+    dem, rep = (np.where(polls[f"{party}_candidate"] == "", party, "") for party in PARTIES)
+    return polls.assign(**{UNNAMED: pd.Series(np.char.add(dem, rep), polls.index, TEXT)})
+
+
+def with_unnamed(stored: KindRows, sent: Polls, poll_ids: "pd.Series[str]") -> KindRows:
+    """Give the rows that are to be stored the column `UNNAMED` of those that were sent, whose ids here are given."""
+    marks, noted = pd.Series("", stored.index, TEXT), noting_unnamed(sent)[UNNAMED]
+    for party in PARTIES:
+        unnamed = poll_ids[noted.str.contains(party).to_numpy(bool)]
+        marks = marks.mask(stored["poll_id"].isin(unnamed), marks + party)
+    return stored.assign(**{UNNAMED: marks})
 
 
 def _is_open(polls: pd.DataFrame, until: date | None) -> np.ndarray:

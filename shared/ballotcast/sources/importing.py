@@ -16,6 +16,7 @@ from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.intake import Intake, as_amended, take_in
 from ballotcast.inputs.kinds import (
     POLL_KINDS,
+    POLLS,
     PRIMARIES,
     RESULTS,
     Kind,
@@ -23,7 +24,7 @@ from ballotcast.inputs.kinds import (
     poll_kind_named,
     table_time,
 )
-from ballotcast.inputs.ledger import Revisions
+from ballotcast.inputs.ledger import Revisions, with_unnamed
 from ballotcast.inputs.listing import RETRACTED
 from ballotcast.inputs.revisions import Changes, find_changes
 from ballotcast.inputs.suspicions import Suspicion, find_suspicions
@@ -145,6 +146,10 @@ def _planned(
     # A desk with no archive still knows California from Wyoming.
     results = RESULTS.revise(sample_results(), RESULTS.among(tables))
     intake = take_in(poll_kind, changes, holdings, results, now, accept=accept)
+    if kind is POLLS:
+        intake = replace(
+            intake, rows=with_unnamed(intake.rows, POLLS.type(reading.rows), changes.incoming["poll_id"])
+        )
     as_stored = replace(reading, rows=changes.incoming.assign(line=lines))
     beside = {**tables, kind.name: holdings.unquestioned(kind, now)}
     day, corrections = default_as_of(cycle, now), holdings.corrections

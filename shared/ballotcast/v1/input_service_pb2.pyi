@@ -1272,11 +1272,11 @@ class Amendment(_message.Message):
         url: _builtins.str | None = ...,
         cells: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         public_figures: _builtins.bool = ...,
-        revision: _builtins.int = ...,
+        revision: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_approve", b"_approve", "_dem", b"_dem", "_disapprove", b"_disapprove", "_end_date", b"_end_date", "_partisan", b"_partisan", "_population", b"_population", "_rep", b"_rep", "_sample_size", b"_sample_size", "_sponsor", b"_sponsor", "_sponsored", b"_sponsored", "_start_date", b"_start_date", "_unit", b"_unit", "_url", b"_url", "approve", b"approve", "dem", b"dem", "disapprove", b"disapprove", "end_date", b"end_date", "partisan", b"partisan", "population", b"population", "rep", b"rep", "sample_size", b"sample_size", "sponsor", b"sponsor", "sponsored", b"sponsored", "start_date", b"start_date", "unit", b"unit", "url", b"url"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_approve", b"_approve", "_dem", b"_dem", "_disapprove", b"_disapprove", "_end_date", b"_end_date", "_partisan", b"_partisan", "_population", b"_population", "_rep", b"_rep", "_revision", b"_revision", "_sample_size", b"_sample_size", "_sponsor", b"_sponsor", "_sponsored", b"_sponsored", "_start_date", b"_start_date", "_unit", b"_unit", "_url", b"_url", "approve", b"approve", "dem", b"dem", "disapprove", b"disapprove", "end_date", b"end_date", "partisan", b"partisan", "population", b"population", "rep", b"rep", "revision", b"revision", "sample_size", b"sample_size", "sponsor", b"sponsor", "sponsored", b"sponsored", "start_date", b"start_date", "unit", b"unit", "url", b"url"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_approve", b"_approve", "_dem", b"_dem", "_disapprove", b"_disapprove", "_end_date", b"_end_date", "_partisan", b"_partisan", "_population", b"_population", "_rep", b"_rep", "_sample_size", b"_sample_size", "_sponsor", b"_sponsor", "_sponsored", b"_sponsored", "_start_date", b"_start_date", "_unit", b"_unit", "_url", b"_url", "approve", b"approve", "cells", b"cells", "dem", b"dem", "dem_candidate", b"dem_candidate", "disapprove", b"disapprove", "end_date", b"end_date", "kind", b"kind", "partisan", b"partisan", "poll_id", b"poll_id", "population", b"population", "public_figures", b"public_figures", "rep", b"rep", "rep_candidate", b"rep_candidate", "revision", b"revision", "row_id", b"row_id", "sample_size", b"sample_size", "shares", b"shares", "sponsor", b"sponsor", "sponsored", b"sponsored", "start_date", b"start_date", "unit", b"unit", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_approve", b"_approve", "_dem", b"_dem", "_disapprove", b"_disapprove", "_end_date", b"_end_date", "_partisan", b"_partisan", "_population", b"_population", "_rep", b"_rep", "_revision", b"_revision", "_sample_size", b"_sample_size", "_sponsor", b"_sponsor", "_sponsored", b"_sponsored", "_start_date", b"_start_date", "_unit", b"_unit", "_url", b"_url", "approve", b"approve", "cells", b"cells", "dem", b"dem", "dem_candidate", b"dem_candidate", "disapprove", b"disapprove", "end_date", b"end_date", "kind", b"kind", "partisan", b"partisan", "poll_id", b"poll_id", "population", b"population", "public_figures", b"public_figures", "rep", b"rep", "rep_candidate", b"rep_candidate", "revision", b"revision", "row_id", b"row_id", "sample_size", b"sample_size", "shares", b"shares", "sponsor", b"sponsor", "sponsored", b"sponsored", "start_date", b"start_date", "unit", b"unit", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__approve: _TypeAlias = _typing.Literal["approve"]  # noqa: Y015
     _WhichOneofArgType__approve: _TypeAlias = _typing.Literal["_approve", b"_approve"]  # noqa: Y015
@@ -1292,6 +1292,8 @@ class Amendment(_message.Message):
     _WhichOneofArgType__population: _TypeAlias = _typing.Literal["_population", b"_population"]  # noqa: Y015
     _WhichOneofReturnType__rep: _TypeAlias = _typing.Literal["rep"]  # noqa: Y015
     _WhichOneofArgType__rep: _TypeAlias = _typing.Literal["_rep", b"_rep"]  # noqa: Y015
+    _WhichOneofReturnType__revision: _TypeAlias = _typing.Literal["revision"]  # noqa: Y015
+    _WhichOneofArgType__revision: _TypeAlias = _typing.Literal["_revision", b"_revision"]  # noqa: Y015
     _WhichOneofReturnType__sample_size: _TypeAlias = _typing.Literal["sample_size"]  # noqa: Y015
     _WhichOneofArgType__sample_size: _TypeAlias = _typing.Literal["_sample_size", b"_sample_size"]  # noqa: Y015
     _WhichOneofReturnType__sponsor: _TypeAlias = _typing.Literal["sponsor"]  # noqa: Y015
@@ -1318,6 +1320,8 @@ class Amendment(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__population) -> _WhichOneofReturnType__population | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rep) -> _WhichOneofReturnType__rep | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__revision) -> _WhichOneofReturnType__revision | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sample_size) -> _WhichOneofReturnType__sample_size | None: ...
     @_typing.overload

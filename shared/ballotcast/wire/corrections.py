@@ -1,6 +1,6 @@
 """The API's Correction as the library's, and in words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -8,10 +8,24 @@ import msgspec
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from ballotcast.election.calendar import embargo_instant, parse_day
+from ballotcast.election.cycles import Cycle
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError
-from ballotcast.inputs.corrections import Accept, AmendRow, Correction, Embargo, RetractRow, RowCorrection
-from ballotcast.inputs.kinds import POLL_KINDS, POLLS, kind_named
+from ballotcast.inputs.amendments import applies_to
+from ballotcast.inputs.corrections import (
+    Accept,
+    Amend,
+    AmendPart,
+    AmendRow,
+    Attribute,
+    Correction,
+    Embargo,
+    RetractRow,
+    RowCorrection,
+)
+from ballotcast.inputs.holdings import Holdings
+from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, kind_named
+from ballotcast.inputs.ledger import Ledger
 from ballotcast.inputs.shares import write_shares
 from ballotcast.sources.plain import figure_of
 from ballotcast.v1 import input_service_pb2 as pb
@@ -21,12 +35,14 @@ def decode_correction(message: pb.Correction) -> Correction | RowCorrection:
     action = message.WhichOneof("action")
     if action is None:
         raise InputError(
-            "a correction needs one of amend, retract, embargo, exclude, grade, alias and strike"
+            "a correction needs one of amend, retract, embargo, accept, exclude, grade, alias and strike"
         )
     given = getattr(message, action)
     kind = kind_named(getattr(given, "kind", "") or POLLS.name)
     if action == "accept":
         return Accept(kind.name, given.row_id, tuple(given.revisions))
+    if action == "attribute":
+        return Attribute(given.party, given.candidate, tuple(given.poll_ids))
     if action == "embargo":
         made = message.create_time.ToDatetime(UTC)
         until = embargo_time(given.until_time) if given.HasField("until_time") else made
@@ -50,7 +66,23 @@ def decode_correction(message: pb.Correction) -> Correction | RowCorrection:
         correction: Correction = msgspec.convert(_parsed(fields, kind.name) | {"action": action}, Correction)
     except msgspec.ValidationError as error:
         raise InputError(f"cannot {action}: {error}") from error
+    if isinstance(correction, Amend) and given.HasField("revision"):
+        return AmendPart(kind.name, correction, given.revision, given.public_figures)
     return correction
+
+
+def holdings_under(cycle: Cycle, ledger: Ledger, messages: Iterable[pb.Correction]) -> Holdings:
+    """Lay the corrections that are in force over a ledger."""
+    corrections: list[Correction] = []
+    row_corrections: list[RowCorrection] = []
+    for each in map(decode_correction, messages):
+        if isinstance(each, Correction):
+            corrections.append(each)
+            continue
+        row_corrections.append(each)
+        if isinstance(each, AmendPart) and applies_to(each, ledger.standing(KINDS[each.kind])):
+            corrections.append(each.amend)  # the desk's own tables have each row's last revision
+    return Holdings(cycle, ledger, tuple(corrections), tuple(row_corrections))
 
 
 def _parsed(fields: dict[str, Any], kind: str) -> dict[str, Any]:

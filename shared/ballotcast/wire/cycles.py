@@ -1,7 +1,7 @@
 """The API's changes to a Cycle as the library's."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import TypeVar
 
@@ -11,7 +11,14 @@ from ballotcast.election.calendar import parse_day
 from ballotcast.election.cycles import PARTIES, Convention, Cycle, Party, Ticket, cycle_from
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError
-from ballotcast.inputs.editing import with_convention, with_nominee, with_third_candidate
+from ballotcast.inputs.editing import (
+    ENTRY_FIELDS,
+    describe_entry,
+    with_convention,
+    with_nominee,
+    with_third_candidate,
+    without_entry,
+)
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.hashing import content_hash
 
@@ -27,6 +34,14 @@ class CycleEdit:
     """Given the Cycle and today, it returns the new Cycle and a summary for the log."""
     definition: Cycle | None = None
     """Set if the edit replaces the whole Cycle, which then need not exist yet."""
+    ticket: Ticket | None = None
+    """Set if the edit names a nominee."""
+    plain_polls: bool | None = None
+    """The editor's answer, if any, to whether the plain polls already stored were about that nominee."""
+    missing: Callable[[Cycle], str] | None = None
+    """Set if the edit takes an entry out. It says what there is in place of one that never was."""
+    seen_etag: str = ""
+    reason: str = ""
 
     def apply(self, before: Cycle | None, today: date) -> tuple[Cycle, str]:
         cycle = before or self.definition
@@ -39,7 +54,49 @@ def encode_cycle(cycle: Cycle) -> pb.CycleDefinition:
     return pb.CycleDefinition(toml=toml.decode(), etag=content_hash(toml))
 
 
-def definition_edit(toml: str) -> CycleEdit:
+CycleRequest = (
+    pb.CycleDefinition
+    | pb.SetNomineeRequest
+    | pb.SetConventionRequest
+    | pb.SetThirdCandidateRequest
+    | pb.RemoveCycleEntryRequest
+)
+
+
+def decode_edit(request: CycleRequest) -> CycleEdit:
+    match request:
+        case pb.RemoveCycleEntryRequest():
+            return replace(_removal(request), reason=request.reason)
+        case pb.CycleDefinition():
+            edit = _definition(request.toml)
+        case pb.SetNomineeRequest():
+            edit = _nominee(request)
+        case pb.SetConventionRequest():
+            edit = _convention(request)
+        case _:
+            edit = _third_candidate(request)
+    return replace(edit, seen_etag=request.etag, reason=request.reason)
+
+
+def _removal(request: pb.RemoveCycleEntryRequest) -> CycleEdit:
+    if (kind := request.kind.strip().lower()) not in ENTRY_FIELDS:
+        raise InputError(f"unknown kind of entry {request.kind!r}: choose one of {', '.join(ENTRY_FIELDS)}")
+    name = request.name.strip() if kind == "candidate" else _party(request.name)
+    since = parse_day(request.since) if request.since else None
+    asked = f"{kind} {name}" + f" from {since}" * bool(since)
+
+    def change(cycle: Cycle, _: date) -> tuple[Cycle, str]:
+        cycle, entry = without_entry(cycle, kind, name, since)
+        return cycle, describe_entry(entry) if entry else asked
+
+    def missing(cycle: Cycle) -> str:
+        there = "; ".join(map(describe_entry, getattr(cycle, ENTRY_FIELDS[kind])))
+        return f"{cycle.year} has no {asked}" + (there and f". It has {there}")
+
+    return CycleEdit(request.cycle, "take back", change, missing=missing)
+
+
+def _definition(toml: str) -> CycleEdit:
     try:
         cycle = cycle_from(msgspec.toml.decode(toml))
     except msgspec.DecodeError as error:
@@ -54,7 +111,7 @@ def definition_edit(toml: str) -> CycleEdit:
     return CycleEdit(cycle.year, "define cycle", change, cycle)
 
 
-def nominee_edit(request: pb.SetNomineeRequest) -> CycleEdit:
+def _nominee(request: pb.SetNomineeRequest) -> CycleEdit:
     party, since = _party(request.party), parse_day(request.since)
     homes = {name: getattr(request, name).strip().upper() for name in ("home", "running_mate_home")}
     ticket = _checked(
@@ -64,10 +121,16 @@ def nominee_edit(request: pb.SetNomineeRequest) -> CycleEdit:
         "ticket",
     )
     summary = f"{ticket.nominee} is the {party} nominee from {since}"
-    return CycleEdit(request.cycle, "nominee", lambda cycle, _: (with_nominee(cycle, ticket), summary))
+    return CycleEdit(
+        request.cycle,
+        "nominee",
+        lambda cycle, _: (with_nominee(cycle, ticket), summary),
+        ticket=ticket,
+        plain_polls=request.plain_polls if request.HasField("plain_polls") else None,
+    )
 
 
-def convention_edit(request: pb.SetConventionRequest) -> CycleEdit:
+def _convention(request: pb.SetConventionRequest) -> CycleEdit:
     party, start, end = _party(request.party), parse_day(request.start_date), parse_day(request.end_date)
 
     def change(cycle: Cycle, today: date) -> tuple[Cycle, str]:
@@ -78,7 +141,7 @@ def convention_edit(request: pb.SetConventionRequest) -> CycleEdit:
     return CycleEdit(request.cycle, "convention", change)
 
 
-def third_candidate_edit(request: pb.SetThirdCandidateRequest) -> CycleEdit:
+def _third_candidate(request: pb.SetThirdCandidateRequest) -> CycleEdit:
     changes: dict[str, object] = {}
     said = []
     if request.HasField("home"):

@@ -73,12 +73,15 @@ def named_shares(cell: str) -> str:
 
 def describe_correction(correction: pb.Correction) -> str:
     """Give a correction's action and its terms in one line."""
-    action = str(correction.WhichOneof("action"))
+    return f"{correction.WhichOneof('action')} {correction.summary or describe_terms(correction)}"
+
+
+def describe_terms(correction: pb.Correction) -> str:
     terms = []
-    for field, value in getattr(correction, action).ListFields():
-        pairs = sorted(value.items()) if field.is_repeated else [(field.name, value)]
+    for field, value in getattr(correction, str(correction.WhichOneof("action"))).ListFields():
+        pairs = sorted(value.items()) if isinstance(value, Mapping) else [(field.name, value)]
         terms += [f"{name}={_spelled(each)}" for name, each in pairs]
-    return f"{action} {', '.join(terms)}"
+    return ", ".join(terms)
 
 
 def _spelled(value: object) -> object:

@@ -8,7 +8,7 @@ from ballotcast.election.calendar import CAMPAIGN_ZONE, parse_day
 from ballotcast.election.cycles import Cycle
 from ballotcast.errors import InputError, LimitError
 from ballotcast.inputs.kinds import POLLS, Kind
-from ballotcast.inputs.ledger import open_polls, with_generic_names
+from ballotcast.inputs.ledger import noting_unnamed, open_polls, with_generic_names
 from ballotcast.inputs.shares import write_shares
 from ballotcast.sources.polls.typed import typed_polls
 from ballotcast.sources.readers import read_input
@@ -82,7 +82,7 @@ def _zone(name: str) -> ZoneInfo:
 
 def _generic_while_open(reading: Reading, cycle: Cycle) -> Reading:
     """A trial's nominee must not inherit the shares of a party that has none."""
-    polls = POLLS.type(reading.rows)
+    polls = noting_unnamed(POLLS.type(reading.rows))
     return replace(
         reading, rows=with_generic_names(polls, open_polls(polls, cycle.open_until(cycle.election_day)))
     )

@@ -37,7 +37,3 @@ def error_of(failure: Any) -> errors.BallotcastError:
     """Turn a failed call back into the error that its service raised."""
     hint = next((value for name, value in failure.trailing_metadata() or () if name == _HINT), "")
     return _ERRORS.get(failure.code(), errors.BallotcastError)(failure.details() or "", hint=unquote(hint))
-
-
-def error_for(code: StatusCode, message: str) -> errors.BallotcastError:
-    return _ERRORS.get(code, errors.BallotcastError)(message)

@@ -10,6 +10,7 @@ from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.run_service_pb2 import BackfillProgress, BackfillRequest
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.runtime.database import Database
+from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.service import Service
 
@@ -64,15 +65,16 @@ class Backfills:
     ) -> None:
         failure, request_id = "", request.request_id
         try:
-            steps: AsyncIterable[BackfillProgress] = api.runs.Backfill(request)
-            async for step in steps:
-                if not begun.done():
-                    begun.set_result(step)
-                await self._database.fetch(
-                    "UPDATE api.backfills SET days_done = $2, days_total = $3, update_time = now()"
-                    " WHERE request_id = $1",
-                    *(request_id, step.days_done, step.days_total),
-                )
+            with ordinary_failures():
+                steps: AsyncIterable[BackfillProgress] = api.runs.Backfill(request)
+                async for step in steps:
+                    if not begun.done():
+                        begun.set_result(step)
+                    await self._database.fetch(
+                        "UPDATE api.backfills SET days_done = $2, days_total = $3, update_time = now()"
+                        " WHERE request_id = $1",
+                        *(request_id, step.days_done, step.days_total),
+                    )
         except Exception as error:
             failure = str(as_error(error))
             if not begun.done():

@@ -1,7 +1,7 @@
-"""Amending, retracting or embargoing one row. Each is refused if the row has changed since it was on the screen."""
+"""Correcting one row, and undoing. A correction is refused if its row has changed since it was on the screen."""
 
 from collections.abc import Mapping
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,19 +13,16 @@ from ballotcast.inputs.kinds import POLL_KINDS, kind_named
 from ballotcast.inputs.shares import read_shares
 from ballotcast.sources.plain import figure_names
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.wire.descriptions import name_row, named_shares, row_figures
 from ballotcast_services.api.console import fields
-from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame
+from ballotcast_services.api.console.client import Api
+from ballotcast_services.api.console.declared import Declared
+from ballotcast_services.api.console.forms import Act, RefusedError, blame
 from ballotcast_services.api.console.poll_forms import POLL_CLUES
 from ballotcast_services.api.console.rows import row_named
 from ballotcast_services.api.console.visits import Screen, Visit
-from ballotcast_services.api.console.wording import (
-    A_RUN_FOLLOWS,
-    named_shares,
-    row_figures,
-    row_subject,
-    when,
-    written,
-)
+from ballotcast_services.api.console.wording import when
+from ballotcast_services.declared.corrections import ACCEPT, UNDO_CORRECTION, UNDO_IMPORT
 
 _POLL_FIELDS: dict[str, Any] = {
     "dem": fields.NumberField("Democrat, %"),
@@ -47,13 +44,11 @@ _POLL_FIELDS: dict[str, Any] = {
 """By the headings of a poll's cells. A kind's form has those that its rows have."""
 
 
-class _RowCorrection(Act):
-    etag = fields.HiddenField()
-
+class _AboutRow(Act):
     async def load(self) -> None:
         self.details = await row_named(self.visit)
         self.row = row = self.details.row
-        self.intro = f"{row_subject(row.cells)}. As it stands now: {row_figures(row.cells)}."
+        self.intro = f"{name_row(row.cells)}. As it stands now: {row_figures(row.cells)}."
         if row.left_out:
             self.intro += f" It does not count: {row.left_out}."
 
@@ -61,17 +56,22 @@ class _RowCorrection(Act):
     def back(self) -> str:
         return self.visit.url("rows/row", kind=self.row.kind, id=self.row.row_id)
 
+
+class _RowCorrection(_AboutRow):
+    etag = fields.HiddenField()
+
     def fill(self) -> None:
         self.etag.data = self.visit.query("seen") or self.row.etag
 
     def catch_up(self) -> None:
         self.etag.data = self.row.etag
 
-    async def correct(self, message: str, **action: Any) -> Response:
+    def correction(self, **action: Any) -> pb.CreateCorrectionRequest:
         correction = pb.Correction(reason=self["reason"].data, **action)
-        request = pb.CreateCorrectionRequest(cycle=self.cycle, correction=correction, etag=self.etag.data)
-        await self.api.inputs.CreateCorrection(self.once(request))
-        return self.done(message)
+        return pb.CreateCorrectionRequest(cycle=self.cycle, correction=correction, etag=self.etag.data)
+
+    def method(self, api: Api) -> Any:
+        return api.inputs.CreateCorrection
 
 
 def _value_of(cell: str, field: Field) -> object:
@@ -85,10 +85,26 @@ def _value_of(cell: str, field: Field) -> object:
     return cell == "yes" if isinstance(field, BooleanField) else cell
 
 
+def _public_revision(details: pb.RowDetails) -> pb.StoredRow | None:
+    """Find the revision that readers have of a poll whose latest one is under embargo."""
+    now = datetime.now(UTC)
+    public = [each for each in details.revisions if each.embargo_time.ToDatetime(UTC) <= now]
+    hidden = details.row.poll_id and details.row.embargo_time.ToDatetime(UTC) > now
+    return public[-1] if hidden and public and public[-1] != details.revisions[-1] else None
+
+
 class Amend(_RowCorrection):
-    title, clues = "Amend", POLL_CLUES
+    title, button, template, clues = "Amend", "Amend it", "amend", POLL_CLUES
     shown = fields.HiddenField()
     """The row's cells when the form was opened. Only what the editor has changed from them is sent."""
+
+    async def load(self) -> None:
+        await super().load()
+        self.public_revision = _public_revision(self.details)
+        self.public = bool(self.public_revision and self.visit.query("public"))
+        if self.public_revision and self.public:
+            self.row.cells.update(self.public_revision.cells)
+            self.intro = f"{name_row(self.row.cells)}. As its source gave it: {row_figures(self.row.cells)}."
 
     def _amendable(self) -> list[Field]:
         return [each for each in self if each.name in self.row.cells]
@@ -109,7 +125,7 @@ class Amend(_RowCorrection):
         changed = self._changed()
         self._take([each for each in self._amendable() if each not in changed])
 
-    def _amendment(self) -> pb.Amendment:
+    def request(self) -> pb.CreateCorrectionRequest:
         terms: dict[str, Any] = {}
         if not (changed := self._changed()):
             raise InputError("you have changed nothing")
@@ -130,18 +146,10 @@ class Amend(_RowCorrection):
                 terms["unit" if each.name == "state" else each.name] = (
                     fields.iso(each) if isinstance(each, DateField) else each.data
                 )
-        return pb.Amendment(kind=self.row.kind, row_id=self.row.row_id, **terms)
-
-    async def confirmation(self) -> Confirmation:
-        self._amendment()
-        words = [
-            f"{each.label.text}: {written(_value_of(self.row.cells[each.name], each))} becomes {written(each.data)}."
-            for each in self._changed()
-        ]
-        return Confirmation("Amend it", [*words, A_RUN_FOLLOWS])
-
-    async def perform(self) -> Response:
-        return await self.correct("It is amended.", amend=self._amendment())
+        amendment = pb.Amendment(
+            kind=self.row.kind, row_id=self.row.row_id, public_figures=self.public, **terms
+        )
+        return self.correction(amend=amendment)
 
 
 async def amend(visit: Visit) -> Response:
@@ -156,7 +164,7 @@ async def amend(visit: Visit) -> Response:
 
 
 class Retract(_RowCorrection):
-    title = "Retract"
+    title, button = "Retract", "Retract it"
     extent = fields.choice(
         "What to leave out", [("poll", "The whole poll, in every version"), ("row", "Only this version")]
     )
@@ -168,15 +176,9 @@ class Retract(_RowCorrection):
         if not self.details.versions:
             del self["extent"]
 
-    async def confirmation(self) -> Confirmation:
-        what = "The whole poll" if self.whole else "This row"
-        return Confirmation(
-            "Retract it", [f"{what} will stop counting, even if it is imported again.", A_RUN_FOLLOWS]
-        )
-
-    async def perform(self) -> Response:
+    def request(self) -> pb.CreateCorrectionRequest:
         named = {"poll_id": self.row.poll_id} if self.whole else {"row_id": self.row.row_id}
-        return await self.correct("It is retracted.", retract=pb.Retraction(kind=self.row.kind, **named))
+        return self.correction(retract=pb.Retraction(kind=self.row.kind, **named))
 
 
 class Embargo(_RowCorrection):
@@ -187,29 +189,36 @@ class Embargo(_RowCorrection):
 
     async def load(self) -> None:
         await super().load()
-        if self.row.HasField("embargo_time"):
+        self.button = "Set the embargo" if self.until.data else "Lift the embargo"
+        if self.row.embargo_time.ToDatetime(UTC) > datetime.now(UTC):
             self.intro += f" Its embargo lifts on {when(self.row.embargo_time)}."
 
-    async def confirmation(self) -> Confirmation:
-        if until := self.until.instant:
-            words = (
-                f"No new Run will use it until {when(until)}."
-                " Runs that are published with it stay until you withdraw them."
-            )
-            return Confirmation("Set the embargo", [words, A_RUN_FOLLOWS])
-        return Confirmation(
-            "Lift the embargo", ["Its embargo will lift now, and readers can then see it.", A_RUN_FOLLOWS]
-        )
-
-    async def perform(self) -> Response:
+    def request(self) -> pb.CreateCorrectionRequest:
         terms = pb.Embargoing(kind=self.row.kind, row_id=self.row.row_id, until_time=self.until.instant)
-        return await self.correct(
-            "The embargo is set." if self.until.data else "The embargo is lifted.", embargo=terms
-        )
+        return self.correction(embargo=terms)
+
+
+class Accept(_AboutRow, Declared):
+    act, template = ACCEPT, "accept"
+
+    async def load(self) -> None:
+        await super().load()
+        self.intro = ""
+
+
+class UndoImport(Declared):
+    act, leads_back_to = UNDO_IMPORT, "rows/changes"
+
+
+class UndoCorrection(Declared):
+    act, leads_back_to = UNDO_CORRECTION, "rows/changes"
 
 
 SCREENS: dict[str, Screen] = {
     "rows/amend": amend,
     "rows/retract": Retract.screen,
     "rows/embargo": Embargo.screen,
+    "rows/accept": Accept.screen,
+    "rows/undo-import": UndoImport.screen,
+    "rows/undo-correction": UndoCorrection.screen,
 }

@@ -1,15 +1,18 @@
 """An admin's keys, and signing out."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from starlette.responses import Response
 
 from ballotcast.v1 import key_service_pb2 as pb
 from ballotcast_services.api.console import fields
+from ballotcast_services.api.console.client import Api
+from ballotcast_services.api.console.declared import Declared
 from ballotcast_services.api.console.forms import Act, Confirmation
 from ballotcast_services.api.console.sessions import Sessions
 from ballotcast_services.api.console.visits import ROOT, Screen, redirect
+from ballotcast_services.declared.keys import REVOKE_KEY
 
 _ROLES = [
     ("editor", "Editor: runs the desk"),
@@ -19,39 +22,33 @@ _ROLES = [
 
 
 class CreateKey(Act):
-    title, template, leads_back_to, one_step = "Keys", "keys", "setup", True
+    title, button, template, leads_back_to = "Keys", "Make the key", "keys", "setup"
     clues: ClassVar[Mapping[str, str]] = {"holder": "name"}
-    holder = fields.text("Name", "The log gives it for all that the key does.", required=True)
+    holder = fields.text(
+        "Name", "Give each person a key. The log names it for all that it does.", required=True
+    )
     role = fields.choice("Role", _ROLES)
 
     async def load(self) -> None:
         self.listed = (await self.api.keys.ListKeys(pb.ListKeysRequest())).keys
 
-    async def confirmation(self) -> Confirmation:
-        return Confirmation(
-            "Make the key", ["Give each person a key of his or her own. Its secret is shown once."]
-        )
+    def request(self) -> pb.CreateKeyRequest:
+        return pb.CreateKeyRequest(name=self.holder.data, role=self.role.data)
+
+    def method(self, api: Api) -> Any:
+        return api.keys.CreateKey
 
     async def perform(self) -> Response:
-        key = await self.api.keys.CreateKey(
-            self.once(pb.CreateKeyRequest(name=self.holder.data, role=self.role.data))
+        """The secret gets a page of its own, since a banner is kept in a cookie."""
+        request = self.request()
+        request.outcome_etag = self.outcome_etag.data
+        return await self.visit.page(
+            "new-key", "The key is made", key=await self.api.keys.CreateKey(self.once(request))
         )
-        return await self.visit.page("new-key", "The key is made", key=key)
 
 
-class RevokeKey(Act):
-    title, leads_back_to, one_step = "Revoke this key?", "setup/keys", True
-
-    async def confirmation(self) -> Confirmation:
-        words = (
-            f"The key {self.visit.query('name')} will stop working for good,"
-            " and whoever uses it will be signed out."
-        )
-        return Confirmation("Revoke it", [words])
-
-    async def perform(self) -> Response:
-        key = await self.api.keys.RevokeKey(pb.RevokeKeyRequest(name=self.visit.query("name")))
-        return self.done(f"The key {key.name} is revoked.")
+class RevokeKey(Declared):
+    act, leads_back_to = REVOKE_KEY, "setup/keys"
 
 
 def sign_out(sessions: Sessions) -> Screen:

@@ -1,15 +1,15 @@
 """Pollsters: the list, and grading, aliasing or excluding one."""
 
-from typing import Any
+from typing import cast
 
+from google.protobuf.message import Message
 from starlette.responses import Response
-from wtforms import BooleanField
 
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast_services.api.console import fields
-from ballotcast_services.api.console.forms import Act, Confirmation
+from ballotcast_services.api.console.declared import Declared
 from ballotcast_services.api.console.visits import Screen, Visit
-from ballotcast_services.api.console.wording import A_RUN_FOLLOWS
+from ballotcast_services.declared.corrections import ALIAS, EXCLUDE, GRADE
 
 
 async def pollster_list(visit: Visit) -> Response:
@@ -19,23 +19,21 @@ async def pollster_list(visit: Visit) -> Response:
     return await visit.page("pollsters", "Pollsters", pollsters=listed.pollsters)
 
 
-class _PollsterCorrection(Act):
+class _PollsterCorrection(Declared):
     leads_back_to = "rows/pollsters"
     etag = fields.HiddenField()
 
     async def load(self) -> None:
-        listed = await self.api.inputs.ListPollsters(pb.ListPollstersRequest(cycle=self.cycle))
-        self.pollster, self.suggestions = (
-            self.visit.query("name"),
-            {"pollsters": [each.name for each in listed.pollsters]},
-        )
-        self.known = next((each for each in listed.pollsters if each.name == self.pollster), None)
-        if self.known:
+        self.listed = (
+            await self.api.inputs.ListPollsters(pb.ListPollstersRequest(cycle=self.cycle))
+        ).pollsters
+        self.pollster = self.visit.query("name")
+        self.known = known = next((each for each in self.listed if each.name == self.pollster), None)
+        if known:
             self.intro = (
-                f"{self.pollster} now has a score of {self.known.score:.0f} and a bias of"
-                f" {self.known.bias:+.1f}."
+                f"{self.pollster} now has a score of {known.score:.0f} and a bias of {known.bias:+.1f}."
             )
-            self.intro += " It is excluded." * self.known.excluded
+            self.intro += " It is excluded." * known.excluded
 
     def fill(self) -> None:
         self.catch_up()
@@ -43,76 +41,42 @@ class _PollsterCorrection(Act):
     def catch_up(self) -> None:
         self.etag.data = self.known.etag if self.known else ""
 
-    async def correct(self, message: str, **action: Any) -> Response:
-        correction = pb.Correction(reason=self["reason"].data, **action)
-        request = pb.CreateCorrectionRequest(cycle=self.cycle, correction=correction, etag=self.etag.data)
-        await self.api.inputs.CreateCorrection(self.once(request))
-        return self.done(message)
+    def request(self) -> Message:
+        request = cast(pb.CreateCorrectionRequest, super().request())
+        request.etag = self.etag.data
+        return request
 
 
 class Grade(_PollsterCorrection):
-    title = "Grade a pollster"
-    score = fields.NumberField("Score", description="From 0, the worst, to 100, the best.")
-    bias = fields.NumberField(
-        "Bias", required=False, signed=True, description="The points by which it favours Democrats."
-    )
-    reason = fields.reason()
-
-    async def confirmation(self) -> Confirmation:
-        bias = "" if self.bias.data is None else f", and a bias of {self.bias.data:+g}"
-        return Confirmation(
-            "Grade it", [f"{self.pollster} will have a score of {self.score.data:g}{bias}.", A_RUN_FOLLOWS]
-        )
-
-    async def perform(self) -> Response:
-        grade = pb.Grading(pollster=self.pollster, score=self.score.data, bias=self.bias.data)
-        return await self.correct(f"{self.pollster} is graded.", grade=grade)
+    act = GRADE
 
 
 class Exclude(_PollsterCorrection):
-    title = "Exclude a pollster"
-    sponsored_only = BooleanField("Only the polls that a campaign or a party's ally paid for")
-    reason = fields.reason()
+    act = EXCLUDE
 
     async def load(self) -> None:
         await super().load()
         if not self.pollster:
             self.title = "Exclude every sponsored poll"
-            del self["sponsored_only"]
-        self.sponsored = not self.pollster or bool(self["sponsored_only"].data)
+            del self["sponsored"]
 
-    async def confirmation(self) -> Confirmation:
-        which = f"Every {'sponsored ' * self.sponsored}poll" + (self.pollster and f" by {self.pollster}")
-        return Confirmation(
-            "Exclude them", [f"{which} will stop counting, and so will later ones.", A_RUN_FOLLOWS]
-        )
-
-    async def perform(self) -> Response:
-        exclusion = pb.Exclusion(pollster=self.pollster, sponsored_only=self.sponsored)
-        return await self.correct("The polls are excluded.", exclude=exclusion)
+    def request(self) -> Message:
+        if self.pollster:
+            return super().request()
+        return EXCLUDE.request(cycle=self.cycle, pollster="", sponsored=True, reason=self["reason"].data)
 
 
 class Alias(_PollsterCorrection):
-    title = "Treat one name as another"
-    spelling = fields.text(
-        "This spelling", "A pollster's name or a candidate's.", required=True, suggest="pollsters"
-    )
-    known_as = fields.text("Is the same as", required=True, suggest="pollsters")
-    reason = fields.reason()
+    act = ALIAS
+
+    async def load(self) -> None:
+        await super().load()
+        self.suggestions = {"pollsters": [each.name for each in self.listed]}
+        for name in ("spelling", "known_as"):
+            self[name].render_kw = {"autocomplete": "off", "list": "pollsters"}
 
     def fill(self) -> None:
-        self.spelling.data = self.pollster
-
-    async def confirmation(self) -> Confirmation:
-        words = (
-            f"“{self.spelling.data}” will count as “{self.known_as.data}”, in stored polls and in later ones."
-        )
-        return Confirmation("Join the names", [words, A_RUN_FOLLOWS])
-
-    async def perform(self) -> Response:
-        return await self.correct(
-            "The names are joined.", alias=pb.Aliasing(spelling=self.spelling.data, name=self.known_as.data)
-        )
+        self["spelling"].data = self.pollster
 
 
 SCREENS: dict[str, Screen] = {

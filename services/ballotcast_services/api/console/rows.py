@@ -2,21 +2,17 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Any
 
 from starlette.responses import Response
 
-from ballotcast.errors import NotFoundError
 from ballotcast.inputs.kinds import KINDS
 from ballotcast.trackers.names import KINDS_READ
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetAveragesRequest
 from ballotcast.v1.tracker_service_pb2 import GetTrackerRequest
-from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import if_found
-from ballotcast_services.api.console.forms import Act, Confirmation
 from ballotcast_services.api.console.visits import Screen, Visit
-from ballotcast_services.api.console.wording import A_RUN_FOLLOWS, SERIES, correction_words
+from ballotcast_services.api.console.wording import SERIES
 
 _TRACKER_OF = {kinds[0]: tracker for tracker, kinds in KINDS_READ.items()}
 
@@ -96,67 +92,9 @@ async def changes(visit: Visit) -> Response:
     )
 
 
-class _Undo(Act):
-    leads_back_to, one_step = "rows/changes", True
-    reason = fields.reason()
-
-    def terms(self) -> dict[str, Any]:
-        return {"id": self.visit.number("id"), "reason": self.reason.data}
-
-
-class UndoImport(_Undo):
-    title = "Undo this import?"
-
-    async def load(self) -> None:
-        request = pb.ListImportsRequest(cycle=self.cycle, page_size=20, page_token=self.visit.query("page"))
-        while True:
-            page = await self.api.inputs.ListImports(request)
-            if found := next((each for each in page.imports if each.id == self.visit.number("id")), None):
-                self.intro = (
-                    f"Import {found.id}, {found.source}: {found.new:,} new and {found.changed:,} changed."
-                )
-                return
-            if not page.next_page_token:
-                raise NotFoundError(f"{self.cycle} has no such import")
-            request.page_token, request.page_size = page.next_page_token, 500
-
-    async def confirmation(self) -> Confirmation:
-        return Confirmation(
-            "Undo the import", ["The inputs will be as if it had not been made.", A_RUN_FOLLOWS]
-        )
-
-    async def perform(self) -> Response:
-        undone = await self.api.inputs.UndoImport(self.once(pb.UndoImportRequest(**self.terms())))
-        return self.done(f"Import {undone.id} is undone.")
-
-
-class UndoCorrection(_Undo):
-    title = "Undo this correction?"
-
-    async def load(self) -> None:
-        listed = await self.api.inputs.ListCorrections(pb.ListCorrectionsRequest(cycle=self.cycle))
-        found = next((each for each in listed.corrections if each.id == self.visit.number("id")), None)
-        if not found:
-            raise NotFoundError(f"{self.cycle} has no such correction")
-        self.intro = (
-            f"Correction {found.id}, by {found.author}: {correction_words(found)}. Its reason: {found.reason}"
-        )
-
-    async def confirmation(self) -> Confirmation:
-        return Confirmation(
-            "Undo the correction", ["It will stop applying, and its record will stay.", A_RUN_FOLLOWS]
-        )
-
-    async def perform(self) -> Response:
-        undone = await self.api.inputs.UndoCorrection(self.once(pb.UndoCorrectionRequest(**self.terms())))
-        return self.done(f"Correction {undone.id} is undone.")
-
-
 SCREENS: dict[str, Screen] = {
     "rows": find_rows,
     "rows/row": one_row,
     "rows/outliers": outliers,
     "rows/changes": changes,
-    "rows/undo-import": UndoImport.screen,
-    "rows/undo-correction": UndoCorrection.screen,
 }

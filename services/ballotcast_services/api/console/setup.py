@@ -4,12 +4,12 @@ import asyncio
 
 from starlette.responses import Response
 
+from ballotcast.runs.states import SERIES
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.input_service_pb2 import GetCycleRequest
 from ballotcast.v1.tracker_service_pb2 import ListTrackersRequest
 from ballotcast_services.api.console.candidates import facts_of
 from ballotcast_services.api.console.visits import Screen, Visit, today
-from ballotcast_services.api.console.wording import SERIES
 
 
 async def setup(visit: Visit) -> Response:

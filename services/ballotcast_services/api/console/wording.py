@@ -1,6 +1,5 @@
 """How the console words the API's errors, times and rows. Every function gives plain text."""
 
-import re
 import time
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
@@ -9,26 +8,25 @@ from babel.dates import format_date, format_datetime, format_timedelta
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE
-from ballotcast.inputs.shares import read_shares
 from ballotcast.page.words import capital
+from ballotcast.runs import states
 from ballotcast.v1.input_service_pb2 import Correction
-from ballotcast.wire.descriptions import describe_cells
+from ballotcast.wire import descriptions
 
-SERIES = {
-    "": "forecast",
-    "approval": "approval tracker",
-    "general": "general-election tracker",
-    "primary": "primary tracker",
-}
-"""What each tracker is called. The forecast's name in the API is empty."""
 A_RUN_FOLLOWS = "A new Run will follow. Readers will see its figures, unless it is held for review."
+_DONE = {
+    "amend": "Amended", "retract": "Retracted", "embargo": "Embargo", "accept": "Accepted", "exclude": "Excluded",
+    "grade": "Graded", "alias": "Joined", "strike": "Struck out", "attribute": "Nominee",
+}  # fmt: skip
 _NAMING = ("poll_id", "row_id", "kind", "dem_candidate", "rep_candidate")
-_COMMAND_HINT = re.compile(r"[:;,] (or )?see `ballotcast [^`]*`")
+
+SERIES = states.SERIES
+named_shares, row_figures = descriptions.named_shares, descriptions.row_figures
 
 
 def sentence(message: object) -> str:
-    """Write one of the API's messages as a sentence, without its pointer to a command."""
-    text = capital(_COMMAND_HINT.sub("", str(message)).strip())
+    """Write one of the API's messages as a sentence."""
+    text = capital(str(message).strip())
     return text if text.endswith((".", "?", "!")) else f"{text}."
 
 
@@ -58,13 +56,10 @@ def duration(seconds: float) -> str:
     return format_timedelta(timedelta(seconds=seconds), threshold=1.5, locale="en_US")
 
 
-def named_shares(cell: str) -> str:
-    """Write a row's shares by name as an editor types them, such as "Candidate C 7; Candidate D 2"."""
-    return "; ".join(f"{name} {share:g}" for name, share in read_shares(cell).items())
-
-
 def correction_words(correction: Correction) -> str:
-    """Say what a correction does. The row that it names is left to a link."""
+    """Say what a correction does. One from an earlier release has no summary, and leaves its row to a link."""
+    if correction.summary:
+        return f"{_DONE[str(correction.WhichOneof('action'))]}: {correction.summary}"
     match correction.WhichOneof("action"):
         case "amend":
             given = (
@@ -106,23 +101,4 @@ def written(value: object) -> str:
 
 
 def row_subject(cells: Mapping[str, str]) -> str:
-    """Say what a row is about, such as a poll's pollster, place and dates."""
-    if "end_date" not in cells:
-        return describe_cells(cells).rpartition(": ")[0]
-    return ", ".join(filter(None, map(cells.get, ("pollster", "party", "state", "end_date"))))
-
-
-def row_figures(cells: Mapping[str, str]) -> str:
-    if "end_date" not in cells:
-        return describe_cells(cells).rpartition(": ")[2]
-    if "approve" in cells:
-        shares = [f"Approve {cells['approve']}", f"disapprove {cells['disapprove']}"]
-    else:
-        names = {
-            "dem": cells.get("dem_candidate") or "Democrat",
-            "rep": cells.get("rep_candidate") or "Republican",
-        }
-        shares = [f"{name} {cells[party]}" for party, name in names.items() if party in cells]
-    others = named_shares(cells.get("others") or cells.get("shares", ""))
-    sample = f"{cells.get('sample_size', '')} {cells.get('population', '').upper()}".strip()
-    return "; ".join(filter(None, [*shares, others])) + (f" ({sample})" if sample else "")
+    return descriptions.name_row(cells)

@@ -1,0 +1,115 @@
+"""Undoing an import."""
+
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ballotcast.inputs.holdings import Holdings
+from ballotcast.inputs.kinds import KINDS
+from ballotcast.inputs.ledger import Repeats
+from ballotcast.inputs.undoing import check_undoing
+from ballotcast.runs.acts.inputs.counted_polls import counting_effects, named, several
+from ballotcast.runs.acts.inputs.row_corrections import RUNS_STAY
+from ballotcast.runs.acts.inputs.state import Change, Inputs
+from ballotcast.runs.acts.inputs.summaries import rows_imported
+from ballotcast.runs.acts.outcome import (
+    A_RUN_FOLLOWS,
+    Effect,
+    Outcome,
+    Precedent,
+    effect,
+    required_reason,
+    unchanged,
+)
+from ballotcast.v1 import input_service_pb2 as pb
+
+
+@dataclass(frozen=True, eq=False)
+class StoredImport:
+    report: pb.Import
+    stored_rows: bool
+    repeats: Mapping[int, Repeats]
+    """By its id, what each other import that stands held unchanged."""
+    feed_is_on: bool | None = None
+    """None if a person made the import."""
+
+
+def undo_import(
+    inputs: Inputs, made: StoredImport, request: pb.UndoImportRequest, author: str, now: datetime
+) -> tuple[Change, pb.Import]:
+    """Return the change, and the import's report as it then stands."""
+    reason = required_reason(request.reason, validate_only=request.validate_only)
+    report, before = deepcopy(made.report), inputs.holdings
+    what = f"{report.kind} from {report.source}: {report.new:,} new, {report.changed:,} changed"
+    summary = "; ".join(filter(None, [f"import {report.id}: {what}", rows_imported(report.id, before)]))
+    if not made.stored_rows:
+        why = f"import {report.id} changed nothing, so there is nothing to undo"
+        return Change(inputs, unchanged("undo", summary, why)), report
+    if report.HasField("undo_time"):
+        first = Precedent(report.undo_author, report.undo_time.ToDatetime(UTC))
+        return Change(
+            inputs, unchanged("undo", summary, f"import {report.id} was already undone", first)
+        ), report
+
+    ledger = before.ledger.with_undone({*before.ledger.undone, report.id}, made.repeats.values())
+    after = inputs.with_ledger(ledger)
+    check_undoing(before, after.holdings, report.id, now)
+    cautions = [*_rows_staying(made, after.holdings), *_feed_returning(made)]
+    effects = (
+        effect("Import {id} [will be|is] undone: {what}.", id=report.id, what=what),
+        *_rows_going(before, after.holdings),
+        *cautions,
+        *counting_effects(before, after.holdings, now),
+        RUNS_STAY,
+        A_RUN_FOLLOWS,
+    )
+    report.undo_notes.extend(each.after for each in cautions)
+    report.undo_author, report.undo_reason = author, reason
+    report.undo_time.FromDatetime(now)
+    return Change(after, Outcome("undo", summary, effects)), report
+
+
+def _rows_going(before: Holdings, after: Holdings) -> Iterator[Effect]:
+    gone = restored = 0
+    for kind in KINDS.values():
+        old, new = (set(each.in_force(kind)["serial"].tolist()) for each in (before, after))
+        gone, restored = gone + len(old - new), restored + len(new - old)
+    yield effect("This [will take|took] out {rows}.", rows=several(gone, "row") if gone else "no row")
+    if restored:
+        yield effect(
+            "It [will bring|brought] back {rows} that it had replaced.", rows=several(restored, "row")
+        )
+
+
+def _rows_staying(made: StoredImport, after: Holdings) -> Iterator[Effect]:
+    number = made.report.id
+    for kind in KINDS.values():
+        rows, every = after.in_force(kind), after.ledger.revisions[kind.name]
+        if len(kept := rows[rows["import_id"] == number]):
+            holders = [
+                str(later)
+                for later, held in sorted(made.repeats.items())
+                if (held["serial"].isin(kept["serial"]) & (held["kind"] == kind.name)).any()
+            ]
+            yield effect(
+                "{count:,} of its rows [will stay|stay{s}], because a later import ({later}) held {them} too: {names}.",
+                count=len(kept),
+                later=", ".join(holders[-3:]),
+                names=named(kind, kept),
+                **({"s": "s", "them": "it"} if len(kept) == 1 else {"s": "", "them": "them"}),
+            )
+        keys = every.loc[every["import_id"] == number, list(kind.key)].drop_duplicates()
+        if len(keys) and len(revised := rows[rows["import_id"] > number].merge(keys)):
+            template = "A later import stored {count:,} of its rows anew, and those figures [will stay|stay]: {names}."
+            yield effect(template, count=len(revised), names=named(kind, revised))
+
+
+def _feed_returning(made: StoredImport) -> Iterator[Effect]:
+    if made.feed_is_on is not None:
+        template = (
+            "The feed {name} will bring its rows again: retract them, or turn it off, to keep them out."
+            if made.feed_is_on
+            else "The feed {name} will bring its rows again if it is turned on: retract them to keep them out."
+        )
+        yield effect(template, name=made.report.source)

@@ -1,0 +1,104 @@
+"""What a correction about a pollster or a candidate does. Each also holds for polls that come later."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+
+from ballotcast.election.calendar import default_as_of
+from ballotcast.inputs.corrections import Alias, Exclude, Grade, Identities, Strike
+from ballotcast.inputs.pollsters import known_pollsters
+from ballotcast.runs.acts.inputs.counted_polls import counting_effects
+from ballotcast.runs.acts.inputs.state import Inputs, maker_of
+from ballotcast.runs.acts.outcome import Outcome, Precedent, effect, unchanged
+from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.wire.corrections import decode_correction
+
+_NONE_TODAY = effect("No poll that counts today [will stop counting|stopped counting].")
+
+
+def rule_outcome(correction: pb.Correction, before: Inputs, after: Inputs, now: datetime) -> Outcome:
+    match decode_correction(correction):
+        case Exclude() as rule:
+            return _exclude(rule, before, after, now)
+        case Grade() as rule:
+            return _grade(rule, before, after, now)
+        case Alias() as rule:
+            return _alias(rule, before, after, now)
+        case rule:
+            assert isinstance(rule, Strike)
+            return _strike(rule, before, after, now)
+
+
+def _last_maker(inputs: Inputs, fits: Callable[[object], bool]) -> Precedent | None:
+    return next((maker_of(each) for each in reversed(inputs.in_force) if fits(decode_correction(each))), None)
+
+
+def _exclude(rule: Exclude, before: Inputs, after: Inputs, now: datetime) -> Outcome:
+    key = Identities(before.holdings.corrections).pollster
+
+    def covered(each: Exclude) -> tuple[str, bool]:
+        return each.pollster and key(each.pollster), each.sponsored_only or not each.pollster
+
+    which = f"{'sponsored ' * covered(rule)[1]}poll{rule.pollster and f' by {rule.pollster}'}"
+    if first := _last_maker(
+        before, lambda each: isinstance(each, Exclude) and covered(each) == covered(rule)
+    ):
+        return unchanged("exclude", f"every {which}", "they were already excluded", first)
+    opening = effect("Every {which} [will be|is] left out, and so will later ones.", which=which)
+    counting = counting_effects(before.holdings, after.holdings, now) or [_NONE_TODAY]
+    return Outcome("exclude", f"every {which}", (opening, *counting))
+
+
+def _grade(rule: Grade, before: Inputs, after: Inputs, now: datetime) -> Outcome:
+    key, day = Identities(before.holdings.corrections).pollster, default_as_of(before.holdings.cycle, now)
+
+    def rating(inputs: Inputs) -> str:
+        known = known_pollsters(inputs.holdings.tables(), day, inputs.holdings.corrections)
+        found = (each for each in known if key(rule.pollster) in map(key, (each.name, *each.source_names)))
+        return " or ".join(
+            dict.fromkeys(f"a score of {each.score:.4g} and a bias of {each.bias:+.3g}" for each in found)
+        )
+
+    def alike(each: object) -> bool:
+        return isinstance(each, Grade) and key(each.pollster) == key(rule.pollster)
+
+    was, then = rating(before), rating(after)
+    grades = [each for each in before.holdings.corrections if isinstance(each, Grade) and alike(each)]
+    biases = [each.bias for each in grades if each.bias is not None]
+    if grades and grades[-1].score == rule.score and rule.bias in (None, *biases[-1:]):
+        first = _last_maker(before, alike)
+        return unchanged("grade", f"{rule.pollster}: {then}", f"it was already given {then}", first)
+    template = "{name} [will have|now has] {then}, in place of {was}, whatever ratings are imported later."
+    effects = (effect(template, name=rule.pollster, then=then, was=was),)
+    return Outcome("grade", f"{rule.pollster}: {was} became {then}", effects)
+
+
+def _alias(rule: Alias, before: Inputs, after: Inputs, now: datetime) -> Outcome:
+    summary = f"“{rule.spelling}” as “{rule.name}”"
+    identities = Identities(before.holdings.corrections)
+    keys = (identities.pollster, identities.candidate)
+    if all(key(rule.spelling) == key(rule.name) for key in keys):
+        first = _last_maker(
+            before, lambda each: isinstance(each, Alias) and keys[0](each.spelling) == keys[0](rule.name)
+        )
+        return unchanged("alias", summary, "the names were already joined", first)
+    template = "“{spelling}” [will count|now counts] as “{name}”, in stored polls and in later ones."
+    opening = effect(template, spelling=rule.spelling, name=rule.name)
+    return Outcome("alias", summary, (opening, *counting_effects(before.holdings, after.holdings, now)))
+
+
+def _strike(rule: Strike, before: Inputs, after: Inputs, now: datetime) -> Outcome:
+    key, since = Identities(before.holdings.corrections).candidate, rule.since or date.min
+    when = f"from {rule.since or 'the start'}"
+
+    def covers(each: object) -> bool:
+        same = isinstance(each, Strike) and key(each.candidate) == key(rule.candidate)
+        return same and (getattr(each, "since", None) or date.min) <= since
+
+    summary = f"{rule.candidate}, {when}"
+    if first := _last_maker(before, covers):
+        return unchanged("strike", summary, f"{rule.candidate} was already struck out", first)
+    template = (
+        "{name} [will be|is] struck out {when}, so no matchup or chance with that name counts from then."
+    )
+    counting = counting_effects(before.holdings, after.holdings, now, since=rule.since) or [_NONE_TODAY]
+    return Outcome("strike", summary, (effect(template, name=rule.candidate, when=when), *counting))
