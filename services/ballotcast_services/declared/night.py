@@ -70,7 +70,7 @@ DECLINE = _change(
         "winner",
         "The AP's winner as you saw it, or none for a retraction",
         "If the AP now says otherwise, nothing is turned down.",
-        metavar="[WINNER]",
+        metavar="WINNER",
         argument=True,
         parameter="winner",
     ),

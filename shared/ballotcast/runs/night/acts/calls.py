@@ -115,7 +115,7 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
         raise StateError(
             f"{made[unit]}{by_whom(state, f'call {unit}')}, so this would be a changed call."
             " Retract that one first",
-            hint="or change it in one step, with --change and --reason",
+            hint="--change with --reason does both in one step",
         )
     after = signed(state, hand, *(f"call {call.unit}" for call in new))
     effects = [remove_call(after, call, hand) for call in changed]
