@@ -14,7 +14,8 @@ from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import Call, Night
 from ballotcast.wording import PARTY_NAMES, percent
 
-DECIDING = "deciding"
+DECIDING, UNLIKELY = "deciding", "unlikely"
+"""How the ids of these kinds of doubt begin."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def _own_doubts(forecast: Forecast, call: Call, now: datetime) -> Iterator[Doubt
     chance = named[0] if named else getattr(unit, f"{call.party}_win_probability")
     if chance < 0.5:
         yield Doubt(
-            f"unlikely {call.unit}", f"the estimate gives {_called(call)} only {percent(chance)} in {name}"
+            f"{UNLIKELY} {call.unit}", f"the estimate gives {_called(call)} only {percent(chance)} in {name}"
         )
 
 

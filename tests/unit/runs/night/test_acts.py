@@ -135,6 +135,8 @@ def test_putting_a_followed_alarm_away_leaves_the_aps_new_call_to_be_decided(nig
 def test_an_editors_call_after_a_followed_one_is_never_retracted_by_following(night):
     night.do(switches.switch_following, True)
     night.ap_says(WY="rep")
+    [doubt] = night.call(WY="dem", change=True, confirmed=False).doubts
+    assert "overturns the call of Wyoming" in doubt.text
     night.call(WY="dem", change=True)
     night.ap_says(WY="")
     assert night.called() == {"WY": "dem"}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError, StateError
@@ -20,7 +21,7 @@ from ballotcast.runs.night.clock import clock
 from ballotcast.runs.night.intake import unit_named
 from ballotcast.runs.night.views import best_estimate
 from ballotcast.runs.night.winners import agree, call_of, call_text, is_same_person, winner_name
-from ballotcast.simulation.night.calls import DECIDING, Doubt, doubts, read_call
+from ballotcast.simulation.night.calls import DECIDING, UNLIKELY, Doubt, doubts, read_call
 from ballotcast.v1 import act_pb2
 from ballotcast.v1.forecast_service_pb2 import Call, RetractedCall
 from ballotcast.v1.night_pb2 import CallUnitsRequest, NightState, Proposal
@@ -93,6 +94,16 @@ def remove_call(state: NightState, call: Call, hand: Hand, note: str = "") -> Ef
     )
 
 
+def _doubts(state: NightState, new: Sequence[Call], changed: Sequence[Call], hand: Hand) -> list[Doubt]:
+    """The estimate still takes a changed call for granted, so it has nothing to say of the new winner's chance."""
+    own = {
+        f"{UNLIKELY} {call.unit}": f"this overturns the call of {call_text(call, state.forecast)}"
+        for call in changed
+    }
+    found = doubts(best_estimate(state), new, clock(state, hand.now))
+    return [*starmap(Doubt, own.items()), *(each for each in found if each.id not in own)]
+
+
 def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Called:
     """Make all the calls or none. A call for any other candidate than the desk's is a changed call."""
     asked = _read(state, request.calls)
@@ -119,7 +130,7 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
         )
     after = signed(state, hand, *(f"call {call.unit}" for call in new))
     effects = [remove_call(after, call, hand) for call in changed]
-    found = doubts(best_estimate(after), new, clock(state, hand.now))
+    found = _doubts(after, new, changed, hand)
     effects += [add_call(after, call, hand) for call in new]
     for proposal in filter(None, (after.proposals.get(call.unit) for call in new)):
         proposal.followed = False
