@@ -189,7 +189,6 @@ def test_an_amendment_on_stale_figures_is_refused_with_the_newer_ones(signed_in)
     editor.do({"Democrat, %": 48, "Who was asked": "rv", "Reason": "A typo"}, "Continue", "Amend it")
     other.fill({"Republican, %": 46, "Reason": MARKUP})
     other.press("Continue")
-    other.press("Amend it")
     other.sees("Nothing was changed")
     expect(other.page.get_by_label("Democrat, %")).to_have_value("48")
     other.audit()
@@ -211,7 +210,6 @@ def test_a_grade_on_a_stale_rating_is_refused(signed_in):
     editor.audit()
     other.fill({"Score": 20, "Reason": "A bad one"})
     other.press("Continue")
-    other.press("Grade it")
     other.sees("It now has a score of 80", ".failure")
 
 

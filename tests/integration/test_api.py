@@ -89,7 +89,8 @@ def test_a_cancelled_run_fails_and_a_finished_one_cannot_be_cancelled(admin, tri
 
     with pytest.raises(errors.StateError, match="cancelled by tester"):
         admin.run(runs.StartRunRequest(simulations=10_000_000), cancel)
-    assert admin.runs.CancelRun(runs.GetRunRequest(run_id=trial.id)) == trial
+    late = admin.runs.CancelRun(runs.GetRunRequest(run_id=trial.id))
+    assert (late.outcome.changed, admin.runs.GetRun(runs.GetRunRequest(run_id=trial.id))) == (False, trial)
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,8 @@ def set_up_the_cycle(desk):
         built_in_cycle(2028), year=YEAR, election_day=date(YEAR, 12, 31), tickets=tickets
     )
     (desk.folder / "cycle.toml").write_bytes(msgspec.toml.encode(cycle))
-    failed = run_after(desk, lambda: desk.system.command("cycles", "define", desk.folder / "cycle.toml"))
+    desk.system.command("cycles", "define", desk.folder / "cycle.toml")
+    failed = run_after(desk, lambda: desk.system.command("publishing", "on", "forecast", "--cycle", YEAR))
     assert "import" in failed.failure
 
     rows = (
@@ -236,7 +237,7 @@ def test_a_desks_week(desk):
 
     # Friday: it is withdrawn, readers are told, and the next Run waits for an editor.
     told = system.command("runs", "withdraw", held.id, "--note", "We named the nominee too soon.").stdout
-    assert f"Readers' latest is Run {wednesday.run_id}" in told
+    assert f"Readers' latest is the forecast of {TODAY} (Run {wednesday.run_id})" in told
     friday = reader.forecast(YEAR)
     assert (friday.run_id, friday.notices[0].note) == (wednesday.run_id, "We named the nominee too soon.")
     assert httpx.get(f"{system.page}runs/{held.id}/", trust_env=False).status_code == 404
@@ -248,13 +249,13 @@ def test_a_desks_week(desk):
     eventually(lambda: stream[-1].notices)
     assert [each.run_id for each in stream[-3:]] == [wednesday.run_id, held.id, wednesday.run_id]
     assert not {trial.id, waiting.id} & {each.run_id for each in stream}
-    eventually(lambda: desk.hooks[-1]["run_id"] == waiting.id)
-    assert [hook["event"] for hook in desk.hooks if hook["run_id"] == held.id] == [
+    eventually(lambda: desk.hooks[-1].get("run_id") == waiting.id)
+    assert [hook["event"] for hook in desk.hooks if hook.get("run_id") == held.id] == [
         "run.held",
         "run.published",
         "run.withdrawn",
     ]
-    assert all(hook["signed"] and hook["run_id"] != trial.id for hook in desk.hooks)
+    assert all(hook["signed"] and hook.get("run_id") != trial.id for hook in desk.hooks)
 
 
 def test_election_night(desk):

@@ -112,6 +112,7 @@ def test_every_run_that_rests_on_an_input_goes_in_one_act_and_no_day_comes_back_
         assert {each.id for each in listed.runs} == resting
     [first] = resting - {day.id}
     listed = desk.system.command("runs", "withdraw", "--since", first, "--check").stdout
+    listed = listed.partition("This concerns")[0]
     assert [name in listed for name in (first, day.id, before.run_id)] == [True, True, False]
 
     told = desk.system.command("runs", "withdraw", "--poll", poll_id, "--note", "A poll was wrong.").stdout

@@ -89,13 +89,13 @@ def _field(field: FieldDescriptor) -> Schema:
     return {"type": "array", "items": schema} if field.is_repeated else schema
 
 
-def _reachable(message: Descriptor) -> Iterator[Descriptor]:
-    if "$ref" in _reference(message):
+def _reachable(message: Descriptor, within: tuple[Descriptor, ...] = ()) -> Iterator[Descriptor]:
+    if "$ref" in _reference(message) and message not in within:
         if not message.GetOptions().map_entry:
             yield message
         for field in message.fields:
             if field.message_type:
-                yield from _reachable(field.message_type)
+                yield from _reachable(field.message_type, (*within, message))
 
 
 def _body(schema: Schema, description: str) -> Schema:
