@@ -89,5 +89,12 @@ def report(kind: Kind[PollRows], year: int) -> None:
 
 
 def main() -> None:
-    for kind, year in ((POLLS, 2020), (POLLS, 2024), (APPROVAL, 2020), (APPROVAL, 2024), (PRIMARIES, 2020)):
+    for kind, year in (
+        (POLLS, 2020),
+        (POLLS, 2024),
+        (APPROVAL, 2020),
+        (APPROVAL, 2024),
+        (APPROVAL, 2028),
+        (PRIMARIES, 2020),
+    ):
         report(kind, year)

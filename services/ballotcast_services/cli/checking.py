@@ -7,10 +7,11 @@ import msgspec
 from ballotcast.client import Client
 from ballotcast.election.cycles import Cycle, built_in_cycle
 from ballotcast.errors import InputError
-from ballotcast.inputs.corrections import Correction
+from ballotcast.inputs.corrections import Correction, Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLLS, kind_named
 from ballotcast.inputs.ledger import Ledger
+from ballotcast.inputs.surprises import find_surprises
 from ballotcast.runs.acts.import_outcome import import_outcome
 from ballotcast.runs.acts.outcome import answer_with
 from ballotcast.runs.trials import requested_day
@@ -19,8 +20,8 @@ from ballotcast.sources.archive.tables import cycle_tables
 from ballotcast.sources.importing import plan_import
 from ballotcast.sources.plain import typed_cells
 from ballotcast.sources.polls.check import PollCheck, check_polls
-from ballotcast.sources.reading import Reading
-from ballotcast.sources.sample import SAMPLE_YEAR
+from ballotcast.sources.reading import Reading, Rejection
+from ballotcast.sources.sample import SAMPLE_YEAR, sample_results
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wire.corrections import decode_correction, embargo_time
@@ -68,7 +69,7 @@ def import_check_as_json(check: pb.ImportCheck) -> dict[str, object]:
     }
 
 
-def check_file(request: StartRunRequest, client: Client | None) -> tuple[Reading, PollCheck]:
+def check_file(request: StartRunRequest, client: Client | None) -> tuple[Cycle, Reading, PollCheck]:
     """Find which of a poll file's rows would count. With a client, the desk's own cycle and corrections apply."""
     cycle, corrections, now = None, [], datetime.now(UTC)
     if client and request.cycle:
@@ -80,12 +81,21 @@ def check_file(request: StartRunRequest, client: Client | None) -> tuple[Reading
         corrections = [each for each in in_force if isinstance(each, Correction)]
     cycle = cycle or built_in_cycle(request.cycle or SAMPLE_YEAR)
     reading = read_file(POLLS, request.polls, cycle)
-    return reading, check_polls(
-        reading, cycle, requested_day(request.as_of, cycle, now), None, corrections, now
+    return (
+        cycle,
+        reading,
+        check_polls(reading, cycle, requested_day(request.as_of, cycle, now), None, corrections, now),
     )
 
 
-def check_as_json(reading: Reading, check: PollCheck) -> dict[str, object]:
+def suspect_lines(reading: Reading, cycle: Cycle) -> list[Rejection]:
+    """Find the polls that look swapped or wild beside the rest of their file, as if nothing were stored."""
+    rows, lines = POLLS.conform(reading.rows), reading.rows["line"].tolist()
+    doubts = find_surprises(POLLS, rows, POLLS.empty(), cycle, sample_results(), Identities())
+    return sorted(Rejection(lines[row], doubt.text) for row, doubt in doubts.items())
+
+
+def check_as_json(reading: Reading, check: PollCheck, suspects: list[Rejection]) -> dict[str, object]:
     polls, set_aside = encode_polls(POLLS.type(check.accepted)), set(check.set_aside)
     return {
         "layout": reading.layout,
@@ -99,12 +109,13 @@ def check_as_json(reading: Reading, check: PollCheck) -> dict[str, object]:
             {"line": each.line, "reason": each.reason, "set_aside": each in set_aside}
             for each in check.rejected
         ],
+        "suspect": [{"line": each.line, "reason": each.reason} for each in suspects],
     }
 
 
 def warn_of_trial_polls(request: StartRunRequest, client: Client | None) -> None:
     """No row vanishes unremarked, and a file with nothing that counts is never forecast as if it had."""
-    reading, check = check_file(request, client)
+    _, reading, check = check_file(request, client)
     name, rejected = request.polls.name, check.rejected
     if request.dem_candidate or request.rep_candidate:  # other matchups are the point of this trial
         rejected = reading.rejected

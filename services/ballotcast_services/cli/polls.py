@@ -33,14 +33,15 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Show which of a file's polls would count, and why the rest would not. It stores nothing."""
-    from ballotcast_services.cli.checking import check_as_json, check_file
+    from ballotcast_services.cli.checking import check_as_json, check_file, suspect_lines
 
     request = StartRunRequest(cycle=cycle, as_of=as_of, polls=options.file_message(file, day_first))
     by_the_desk = is_running() or (cycle > max(built_in_cycles()) and cycle % 4 == 0)
     with connect() if by_the_desk else nullcontext() as client:
-        reading, checked = check_file(request, client)
+        known, reading, checked = check_file(request, client)
+    suspects = suspect_lines(reading, known)
     if as_json:
-        return print_json(check_as_json(reading, checked))
+        return print_json(check_as_json(reading, checked, suspects))
     polls = checked.accepted
     say(
         f"{file.name} ({reading.layout}): {count(len(reading.rows), 'poll')} accepted,"
@@ -56,7 +57,8 @@ def check(
             f" by {count(polls['pollster'].nunique(), 'pollster')} in {count(polls['unit'].nunique(), 'place')}"
         )
     show_left_out("Rejected", reading.rejected)
-    return show_left_out("Accepted, but would not count", checked.set_aside)
+    show_left_out("Accepted, but would not count", checked.set_aside)
+    return show_left_out("Suspect, so an import may leave it waiting", suspects)
 
 
 @app.command("import")

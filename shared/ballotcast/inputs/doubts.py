@@ -1,6 +1,7 @@
 """Why a poll's figures were doubted when they came in. The doubts are stored with the row, and never change."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Literal
 
 import msgspec
@@ -37,9 +38,14 @@ class Doubt(msgspec.Struct, frozen=True):
     def text(self) -> str:
         opening = "the sides may be swapped" if self.about == "swapped" else "it is an outlier"
         return (
-            f"{opening}: {' minus '.join(self.sides)} is {signed(self.margin, 0)},"
-            f" where about {signed(self.expected, 0)} is expected"
+            f"{opening}: {' minus '.join(self.sides)} is {_points(self.margin)},"
+            f" where about {_points(self.expected)} is expected"
         )
+
+
+@lru_cache(maxsize=16_384)
+def _points(margin: float) -> str:
+    return signed(margin, 0)
 
 
 _DECODER = msgspec.json.Decoder(tuple[Doubt, ...])

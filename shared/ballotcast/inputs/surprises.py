@@ -1,5 +1,7 @@
 """Which incoming polls look swapped or wild."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -75,7 +77,9 @@ def _usual_for_the_pollster(
     def series(rows: PollRows) -> pd.DataFrame:
         days = {"day": day_numbers(rows["end_date"]), "party": rows.get("party", "")}
         return (
-            rows[["unit"]].assign(key=rated_names(rows).map(identities.pollster), **days).sort_values("day")
+            rows[["unit"]]
+            .assign(key=rated_names(rows).map(cache(identities.pollster)), **days)
+            .sort_values("day")
         )
 
     suspects = sent.iloc[list(doubts)].set_axis(list(doubts))

@@ -84,7 +84,7 @@ class Figures:
     """Doubts by the figures of their polls. A copy of a poll has its pollster and figures, and nearly its dates."""
 
     def __init__(self, identities: Identities) -> None:
-        self._key = identities.pollster
+        self._key = cache(identities.pollster)
         self._doubts: defaultdict[tuple[str, str], list[tuple[int, Doubt]]] = defaultdict(list)
 
     def add(self, pollster: str, day: int, figures: str, doubt: Doubt) -> None:

@@ -20,6 +20,8 @@ from ballotcast.sources.importing import plan_import
 from ballotcast.sources.reading import Reading
 from ballotcast.wire.imports import encode_check, encode_import
 from ballotcast.wire.tables import encode_snapshot
+from ballotcast_services.cli.checking import suspect_lines
+from benchmarks.waiting import replay
 from tests.made_up_surveys import CYCLE, DAY, EMPTY, store, surveys
 
 NOW = datetime(2027, 6, 1, 15, tzinfo=UTC)
@@ -249,7 +251,7 @@ def test_rows_that_were_stored_without_doubts_never_start_to_wait():
 def test_the_desk_is_told_once_and_never_of_an_embargoed_polls_figures(suspect):
     rows = surveys(POLLS, **SWAPPED)
     notice = waiting_notice(planned(EMPTY, POLLS, rows), "a.csv")
-    assert (notice.pollsters, "-26" in notice.text) == (["Pollster A"], True)
+    assert (notice.pollsters, notice.text[-16:]) == (["Pollster A"], "(looks swapped).")
     secret = waiting_notice(planned(EMPTY, POLLS, rows, embargo=NOW + timedelta(days=1)), "a.csv")
     assert secret.text.endswith("Pollster A, CA, 2027-03-01 to 2027-03-03 (under embargo).")
     for again in (rows, rows.assign(url="https://a.example/")):
@@ -299,3 +301,21 @@ def test_the_log_names_a_revised_poll_with_its_figures_before_and_after():
     summary = import_outcome(planned(imported(EMPTY), POLLS, surveys(POLLS, dem=47)), "a.csv").summary
     assert "Pollster A, US, 2027-03-01 to 2027-03-03" in summary
     assert "from Candidate Alder 46; Candidate Rowan 44 (800 RV) to Candidate Alder 47;" in summary
+
+
+def test_a_files_own_check_names_its_suspects():
+    rows = surveys(POLLS, unit="CA", pollster=["Pollster A", "Pollster B"], dem=[60, 34], rep=[34, 60])
+    assert [each.line for each in suspect_lines(Reading(rows.assign(line=[2, 3]), (), "plain"), CYCLE)] == [3]
+
+
+@pytest.mark.slow
+@pytest.mark.archive
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize("year", [2020, 2024])
+def test_few_real_polls_wait_and_most_clear_swaps_do(year):
+    """These polls are the archive's, imported day by day."""
+    found = replay(POLLS, year)
+    assert 0 < found.waited <= 0.01 * found.rows
+    assert found.polls_waited <= 0.01 * found.polls
+    assert found.share_caught(10) > 0.6
+    assert found.share_caught(20) > 0.9

@@ -68,17 +68,15 @@ class WaitingNotice:
 
 
 def waiting_notice(plan: ImportPlan, source: str) -> WaitingNotice | None:
-    """Name the rows that begin to wait. The notice leaves the desk, so it has no figure of a poll under embargo."""
+    """Name the rows that begin to wait. This leaves the desk, so it has no figures, nor a hint of embargoed ones."""
     named, pollsters = [], []
     for part in plan.parts:
         if rows := part.intake.newly_waiting:
             polls = part.changes.incoming.iloc[rows]
             pollsters += polls["pollster"].tolist()
             for row, cells in _cells(part, rows[:_NAMED]):
-                secret = row in part.embargoed
-                named.append(
-                    f"{name_row(cells)} ({'under embargo' if secret else part.intake.doubts[row].text})"
-                )
+                looks = "looks swapped" if part.intake.doubts[row].about == "swapped" else "looks wild"
+                named.append(f"{name_row(cells)} ({'under embargo' if row in part.embargoed else looks})")
     if not pollsters:
         return None
     more = f"; and {len(pollsters) - len(named):,} more" * (len(pollsters) > len(named))
