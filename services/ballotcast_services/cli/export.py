@@ -52,9 +52,11 @@ def _export_standing(client: Client, cycle: int, folder: Path, model: str, state
         try:
             client.forecast(standing.cycle)
         except NotFoundError as error:
+            if not must_write:
+                raise
             raise NotFoundError(
-                f"the page in {folder} now says only that {error}" if must_write else str(error)
-            ) from None
+                f"the page in {folder} now says only that {error}", hint=error.hint
+            ) from error
         raise NotFoundError("a Run was published while this was writing: export again")
 
 

@@ -87,7 +87,7 @@ class Loop:
         if not (self._keeper.has_written or isinstance(error, UnavailableError | LimitError | FullDiskError)):
             raise error
         error.__traceback__ = None  # the same error may be raised again every round
-        cause = error if isinstance(error, BallotcastError) else repr(error)
+        cause = error.with_hint if isinstance(error, BallotcastError) else repr(error)
         self._tell(f"The folder is NOT being updated, and this will keep trying: {cause}")
 
     def _tell(self, news: str) -> None:
