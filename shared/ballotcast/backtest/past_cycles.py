@@ -8,7 +8,8 @@ import pandas as pd
 from ballotcast.backtest.replay import SCORED_CYCLES, Replay
 from ballotcast.election.arrays import Floats
 from ballotcast.fitted.past import PostwarElections, RacePolls
-from ballotcast.inputs.kinds import RESULTS, Kind, OwnRows
+from ballotcast.inputs.kinds import RESULTS, Kind, KindRows, OwnRows
+from ballotcast.inputs.pollster_names import rated_names
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.snapshot import Snapshot
 from ballotcast.sources.archive.poll_errors import PollErrors
@@ -77,5 +78,7 @@ def _digest(tables: Iterable[pd.DataFrame]) -> str:
     digest = hashlib.sha256()
     for table in tables:
         rounded = table.round(dict.fromkeys(table.select_dtypes("float"), 6))
+        if "rated_as" in rounded:  # a fit knows a pollster by its name in the ratings alone
+            rounded = rounded.assign(pollster=rated_names(KindRows(rounded))).drop(columns="rated_as")
         digest.update(pd.util.hash_pandas_object(rounded, index=False).to_numpy().tobytes())
     return digest.hexdigest()[:16]
