@@ -111,10 +111,11 @@ def corrections_over(
     for correction in corrections:
         terms = getattr(correction, str(correction.WhichOneof("action")))
         if hasattr(terms, "row_id"):
-            if (terms.kind or POLLS.name) == row.kind and (terms.poll_id or terms.row_id) == (
-                row.poll_id or row.row_id
-            ):
+            target = (terms.row_id or terms.poll_id).partition(".")[0]
+            if (terms.kind or POLLS.name) == row.kind and target == (row.poll_id or row.row_id):
                 yield correction
+        elif row.kind == POLLS.name and row.poll_id in getattr(terms, "poll_ids", ()):
+            yield correction
         elif (
             row.poll_id
             and getattr(terms, "pollster", "")
