@@ -36,7 +36,7 @@ def note(
     cycle: Cycle,
     text: Annotated[str, Argument(metavar="[TEXT]", show_default=False)] = "",
     remove: Annotated[
-        bool, Option("--remove", help="Take the note down. By default that is the newest.")
+        bool, Option("--remove", help="Take the note down. Of several, name it with --life.")
     ] = False,
     life: Annotated[
         str,

@@ -42,7 +42,7 @@ def _change_publishing(api: Any) -> Any:
 
 
 def note_request(cycle: int, note: str, life: str, tracker: str, reason: str) -> pb.ActRequest:
-    """With no `life`, a text is the standing note, and no text takes down the newest note."""
+    """With no `life`, a text is the standing note, and no text takes down the only note."""
     if life and life not in NOTE_LIVES:
         raise InputError(f"{life!r} is not a note's life: choose one of {', '.join(NOTE_LIVES)}")
     return pb.ActRequest(
@@ -92,7 +92,7 @@ KEEP = _publishing(
 )
 NOTE = SimpleAct(
     "Editor's note",
-    "Put a dated editor's note on the cycle's pages, their frames and the API, in place of the last one.",
+    "Put a dated editor's note on the cycle's pages, their frames and the API, or change one.",
     "Change what readers see",
     _change_publishing,
     note_request,

@@ -31,7 +31,7 @@ DURATION = Histogram(
 
 
 async def vetted_series(desk: Desk, run: pb.Run) -> Series:
-    """Give the Run's Series, once any Run that is testing its inputs has ended or seems to be stuck."""
+    """Give the Run's Series, once any Run that must be judged first has ended or seems to be stuck."""
     deadline = time.monotonic() + desk.settings.stall_seconds
     while True:
         series = await desk.series(run)

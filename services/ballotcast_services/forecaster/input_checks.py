@@ -1,7 +1,9 @@
 """Comparing a Run's inputs with those that are stored now, and with other Runs'."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from ballotcast.election.calendar import campaign_day
 from ballotcast.inputs.kinds import KINDS, Tables
@@ -33,31 +35,30 @@ async def successors_snapshot(desk: Desk, run: pb.Run) -> str:
     )
 
 
-async def _stamp_since(desk: Desk, run: pb.Run) -> str:
-    """Give the present stamp if the cycle's inputs have changed since the Run took them, and otherwise nothing."""
-    stamp = NO_CHANGES if run.sample else await desk.stamp(run.cycle)
-    return "" if stamp in (run.stamp, NO_CHANGES) else stamp
+async def outdated(desk: Desk, runs: Sequence[pb.Run]) -> dict[str, pb.OutdatedRun]:
+    """Say, by tracker, what has been taken back or corrected of each Run's inputs. The Runs are of one cycle.
 
+    A live Run of an earlier day is compared even if nothing was stored since: a nominee's first day may have come.
+    """
+    if not runs or runs[0].sample or (stamp := await desk.stamp(runs[0].cycle)) == NO_CHANGES:
+        return {}
+    today = campaign_day(datetime.now(UTC)).isoformat()
 
-async def outdated(desk: Desk, run: pb.Run) -> pb.OutdatedRun | None:
-    """Say what of the Run's inputs has been taken back or corrected since, if anything."""
-
-    async def compare() -> pb.OutdatedRun | None:
+    async def compare(run: pb.Run) -> pb.OutdatedRun | None:
         if (present := await successors_snapshot(desk, run)) == run.snapshot:
             return None
         then, now = await desk.snapshots.get(run.snapshot), await desk.snapshots.get(present)
         return await asyncio.to_thread(input_changes.outdated_run, run, then, now)
 
-    if not (stamp := await _stamp_since(desk, run)):
-        return None
-    return await desk.comparisons.get((run.id, stamp, campaign_day(datetime.now(UTC))), compare)
+    aged = (run for run in runs if run.stamp != stamp or (run.kind == RUN_KIND_LIVE and run.as_of < today))
+    found = await asyncio.gather(
+        *(desk.comparisons.get((run.id, stamp, today), partial(compare, run)) for run in aged)
+    )
+    return {each.run.tracker: each for each in found if each}
 
 
 async def readers_outdated(desk: Desk, state: CycleRuns) -> dict[str, pb.OutdatedRun]:
-    """Give, by tracker, each of the readers' Runs that is outdated."""
-    standing = [series.standing for series in state.series.values() if series.standing]
-    found = await asyncio.gather(*(outdated(desk, run) for run in standing))
-    return {each.run.tracker: each for each in found if each}
+    return await outdated(desk, [series.standing for series in state.series.values() if series.standing])
 
 
 async def embargoed(desk: Desk, runs: list[pb.Run]) -> dict[str, str]:

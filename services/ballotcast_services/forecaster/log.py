@@ -23,6 +23,8 @@ def _acts(rows: Sequence[Any]) -> Iterator[pb.LogEntry]:
     for number, record in rows:
         act = Act.FromString(record)
         if act.HasField("outcome"):
+            if unnamed := [each for each in act.run_ids if each not in act.outcome.summary]:
+                act.outcome.summary += f"; Runs {' '.join(unnamed)}"
             yield log_entry(
                 f"act {number}", act.cycle, act.outcome, act.author, act.act_time.ToDatetime(UTC), act.reason
             )

@@ -76,7 +76,7 @@ async def approve_run(desk: Desk, request: pb.ReviewRunRequest, asked: Asked) ->
         runs = reviews.days_to_approve(await desk.current(request.recomputed_cycle))
     undecided = list(filter(is_undecided, runs))
     embargoed = await input_checks.embargoed(desk, undecided)
-    outdated = await input_checks.outdated(desk, undecided[0]) if undecided else None
+    outdated = (await input_checks.outdated(desk, undecided[:1])).get(runs[0].tracker)
     return await _decide_on_runs(
         desk,
         asked,

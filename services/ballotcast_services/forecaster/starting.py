@@ -77,7 +77,9 @@ async def start_asked_run(desk: Desk, request: StartRunRequest, asked: Asked) ->
             start_outcome(state, checked_tracker(request.tracker), request.as_of, trial=trial)
         )
         if asked.validate_only:
-            return Run(cycle=request.cycle, tracker=request.tracker, outcome=outcome)
+            request.trial = True  # the Snapshot then expires, and is taken only to refuse what the Run would
+            taken = await desk.snapshots.ingest.TakeSnapshot(request)
+            return Run(cycle=taken.cycle, as_of=taken.as_of, tracker=request.tracker, outcome=outcome)
         run = await start_run(desk, request, asked.author)
 
         async def started(*_: object) -> Run:

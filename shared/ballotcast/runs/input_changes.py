@@ -1,7 +1,7 @@
 """How the inputs of two Snapshots differ, as the desk's corrections leave them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -28,8 +28,8 @@ from ballotcast.wire.hashing import content_hash
 from ballotcast.wording import PARTY_NAMES
 
 _NOT_FIGURES = (
-    "embargo_until", "released", "url", "source_id", "sponsor", "sponsored", "partisan", "tracking",
-    "pollster", "rated_as", "dem_candidate", "rep_candidate",
+    "embargo_until", "released", "url", "source_id", "sponsor", "pollster", "rated_as",
+    "dem_candidate", "rep_candidate",
 )  # fmt: skip
 """A poll's columns that can change while it says the same."""
 _LISTED = 4
@@ -64,21 +64,30 @@ def figure_hashes(kind: Kind, rows: KindRows) -> "pd.Series[int]":
     )
 
 
+def rows_in_use(snapshot: Snapshot, kind: Kind, rows: KindRows) -> KindRows:
+    """Give some of the Snapshot's rows as amended, without those that the desk has left out.
+
+    The polls of a candidate who is struck out stay, since they were sound on their day.
+    """
+    if kind not in POLL_KINDS or rows.empty:
+        return rows
+    ids = set(rows["poll_id"].tolist())
+    corrections = [
+        each
+        for each in snapshot.corrections
+        if (each.poll_id in ids if isinstance(each, Amend | Retract) else not isinstance(each, Strike))
+    ]
+    tables = {**snapshot.tables, kind.name: rows.reset_index(drop=True)}
+    polls = corrected(poll_kind_named(kind.name), snapshot.cycle, snapshot.as_of, tables, corrections)
+    return polls.rows.iloc[polls.standing]
+
+
 def facts_of(snapshot: Snapshot, chosen: Tables | None = None) -> Facts:
-    """Give the facts of the whole Snapshot, or of some of its rows. What the desk has left out is no fact."""
+    """Give the facts of the whole Snapshot, or of some of its rows."""
     figures: defaultdict[Key, set[int]] = defaultdict(set)
-    for name, rows in (snapshot.tables if chosen is None else chosen).items():
+    for name, stored in (snapshot.tables if chosen is None else chosen).items():
         kind = KINDS[name]
-        if kind in POLL_KINDS and len(rows):
-            ids = set(rows["poll_id"].tolist())
-            corrections = [
-                each
-                for each in snapshot.corrections
-                if not isinstance(each, Amend | Retract) or each.poll_id in ids
-            ]
-            tables = {**snapshot.tables, name: rows.reset_index(drop=True)}
-            polls = corrected(poll_kind_named(name), snapshot.cycle, snapshot.as_of, tables, corrections)
-            rows = polls.rows.iloc[polls.standing]
+        rows = rows_in_use(snapshot, kind, stored)
         for key, value in zip(_keys(kind, rows), figure_hashes(kind, rows).tolist(), strict=True):
             figures[key].add(value)
     amended = frozenset((each.kind, each.poll_id) for each in snapshot.corrections if isinstance(each, Amend))
@@ -134,6 +143,7 @@ def outdated_run(run: Run, then: Snapshot, now: Snapshot) -> OutdatedRun | None:
     changes = [
         *(f"It says that {clause}, which no longer holds." for clause in sorted(was - stands)),
         *(f"It does not know that {clause}." for clause in sorted(stands - was)),
+        *(f"It has {rule}, which no longer holds." for rule in sorted(_ratings(then) - _ratings(now))),
     ]
     listed = sorted(gone, key=str)[:_LISTED]
     for key, name in names_of_rows(then, set(listed)).items():
@@ -146,15 +156,20 @@ def outdated_run(run: Run, then: Snapshot, now: Snapshot) -> OutdatedRun | None:
     return OutdatedRun(run=run, changes=changes, rows=bool(gone), etag=etag) if changes else None
 
 
-def _rules(snapshot: Snapshot) -> Iterator[str]:
-    yield from (f"the fact that {clause}" for clause in _candidates(snapshot))
+def _ratings(snapshot: Snapshot) -> set[str]:
+    """Name the desk's grades and aliases. Of two for one name, the later holds."""
+    named = {}
     for each in snapshot.corrections:
         if isinstance(each, Grade):
-            yield f"{each.pollster}'s grade of {each.score:g}" + (
-                f" and bias of {each.bias:+g}" if each.bias else ""
-            )
+            bias = f" and bias of {each.bias:+g}" if each.bias else ""
+            named["grade", each.pollster] = f"{each.pollster}'s grade of {each.score:g}{bias}"
         elif isinstance(each, Alias):
-            yield f"the alias of {each.spelling} as {each.name}"
+            named["alias", each.spelling] = f"the alias of {each.spelling} as {each.name}"
+    return set(named.values())
+
+
+def _rules(snapshot: Snapshot) -> set[str]:
+    return _ratings(snapshot) | {f"the fact that {clause}" for clause in _candidates(snapshot)}
 
 
 def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> str:
@@ -170,7 +185,7 @@ def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> str:
     ]
     listed = keys[:_LISTED]
     added, lost = ({key for key in listed if bool(held.of(key)) == wanted} for wanted in (True, False))
-    were, came, are = (set(_rules(each)) for each in (readers, doubted, latest))
+    were, came, are = map(_rules, (readers, doubted, latest))
     things = [
         *names_of_rows(doubted, added).values(),
         *(f"the loss of {name}" for name in names_of_rows(readers, lost).values()),
@@ -183,12 +198,19 @@ def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> str:
 
 
 def embargoed_rows(holdings: Holdings, now: datetime) -> Tables:
-    """Give every revision whose figures are under embargo, and are not also public."""
+    """Give every revision whose figures are under embargo, and are not also public.
+
+    Of a poll with nothing public, that is every revision that there has been, even one that was replaced or undone.
+    """
     secret = {}
     for name, kind in KINDS.items():
         rows = with_copies_covered(kind, holdings.revisions(kind), holdings.corrections)
         if len(rows := rows[rows["embargo_until"] > table_time(now)]):
             own, public = kind.conform(holdings.amended(kind, rows)), kind.conform(holdings.tables(now)[name])
+            if kind in POLL_KINDS:
+                every = holdings.ledger.revisions[name]
+                hidden = every["poll_id"].isin(own["poll_id"]) & ~every["poll_id"].isin(public["poll_id"])
+                own = kind.conform(pd.concat([own, kind.conform(every[hidden])], ignore_index=True))
             secret[name] = own[~figure_hashes(kind, own).isin(figure_hashes(kind, public))]
     return secret
 

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ballotcast.errors import InputError, NotFoundError
-from ballotcast.inputs.kinds import POLL_KINDS, Tables
+from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Tables
 from ballotcast.inputs.pollster_names import taken_by
-from ballotcast.runs.input_changes import Facts, Key, facts_of, names_of_rows, rows_among
+from ballotcast.runs.input_changes import Facts, Key, facts_of, names_of_rows, rows_among, rows_in_use
 from ballotcast.snapshot import Snapshot
+from ballotcast.sources.plain import plain_cells
 from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
+from ballotcast.wire.descriptions import describe_cells
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Dependents:
     """The Runs that have the input only as the desk has corrected it."""
     corrected: bool = False
     """True if the store has the input only with corrected figures."""
+    figures: str = ""
+    """The poll's figures in the Runs that are spared, if one poll is the input."""
     stored: bool = True
     """True if a new Run might have the mistake too."""
 
@@ -32,6 +36,8 @@ class Found:
 
     facts: Facts
     title: str = ""
+    figures: str = ""
+    """With `title`, only if that is one poll."""
 
 
 def require_one_input(request: WithdrawInputRequest) -> None:
@@ -44,6 +50,8 @@ def require_one_input(request: WithdrawInputRequest) -> None:
     )
     if sum(map(bool, names)) != 1:
         raise InputError("name one input: a poll, a pollster, an import, or the first Run that had it")
+    if request.keep_present and request.all_figures:
+        raise InputError("the stored figures cannot be both right and wrong: choose one")
 
 
 def runs_since(runs: Sequence[Run], request: WithdrawInputRequest) -> Dependents:
@@ -74,12 +82,16 @@ class NamedInput:
         return f"poll {request.poll_id}" if request.poll_id else f"the polls of {request.pollster}"
 
     def found_in(self, snapshot: Snapshot) -> Found:
-        facts = facts_of(snapshot, self._rows_in(snapshot))
+        tables = self._rows_in(snapshot)
+        facts = facts_of(snapshot, tables)
         if self.request.outdated_run_id:
             wrong = {key: both for key, gone in self.wrong.items() if (both := facts.of(key) & gone)}
             return Found(Facts(wrong, frozenset()))
-        named = list(facts.figures)[:1] if self.request.poll_id else []
-        return Found(facts, "".join(names_of_rows(snapshot, named).values()))
+        if len(facts.figures) != 1:
+            return Found(facts)
+        [key], kind = facts.figures, KINDS[next(iter(facts.figures))[0]]
+        versions = plain_cells(kind, rows_in_use(snapshot, kind, tables[kind.name]))
+        return Found(facts, names_of_rows(snapshot, [key])[key], "; ".join(map(describe_cells, versions)))
 
     def _rows_in(self, snapshot: Snapshot) -> Tables:
         request = self.request
@@ -112,7 +124,7 @@ class NamedInput:
         right = {
             key: figures
             for key, figures in stored.items()
-            if self.request.keep_present or key in amended or _restored(key, figures, history)
+            if self._is_right(key, figures, history, key in amended)
         }
         wrong = {
             run.id
@@ -125,15 +137,19 @@ class NamedInput:
             f"{title} ({self})" if title else str(self),
             tuple(run for run in having if run.id in wrong),
             tuple(run for run in having if run.id not in wrong),
+            figures="".join(each.figures for each in present),
             corrected=bool(stored) and right == stored,
             stored=right != stored,
         )
 
+    def _is_right(self, key: Key, stored: frozenset[int], history: Sequence[Facts], amended: bool) -> bool:
+        """Say whether a row's stored figures are the desk's correction of others that a Run had.
 
-def _restored(key: Key, stored: frozenset[int], history: Sequence[Facts]) -> bool:
-    """Say whether the stored figures are the first that any Run had, and have come back after others replaced them.
-
-    A source's latest figures may be the mistake or its correction, so those are never assumed to be right.
-    """
-    seen = [figures for facts in history if (figures := facts.of(key))]
-    return bool(seen) and seen[0] == stored and any(figures != stored for figures in seen)
+        They are if it has amended them, or brought back the first. A source's latest figures may be the mistake or its
+        correction, so those are never assumed to be right, and neither is any poll of a pollster who is withdrawn.
+        """
+        request = self.request
+        if request.keep_present or request.all_figures or request.pollster:
+            return request.keep_present
+        seen = [figures for facts in history if (figures := facts.of(key))]
+        return any(figures != stored for figures in seen) and (amended or seen[0] == stored)

@@ -165,7 +165,7 @@ class _NoteLife:
 class _NoteLifeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoteLife.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     NOTE_LIFE_UNSPECIFIED: _NoteLife.ValueType  # 0
-    """In a request: a new text is the standing note, and taking down means the newest note."""
+    """In a request: a new text is the standing note, and taking down means the only note."""
     NOTE_LIFE_STANDING: _NoteLife.ValueType  # 1
     """Until an editor takes it down."""
     NOTE_LIFE_PAUSE: _NoteLife.ValueType  # 2
@@ -177,7 +177,7 @@ class NoteLife(_NoteLife, metaclass=_NoteLifeEnumTypeWrapper):
     """How long a note to readers stands. Each kind is put up, changed and taken down by itself."""
 
 NOTE_LIFE_UNSPECIFIED: NoteLife.ValueType  # 0
-"""In a request: a new text is the standing note, and taking down means the newest note."""
+"""In a request: a new text is the standing note, and taking down means the only note."""
 NOTE_LIFE_STANDING: NoteLife.ValueType  # 1
 """Until an editor takes it down."""
 NOTE_LIFE_PAUSE: NoteLife.ValueType  # 2
@@ -617,6 +617,7 @@ class WithdrawInputRequest(_message.Message):
     OUTDATED_RUN_ID_FIELD_NUMBER: _builtins.int
     KEEP_PRESENT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    ALL_FIGURES_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     poll_id: _builtins.str
     pollster: _builtins.str
@@ -637,10 +638,12 @@ class WithdrawInputRequest(_message.Message):
     """Whichever of this Run's rows have since been taken back or corrected."""
     keep_present: _builtins.bool
     """The stored figures are right now, so the Runs that have them stay. That is assumed of a poll that the desk has
-    amended, or whose earlier figures it has brought back.
+    amended since a Run had it, or whose earlier figures it has brought back, unless its pollster is what is named.
     """
     reason: _builtins.str
     """Why, for the log."""
+    all_figures: _builtins.bool
+    """The poll is wrong in every form, even as amended, so no Run that has it stays."""
     def __init__(
         self,
         *,
@@ -657,10 +660,11 @@ class WithdrawInputRequest(_message.Message):
         outdated_run_id: _builtins.str = ...,
         keep_present: _builtins.bool = ...,
         reason: _builtins.str = ...,
+        all_figures: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cycle", b"cycle", "import_id", b"import_id", "keep_present", b"keep_present", "note", b"note", "outcome_etag", b"outcome_etag", "outdated_run_id", b"outdated_run_id", "poll_id", b"poll_id", "pollster", b"pollster", "reason", b"reason", "request_id", b"request_id", "since_run_id", b"since_run_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_figures", b"all_figures", "check", b"check", "cycle", b"cycle", "import_id", b"import_id", "keep_present", b"keep_present", "note", b"note", "outcome_etag", b"outcome_etag", "outdated_run_id", b"outdated_run_id", "poll_id", b"poll_id", "pollster", b"pollster", "reason", b"reason", "request_id", b"request_id", "since_run_id", b"since_run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

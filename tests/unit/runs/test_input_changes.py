@@ -1,19 +1,22 @@
 """What has changed between Snapshots, and which Runs rest on it. Every poll is made up."""
 
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
 import pytest
 
 from ballotcast.election.cycles import Ticket, built_in_cycle
-from ballotcast.inputs.corrections import Amend, Exclude, Grade, Retract, Strike
-from ballotcast.runs.input_changes import embargoed_row_of, outdated_run, unsettled
+from ballotcast.inputs.corrections import Amend, Embargo, Exclude, Grade, Retract, Strike
+from ballotcast.inputs.holdings import Holdings
+from ballotcast.inputs.ledger import Imported, Ledger
+from ballotcast.runs.input_changes import embargoed_row_of, embargoed_rows, outdated_run, unsettled
 from ballotcast.runs.input_dependents import NamedInput
 from ballotcast.snapshot import take_snapshot
 from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
 from tests.made_up import poll_rows
 
 CYCLE, DAY = built_in_cycle(2028), date(2028, 7, 1)
+NOW = datetime(2028, 7, 1, 16, tzinfo=UTC)
 
 
 def poll(letter, dem=48.0):
@@ -40,6 +43,7 @@ def snapshot(*polls, corrections=(), cycle=CYCLE):
         (snapshot(*"AB", corrections=[Retract(id_of("B"))]), "no longer counts"),
         (snapshot(*"AB", corrections=[Exclude("Pollster B")]), "no longer counts"),
         (snapshot(*"AB", corrections=[Amend(id_of("B"), dem=40)]), "figures that have since changed"),
+        (snapshot(*"AB", corrections=[Amend(id_of("B"), partisan="dem")]), "since changed"),
         (snapshot("A", poll("B", 40.0)), "figures that have since changed"),
         (snapshot(*"AB", corrections=[Strike("Candidate A")]), "Candidate A is struck out"),
         (
@@ -84,13 +88,43 @@ def going(history, imported=None, **request):
     return "".join(run.id for run in named.dependents(runs, found, [found[runs[-1].id]]).runs)
 
 
-@pytest.mark.parametrize(
-    "named", [{"poll_id": id_of("B")}, {"pollster": "pollster b"}, {"import_id": 1, "imported": poll("B")}]
-)
+@pytest.mark.parametrize("named", [{"poll_id": id_of("B")}, {"import_id": 1, "imported": poll("B")}])
 def test_the_runs_that_have_a_poll_as_amended_stay_however_it_is_named(named):
     wrong, worse, right = ([Amend(id_of("B"), dem=dem)] * bool(dem) for dem in (0, 4, 40))
     history = [snapshot("A"), *(snapshot(*"AB", corrections=each) for each in (wrong, worse, right))]
     assert (going(history, **named), going(history[:2], **named)) == ("12", "1")
+    assert (going(history, all_figures=True, **named), going(history, pollster="pollster b")) == (
+        "123",
+        "123",
+    )
+
+
+def test_a_poll_that_every_run_had_as_amended_takes_them_all():
+    assert (
+        going([snapshot(*"AB", corrections=[Amend(id_of("B"), sample_size=900)])] * 2, poll_id=id_of("B"))
+        == "01"
+    )
+
+
+def test_an_undone_grade_outdates_a_run_and_a_strike_takes_no_row_back():
+    assert (
+        "grade of 5"
+        in outdated_run(Run(), snapshot("A", corrections=[Grade("Pollster A", 5)]), snapshot("A")).changes[0]
+    )
+    named = poll("A").assign(dem_candidate="Candidate A")
+    assert not outdated_run(
+        Run(), snapshot(named), snapshot(named, corrections=[Strike("Candidate A", DAY)])
+    ).rows
+
+
+def test_an_embargo_covers_the_figures_that_a_poll_had_before_its_source_revised_it():
+    stored = [
+        Imported(n, {"polls": poll("B", dem)}, NOW - timedelta(hours=3 - n))
+        for n, dem in ((1, 48.0), (2, 47.0))
+    ]
+    embargo = Embargo("polls", id_of("B"), NOW + timedelta(days=1), NOW)
+    holdings = Holdings(CYCLE, Ledger.of({}).with_imports(stored), row_corrections=(embargo,))
+    assert "Pollster B" in embargoed_row_of(snapshot(*"AB"), embargoed_rows(holdings, NOW))
 
 
 def test_a_sources_latest_figures_are_not_taken_for_the_right_ones_unless_the_editor_says_so():

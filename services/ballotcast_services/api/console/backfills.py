@@ -35,6 +35,9 @@ class Backfills:
     async def start(self, api: Api, request: BackfillRequest) -> BackfillProgress:
         """Start a backfill, and give its first step. A cycle has one at a time."""
         async with self._database.transaction(lock="backfills") as connection:
+            await connection.execute(
+                "DELETE FROM api.backfills WHERE request_id = $1 AND failure <> ''", request.request_id
+            )
             if await connection.fetchval(
                 "SELECT true FROM api.backfills WHERE request_id = $1", request.request_id
             ):

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from google.protobuf.message import Message
-from wtforms import BooleanField
 
 from ballotcast.runs.acts.reviews import held_days
 from ballotcast.v1 import run_service_pb2 as pb
@@ -110,14 +109,19 @@ class WithdrawInput(Act):
     title, button = "Withdraw the Runs that rest on a wrong input", "Withdraw them"
     template, leads_back_to = "decision", "runs"
     note = _withdrawals_note()
-    keep_present = BooleanField(
-        "I have entered the poll again with the right figures, so keep the Runs that have those"
+    figures = fields.choice(
+        "Which figures are wrong",
+        [
+            ("", "Those that I have amended or undone, or else all"),
+            ("earlier", "All but those that are stored now"),
+            ("all", "Every form of it, even as amended"),
+        ],
     )
     reason = fields.reason(required=False)
 
     async def load(self) -> None:
-        if not self.visit.query("poll"):
-            del self["keep_present"]
+        if not (self.visit.query("poll") or self.visit.query("import")):
+            del self["figures"]
 
     def request(self) -> Message:
         query = self.visit.query
@@ -128,7 +132,8 @@ class WithdrawInput(Act):
             import_id=self.visit.number("import"),
             since_run_id=query("since"),
             outdated_run_id=query("outdated"),
-            keep_present=bool(self.data.get("keep_present")),
+            keep_present=self.data.get("figures") == "earlier",
+            all_figures=self.data.get("figures") == "all",
             note=self.note.data,
             reason=self.reason.data,
         )

@@ -82,6 +82,9 @@ def withdraw(
         bool,
         Option("--keep-present", help="The stored figures are right now, so keep the Runs that have them."),
     ] = False,
+    all_figures: Annotated[
+        bool, Option("--all-figures", help="Even the Runs that have the poll as amended.")
+    ] = False,
     cycle: AnyCycle = 0,
     reason: Why = "",
     check: Check = False,
@@ -105,7 +108,11 @@ def withdraw(
         request.cycle = cycle or client.runs.GetStatus(pb.GetStatusRequest()).cycle
         request.MergeFrom(
             pb.WithdrawInputRequest(
-                note=note or "", reason=reason, keep_present=keep_present, validate_only=check
+                note=note or "",
+                reason=reason,
+                keep_present=keep_present,
+                all_figures=all_figures,
+                validate_only=check,
             )
         )
         answer = client.runs.WithdrawInput(request)

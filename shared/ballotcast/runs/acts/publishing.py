@@ -136,6 +136,11 @@ def _resume(state: CycleRuns, act: pb.Act, outdated: Mapping[str, pb.OutdatedRun
 
 def _note(state: CycleRuns, act: pb.Act) -> Outcome:
     if not act.life:
+        if len(state.notes) > 1:
+            names = " or the ".join(dict.fromkeys(_NOTE_NAMES[each.life] for each in state.notes))
+            raise InputError(
+                f"readers have several notes, so say which to take down: the {names}", hint="give --life"
+            )
         newest = next(iter(state.notes), pb.DeskNote(life=pb.NOTE_LIFE_STANDING))
         act.life, act.tracker = newest.life, newest.tracker
     name, of_pause = _NOTE_NAMES[act.life], act.life == pb.NOTE_LIFE_PAUSE

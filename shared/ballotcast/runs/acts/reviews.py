@@ -131,6 +131,9 @@ def approve(
             yield effect(
                 "The last pause's notice [will come down|is down] from the {name}.", name=SERIES[tracker]
             )
+        for gone in state.notes:
+            if gone.life == pb.NOTE_LIFE_APPROVAL and gone not in after.notes:
+                yield effect("The last approval's note [will come down|is down]: “{text}”", text=gone.text)
         if note:
             yield effect(
                 "Readers [will see|see] your note above the {name} for a week, unless an editor takes it down.",
@@ -216,7 +219,12 @@ def withdraw_input(
         yield effect("This concerns {name}.", name=found.title)
         yield from _taking_back(state, gone)
         for spared in _by_tracker(list(filter(decisions.may_go_out, found.spared))).values():
-            yield effect("The desk [will keep|keeps] {runs}, with the corrected figures.", runs=_some(spared))
+            yield effect(
+                "The desk [will keep|keeps] {runs}, with the figures that are stored now{figures}."
+                " If those are wrong too, withdraw every form of it.",
+                runs=_some(spared),
+                figures=found.figures and f" ({found.figures})",
+            )
         if found.stored:
             yield effect("The input [will stay|stays] stored, so correct it next if it is still wrong.")
 

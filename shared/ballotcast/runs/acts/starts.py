@@ -22,6 +22,15 @@ def _fate(state: CycleRuns, tracker: str, seen: str) -> Iterator[Effect]:
         )
 
 
+def _vetting(state: CycleRuns, tracker: str, day: str) -> Iterator[Effect]:
+    standing = state.series[tracker].standing
+    if standing and day and day < standing.as_of:
+        yield effect(
+            "If no Run has tested the stored inputs, one of readers' latest day will do so first,"
+            " and may become their latest."
+        )
+
+
 def start_outcome(state: CycleRuns, tracker: str, as_of: str, *, trial: bool) -> Outcome:
     name = SERIES[tracker] + (as_of and f" of {as_of}")
     if trial:
@@ -30,7 +39,9 @@ def start_outcome(state: CycleRuns, tracker: str, as_of: str, *, trial: bool) ->
         )
         return Outcome("trial", name, effects)
     started = effect("A Run of the {name} [will start|has started], from the stored inputs.", name=name)
-    return Outcome("start run", name, (started, *_fate(state, tracker, "it")))
+    return Outcome(
+        "start run", name, (started, *_fate(state, tracker, "it"), *_vetting(state, tracker, as_of))
+    )
 
 
 def backfill_outcome(state: CycleRuns, days: Sequence[date]) -> Outcome:
@@ -41,5 +52,11 @@ def backfill_outcome(state: CycleRuns, days: Sequence[date]) -> Outcome:
         span=span,
     )
     return Outcome(
-        "recompute", span, (started, *_fate(state, "", "each day in the history, marked as recomputed"))
+        "recompute",
+        span,
+        (
+            started,
+            *_fate(state, "", "each day in the history, marked as recomputed"),
+            *_vetting(state, "", str(min(days))),
+        ),
     )

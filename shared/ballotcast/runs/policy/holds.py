@@ -101,11 +101,16 @@ def day_to_vet(series: Series, run: pb.Run, approve_every_run: bool) -> str:
 
 
 def awaits_vetting(series: Series, run: pb.Run) -> bool:
-    """Say whether an unfinished Run, started before this one, is about to test this earlier Run's inputs."""
-    return not (leads(series, run) or _let_out(series, run)) and any(
-        each.state in _UNFINISHED and same_basis(run, each) and leads(series, each)
-        for each in series.runs[: series.place(run)]
-    )
+    """Say whether an unfinished Run, started before this one, must be judged first.
+
+    It may be about to test an earlier day's inputs, or to be held for something that this later Run still has.
+    """
+    earlier = [
+        each for each in series.runs[: series.place(run)] if each.state in _UNFINISHED and leads(series, each)
+    ]
+    if leads(series, run):
+        return bool(series.standing) and any(each.stamp != run.stamp for each in earlier)
+    return not _let_out(series, run) and any(same_basis(run, each) for each in earlier)
 
 
 def _gates(series: Series, run: pb.Run, approve_every_run: bool) -> Iterator[Hold]:

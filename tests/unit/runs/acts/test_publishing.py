@@ -2,7 +2,7 @@
 
 import pytest
 
-from ballotcast.errors import StateError
+from ballotcast.errors import InputError, StateError
 from ballotcast.runs.acts import reviews
 from ballotcast.runs.acts.starts import start_outcome
 from ballotcast.runs.policy.cycle_runs import CycleRuns
@@ -63,6 +63,8 @@ def test_a_pauses_note_is_edited_and_comes_down_without_harming_the_standing_one
 
 def test_a_note_put_up_during_a_pause_is_said_to_stay(desk):
     desk.act(pb.ACTION_PAUSE, note="One"), desk.act(pb.ACTION_NOTE, note="Two")
+    with pytest.raises(InputError, match="say which"):
+        desk.act(pb.ACTION_NOTE)
     assert "The standing note stays: “Two”" in told(desk, "publishing", pb.ACTION_RESUME)
     assert desk.notes() == ["Two"]
 

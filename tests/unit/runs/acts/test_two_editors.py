@@ -11,7 +11,7 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
-from ballotcast.errors import BallotcastError, StateError
+from ballotcast.errors import BallotcastError, InputError, StateError
 from ballotcast.v1 import run_service_pb2 as pb
 from tests.made_up_desk import CYCLE, MadeUpDesk
 from tests.unit.runs.policy.test_invariant import PICKS, SEEDED, recent
@@ -83,7 +83,7 @@ class TwoEditors(RuleBasedStateMachine):
         try:
             decision = desk.decide(*act, editor, reason="Why", **fields)
             told = desk.carry_out(decision, seen.etag * self.sends_etag)
-        except StateError:
+        except (InputError, StateError):
             assert desk.state == before != state_seen or desk.outdated, "refused though nothing had moved"
             return
         assert (desk.log[-1].author, "Why" in desk.log[-1].reason) == (editor, True)

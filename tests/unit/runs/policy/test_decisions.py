@@ -121,6 +121,16 @@ def test_a_hold_lasts_until_every_poll_behind_it_is_settled(desk, discarded):
     assert (is_public(desk.run()), desk.held()) == (True, [])
 
 
+def test_a_run_is_judged_only_after_an_earlier_one_that_may_be_held(desk):
+    first, *_ = (desk.add(10, -3) for _ in range(4))
+    earlier = desk.start()
+    desk.change(first, retracted=True)
+    later = desk.start()
+    assert [awaits_vetting(desk.series, run) for run in (earlier, later)] == [False, True]
+    desk.finish(earlier)
+    assert (awaits_vetting(desk.series, later), is_public(desk.finish(later))) == (False, False)
+
+
 def test_an_approval_settles_what_is_left_of_a_hold(desk):
     first, *_ = (desk.add(10, -3) for _ in range(4))
     desk.run(), desk.change(first, retracted=True)
