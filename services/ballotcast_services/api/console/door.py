@@ -27,6 +27,7 @@ from ballotcast_services.api.access import Caller
 from ballotcast_services.api.console.backfills import Backfills
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.forms import blame
+from ballotcast_services.api.console.night_queue import Queues
 from ballotcast_services.api.console.sessions import OneTimeLink, Sessions
 from ballotcast_services.api.console.visits import ROOT, Look, Screen, Visit, redirect
 from ballotcast_services.api.console.wording import sentence
@@ -196,5 +197,11 @@ class Door:
         values = {"title": "That did not work", "message": sentence(error), "kept": _kept(posted)}
         shown = visit if visit and visit.cycle else None
         return await self.look.page(
-            "problem", status, visit=shown, url=shown and shown.url, done="", **values
+            "problem",
+            status,
+            visit=shown,
+            url=shown and shown.url,
+            done="",
+            queues=Queues(unknown=True),
+            **values,
         )
