@@ -153,6 +153,14 @@ groups:
           summary: A Run has waited an hour for an editor
           runbook: docs/alerts.md#runheld
 
+      - alert: RowsWaiting
+        expr: max by (cycle) (ballotcast_waiting_rows) > 0
+        for: 2h
+        labels: {severity: desk}
+        annotations:
+          summary: "Polls for {{ $labels.cycle }} have waited two hours for an editor"
+          runbook: docs/alerts.md#rowswaiting
+
       - alert: FeedBroken
         expr: max by (feed) (ballotcast_feed_failures) > 0
         for: 30m

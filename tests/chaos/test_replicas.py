@@ -10,7 +10,7 @@ import pytest
 from ballotcast.election.calendar import campaign_day
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.v1.input_service_pb2 import CycleDefinition
-from ballotcast.v1.run_service_pb2 import ListRunsRequest
+from ballotcast.v1.run_service_pb2 import ACTION_ON, ActRequest, ListRunsRequest
 from tests.chaos.moments import ESTIMATORS, replicas_of, while_estimating, while_simulating
 from tests.chaos.newsroom import CYCLE, assert_clean_end, open_newsroom, retried, until
 from tests.web_server import web_server
@@ -132,6 +132,7 @@ def test_the_daily_run_and_each_change_of_inputs_start_one_run(newsroom, cluster
     retried(
         lambda: newsroom.admin.inputs.DefineCycle(CycleDefinition(toml=msgspec.toml.encode(cycle).decode()))
     )
+    retried(lambda: newsroom.admin.runs.ChangePublishing(ActRequest(cycle=year, action=ACTION_ON)))
     newsroom.add_poll()
     at_noon = f"Etc/GMT{now.hour - 12:+d}"  # so that no new day begins during the test
     restart_forecasters()

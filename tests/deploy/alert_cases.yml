@@ -269,6 +269,22 @@ tests:
               summary: The desk's webhook takes no events
               runbook: docs/alerts.md#webhookfailing
 
+  - name: suspect rows wait in one cycle, and are settled in another
+    interval: 1m
+    input_series:
+      - {series: 'ballotcast_waiting_rows{cycle="2024"}', values: 1x60 0x70}
+      - {series: 'ballotcast_waiting_rows{cycle="2028", instance="a"}', values: 2x130}
+      - {series: 'ballotcast_waiting_rows{cycle="2028", instance="b"}', values: 2x130}
+    alert_rule_test:
+      - {alertname: RowsWaiting, eval_time: 119m}
+      - alertname: RowsWaiting
+        eval_time: 121m
+        exp_alerts:
+          - exp_labels: {severity: desk, cycle: "2028"}
+            exp_annotations:
+              summary: Polls for 2028 have waited two hours for an editor
+              runbook: docs/alerts.md#rowswaiting
+
   - name: a held Run waits
     interval: 1m
     input_series:

@@ -123,13 +123,14 @@ def query(stack, workloads):
 def after_traffic(stack, workloads, newsroom, query):
     """Under Prometheus's eye: a Run, a night's count, a refused call, and a feed's import of a good row and a bad one.
 
-    The import starts another Run, which fails, since with no archive the cycle has no earlier results.
-    A tracker needs none, so one is published.
+    The forecast is on, so the import starts another Run, which fails, since with no archive the cycle has no
+    earlier results. A tracker needs none, so one is published.
     """
     cli = workloads["cli"].container
     counting = ["night", "count", "PA", "--dem=1500000", "--rep=1400000", "--percent-in=50"]
+    turning_on = ["publishing", "on", "forecast", "--cycle=2016"]
     feeding = ["feeds", "add", "made-up", newsroom, "--cycle=2016"]
-    for arguments in (["forecast"], ["night", "freeze"], counting, feeding):
+    for arguments in (["forecast"], ["night", "freeze"], counting, turning_on, feeding):
         stack.complete(replace(cli, command=[cli.command[0], *arguments]))
     assert fetch(f"http://{stack.addresses('api')[0]}:8400/runs/none/").status_code == 404
     eventually(lambda: query('ballotcast_input_rows_total{kind="polls", outcome="rejected"}') == [1])
@@ -137,6 +138,8 @@ def after_traffic(stack, workloads, newsroom, query):
     eventually(lambda: query("ballotcast_night_count_timestamp_seconds"))
     eventually(lambda: query('ALERTS{alertname="RunFailed"}'))
     stack.complete(replace(cli, command=[cli.command[0], "tracker", "general", "--cycle=2016"]))
+    eventually(lambda: query('ballotcast_scheduled{product="general"}') == [1])
+    eventually(lambda: query("ballotcast_waiting_rows"))
     time.sleep(3)  # a rate needs two samples
 
 
