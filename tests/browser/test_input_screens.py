@@ -23,7 +23,7 @@ def system(tmp_path_factory):
 def signed_in(system, visit):
     def sign_in(name="Editor A"):
         editor = Editor(visit(f"{system.page}desk/", width=375, expected="status of 40[09]"), system)
-        editor.page.set_default_timeout(120_000)
+        editor.page.set_default_timeout(60_000)
         editor.fill({"Your key": system.shared["admin_key"], "Your name": name})
         editor.press("Sign in")
         return editor
@@ -49,19 +49,19 @@ def test_the_first_nominee_is_asked_about_plain_polls_and_a_ticket_can_be_taken_
     add(system, "Pollster Plain")
     editor = signed_in()
     editor.go("setup/nominee")
-    editor.fill({"Nominee *": "Candidate A"})
+    editor.fill({"Nominee": "Candidate A"})
     editor.press("Continue")
     editor.sees("1 generic poll will stop counting: Pollster Plain", ".confirmation")
     editor.press("Continue")
     editor.sees("Choose yes or no", ".error")
     editor.audit()
-    editor.fill({"Were the plain polls": "yes"})
+    editor.fill({"Whether the plain polls": "yes"})
     editor.press("Continue")
     editor.sees("1 general-election poll will count in all", ".confirmation")
     assert "1 plain poll is taken to be about this nominee" in editor.do({}, "Name the nominee")
 
     editor.go("setup/nominee")
-    told = editor.do({"Nominee *": "Candidate B", "Nominee since": ago(30)}, "Continue", "Name the nominee")
+    told = editor.do({"Nominee": "Candidate B", "Nominee since": ago(30)}, "Continue", "Name the nominee")
     assert "nominee is still Candidate A" in told
     editor.audit()
     editor.follow("Take back: Candidate A")

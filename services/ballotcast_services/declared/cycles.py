@@ -32,7 +32,7 @@ NOMINEE = SimpleAct(
         Field("running_mate_home", "Running mate's home state", choices=_HOMES, metavar="STATE"),
         Field(
             "plain_polls",
-            "Were the plain polls already stored about this nominee?",
+            "Whether the plain polls already stored were about this nominee",
             "A plain poll gave a Democrat's and a Republican's share, but no names.",
             choices=(("", "Choose"), ("yes", "Yes, count them"), ("no", "No, they were generic")),
         ),

@@ -58,7 +58,7 @@ def undo_import(
     cautions = [*_rows_staying(made, after.holdings), *_feed_returning(made)]
     effects = (
         effect("Import {id} [will be|is] undone: {what}.", id=report.id, what=what),
-        *_rows_going(before, after.holdings),
+        *_rows_going(before, after.holdings, now),
         *cautions,
         *counting_effects(before, after.holdings, now),
         RUNS_STAY,
@@ -70,10 +70,14 @@ def undo_import(
     return Change(after, Outcome("undo", summary, effects)), report
 
 
-def _rows_going(before: Holdings, after: Holdings) -> Iterator[Effect]:
+def _rows_going(before: Holdings, after: Holdings, now: datetime) -> Iterator[Effect]:
+    """A row can be in force twice: as the desk has it, and as readers do while that revision is held back."""
     gone = restored = 0
     for kind in KINDS.values():
-        old, new = (set(each.in_force(kind)["serial"].tolist()) for each in (before, after))
+        old, new = (
+            {serial for cutoff in (None, now) for serial in each.in_force(kind, cutoff)["serial"].tolist()}
+            for each in (before, after)
+        )
         gone, restored = gone + len(old - new), restored + len(new - old)
     yield effect("This [will take|took] out {rows}.", rows=several(gone, "row") if gone else "no row")
     if restored:

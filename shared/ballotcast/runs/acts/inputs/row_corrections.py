@@ -7,6 +7,7 @@ import pandas as pd
 
 from ballotcast.election.calendar import default_as_of
 from ballotcast.inputs.amendments import amended_rows, apply_amendments
+from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.corrections import Amend, AmendPart
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS, POLLS, Kind, kind_named, poll_kind_named, table_time
@@ -101,6 +102,9 @@ def _amended_cells(correction: pb.Correction, holdings: Holdings, now: datetime)
     polls = polls[polls["poll_id"] == amend.poll_id]
     amendments = (each for each in corrections if isinstance(each, Amend) and each.kind == kind.name)
     version = apply_amendments(kind, polls, amendments).iloc[amended_rows(kind, polls, amend)[1]]
+    if kind is POLLS:
+        day = default_as_of(holdings.cycle, now)
+        version = apply_attributions(version, attributions_in_force(corrections, holdings.cycle, day))
     return next(iter(cells_of(kind, version)), {})
 
 
@@ -148,7 +152,15 @@ def _amend(case: _Case) -> Outcome:
         effects.append(
             effect("It [will still wait|still waits] for an editor to accept it or correct its shares.")
         )
+    elif not counting and not case.terms.HasField("revision"):
+        effects += _not_counting(case)
     return Outcome("amend", case.summary(said or case.figures), (*effects, *counting))
+
+
+def _not_counting(case: _Case) -> list[Effect]:
+    """Say why a row that did not count before still does not, if that is so."""
+    why = case.row.left_out and row_details(case.after, case.kind.name, case.target, case.now).row.left_out
+    return [effect("It [will still not count|still does not count] today: {why}.", why=why)] if why else []
 
 
 def _waiting(case: _Case, holdings: Holdings) -> pd.DataFrame:
@@ -227,9 +239,7 @@ def _accept(case: _Case) -> Outcome:
         effect(template, name=case.name, figures=each, why=why)
         for each, why in zip(figures, waiting["waiting"], strict=True)
     ]
-    counting = case.counting()
-    if not counting and (why := row_details(case.after, case.kind.name, case.target, case.now).row.left_out):
-        counting = [effect("It [will still not count|still does not count] today: {why}.", why=why)]
+    counting = case.counting() or _not_counting(case)
     return Outcome("accept", case.summary(" and ".join(figures)), (*effects, *counting))
 
 

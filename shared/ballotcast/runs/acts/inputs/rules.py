@@ -11,6 +11,7 @@ from ballotcast.runs.acts.inputs.state import Inputs, maker_of
 from ballotcast.runs.acts.outcome import Outcome, Precedent, effect, unchanged
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.corrections import decode_correction
+from ballotcast.wording import number, signed
 
 _NONE_TODAY = effect("No poll that counts today [will stop counting|stopped counting].")
 
@@ -43,7 +44,7 @@ def _exclude(rule: Exclude, before: Inputs, after: Inputs, now: datetime) -> Out
         before, lambda each: isinstance(each, Exclude) and covered(each) == covered(rule)
     ):
         return unchanged("exclude", f"every {which}", "they were already excluded", first)
-    opening = effect("Every {which} [will be|is] left out, and so will later ones.", which=which)
+    opening = effect("Every {which} [will be|is] left out, including those that come later.", which=which)
     counting = counting_effects(before.holdings, after.holdings, now) or [_NONE_TODAY]
     return Outcome("exclude", f"every {which}", (opening, *counting))
 
@@ -55,7 +56,10 @@ def _grade(rule: Grade, before: Inputs, after: Inputs, now: datetime) -> Outcome
         known = known_pollsters(inputs.holdings.tables(), day, inputs.holdings.corrections)
         found = (each for each in known if key(rule.pollster) in map(key, (each.name, *each.source_names)))
         return " or ".join(
-            dict.fromkeys(f"a score of {each.score:.4g} and a bias of {each.bias:+.3g}" for each in found)
+            dict.fromkeys(
+                f"a score of {number(each.score, 1).removesuffix('.0')} and a bias of {signed(each.bias)}"
+                for each in found
+            )
         )
 
     def alike(each: object) -> bool:
