@@ -13,9 +13,9 @@ from ballotcast.election.cycles import PARTIES, Cycle, Party
 from ballotcast.inputs.amendments import apply_amendments
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.candidates import Field, field_on
-from ballotcast.inputs.corrections import Amend, Correction, Exclude, Identities, Retract
+from ballotcast.inputs.corrections import Correction, Exclude, Identities, Retract, amendments_of
 from ballotcast.inputs.impossible import impossibilities_of
-from ballotcast.inputs.kinds import APPROVAL, NOMINATIONS, POLLS, PRIMARIES, Kind, PollRows, Tables
+from ballotcast.inputs.kinds import APPROVAL, NOMINATIONS, POLLS, PRIMARIES, Kind, KindRows, PollRows, Tables
 from ballotcast.inputs.matchups import Side, matchup_numbers, side_of
 from ballotcast.inputs.pollster_names import under_rated_names
 from ballotcast.inputs.pollsters import Pollsters, pollsters_of
@@ -72,7 +72,7 @@ def corrected(
     polls = identify(imported)
     polls = replace(polls, rows=_with_sponsors_shared(imported, polls.surveys))
     _retract(kind, polls, corrections)
-    if amendments := [each for each in corrections if isinstance(each, Amend) and each.kind == kind.name]:
+    if amendments := amendments_of(kind, corrections):
         # Copies are found first, or one with the wrong topline would come back as a poll of its own.
         amended = imported["poll_id"].isin({amend.poll_id for amend in amendments}).to_numpy()
         copies = np.isin(polls.surveys, polls.surveys[amended]) & ~amended
@@ -89,6 +89,13 @@ def corrected(
             if reason := field.why_out(name):
                 polls.leave_out(side.candidate == place, reason)
     return polls
+
+
+def with_corrections(
+    kind: Kind[PollRows], rows: KindRows, cycle: Cycle, corrections: Sequence[Correction]
+) -> Corrected:
+    """Apply the desk's corrections to some polls. What stands is all that could count on some day."""
+    return corrected(kind, cycle, cycle.election_day, {kind.name: rows}, corrections)
 
 
 def toplines(kind: Kind, rows: PollRows) -> Floats:

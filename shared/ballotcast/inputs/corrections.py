@@ -6,7 +6,7 @@ from datetime import date, datetime
 import msgspec
 
 from ballotcast.election.cycles import Party
-from ballotcast.inputs.kinds import POLLS
+from ballotcast.inputs.kinds import POLLS, Kind
 from ballotcast.inputs.names import candidate_key, pollster_key
 
 
@@ -132,6 +132,10 @@ Correction = Amend | Retract | Exclude | Grade | Alias | Strike | Attribute
 """The corrections that a Snapshot carries, and applies when it selects its polls."""
 RowCorrection = RetractRow | AmendRow | Embargo | Accept | AmendPart
 """The corrections that decide which rows a Snapshot is given."""
+
+
+def amendments_of(kind: Kind, corrections: Iterable[Correction]) -> list[Amend]:
+    return [each for each in corrections if isinstance(each, Amend) and each.kind == kind.name]
 
 
 class Identities:

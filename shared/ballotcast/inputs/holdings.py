@@ -22,8 +22,18 @@ from ballotcast.inputs.corrections import (
     RetractRow,
     RowCorrection,
 )
+from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.embargoes import with_copies_covered
-from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Kind, Tables, poll_kind_named, table_time
+from ballotcast.inputs.kinds import (
+    KINDS,
+    POLL_KINDS,
+    POLLS,
+    Kind,
+    PollRows,
+    Tables,
+    poll_kind_named,
+    table_time,
+)
 from ballotcast.inputs.ledger import Ledger, Revisions
 from ballotcast.inputs.revisions import latest
 from ballotcast.inputs.waiting import Verdicts, judge_doubts, pinned
@@ -105,25 +115,10 @@ class Holdings:
     def verdicts(self, kind: Kind, cutoff: datetime) -> Verdicts:
         """Say which of a kind's doubted revisions wait. Only a poll that is public by the cutoff can release one."""
 
-        def make() -> Verdicts:
-            serials = [
-                serial for each in self._of(kind) if isinstance(each, Accept) for serial in each.revisions
-            ]
-            every = self.ledger.revisions[kind.name]
-            accepted = every[every["serial"].isin(serials)]
-            return judge_doubts(
-                poll_kind_named(kind.name),
-                self._covered(kind),
-                accepted,
-                self.cycle,
-                self._for_revisions({kind.name: latest(kind, self._covered(kind), cutoff)}),
-                cutoff,
-            )
-
-        return (
-            self.remembered("verdicts of doubts", kind, cutoff, make)
-            if kind in POLL_KINDS
-            else Verdicts({}, {})
+        if kind not in POLL_KINDS:
+            return Verdicts({}, {})
+        return self.remembered(
+            "verdicts of doubts", kind, cutoff, lambda: self._judge(poll_kind_named(kind.name), cutoff)
         )
 
     def tables(self, cutoff: datetime | None = None) -> Tables:
@@ -161,6 +156,22 @@ class Holdings:
             return amend
         meant, taken = (pinned(kind, kind.type(each[kind.name]), amend) for each in (self.tables(), tables))
         return amend if meant == taken else meant
+
+    def _judge(self, kind: Kind[PollRows], cutoff: datetime) -> Verdicts:
+        serials = [serial for each in self._of(kind) if isinstance(each, Accept) for serial in each.revisions]
+        every, rows = self.ledger.revisions[kind.name], self._covered(kind)
+        accepted = every[every["serial"].isin(serials)]
+
+        def under_amendments_of(revisions: Revisions) -> Verdicts:
+            corrections = self._for_revisions({kind.name: latest(kind, revisions)})
+            return judge_doubts(kind, rows, accepted, self.cycle, corrections, cutoff)
+
+        found = under_amendments_of(rows[~(rows["embargo_until"] > table_time(cutoff))])
+        # A poll that was amended while partly under embargo has other amendments for each revision.
+        split = {each.amend.poll_id for each in self._of(kind) if isinstance(each, AmendPart)}
+        for serial in rows["serial"][rows["poll_id"].isin(split) & (rows[DOUBTS] != "")].tolist():
+            found = found.with_verdict_on(serial, under_amendments_of(rows[rows["serial"] <= serial]))
+        return found
 
     def _covered(self, kind: Kind) -> Revisions:
         rows = self.remembered(

@@ -8,8 +8,10 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from ballotcast.inputs.agreement import who_and_when
 from ballotcast.inputs.amendments import apply_amendments
-from ballotcast.inputs.corrections import Identities
+from ballotcast.inputs.corrected import with_corrections
+from ballotcast.inputs.corrections import Identities, amendments_of
 from ballotcast.inputs.doubts import DOUBTS, Doubt, figures_of, read_doubts, write_doubts
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import ElectionResults, Kind, KindRows, PollRows
@@ -17,7 +19,7 @@ from ballotcast.inputs.ledger import Imported
 from ballotcast.inputs.listing import HeldBack, held_back
 from ballotcast.inputs.revisions import Changes, stored_as
 from ballotcast.inputs.surprises import find_surprises
-from ballotcast.inputs.waiting import Figures, amendments_of, who_and_when, with_corrections
+from ballotcast.inputs.waiting import Figures
 
 
 @dataclass(frozen=True, eq=False)

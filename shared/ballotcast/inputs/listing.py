@@ -9,12 +9,12 @@ import pandas as pd
 from ballotcast.election.calendar import default_as_of
 from ballotcast.election.units import NAME_OF
 from ballotcast.inputs.amendments import apply_amendments
-from ballotcast.inputs.corrections import Amend, Retract
+from ballotcast.inputs.corrected import with_corrections
+from ballotcast.inputs.corrections import Amend, Retract, amendments_of
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS, TEXT, Kind, KindRows, PollRows, poll_kind_named, table_time
 from ballotcast.inputs.ledger import Revisions
 from ballotcast.inputs.selection import select
-from ballotcast.inputs.waiting import amendments_of, with_corrections
 
 Listed = NewType("Listed", KindRows)
 """Rows of one kind, newest first. They have the columns of `Revisions`, as corrected, and these:

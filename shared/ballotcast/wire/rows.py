@@ -142,10 +142,9 @@ def _with_etags(kind: Kind, rows: Listed, every: Listed) -> list[pb.StoredRow]:
         related["embargo_until"].tolist(),
         strict=True,
     ):
-        given = {
-            name: cell for name, cell in cells.items() if cell or name != "rated_as"
-        }  # so stored rows keep their etags
-        facts[group].append(repr((given, reason.endswith(RETRACTED), until)))
+        if cells.get("rated_as") == "":
+            del cells["rated_as"]  # so that a row has the etag that it had before there was such a column
+        facts[group].append(repr((cells, reason.endswith(RETRACTED), until)))
     messages = _stored_rows(kind, rows)
     for message in messages:
         message.etag = content_hash("".join(sorted(facts[message.poll_id or message.row_id])).encode())

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ballotcast.inputs.corrections import Accept, Amend, Exclude, Retract
+from ballotcast.inputs.corrections import Accept, Amend, AmendPart, Exclude, Retract
 from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES
 from ballotcast.inputs.ledger import Imported
 from ballotcast.inputs.listing import RETRACTED, WAITS, listed, waiting_rows
@@ -174,6 +174,26 @@ def test_polls_of_one_file_never_release_each_other_however_they_come_again():
     first = imported(EMPTY, **file)
     again = imported(imported(first, **file), **file | {"url": ["", "https://b.example/"], "dem": [34, 35]})
     assert (waiting(again), counted(again)) == (["Pollster A", "Pollster B"], [])
+
+
+def test_a_release_lasts_when_one_file_later_gives_both_polls_a_link(suspect):
+    both = {
+        name: [one, AGREEING[name]]
+        for name, one in (SWAPPED | {"pollster": "Pollster A", "end_date": "2027-03-03"}).items()
+    }
+    linked = imported(imported(suspect, **AGREEING), **both, url="https://a.example/")
+    assert (waiting(linked), counted(linked, column="url")) == ([], ["https://a.example/"] * 2)
+
+
+def test_amending_an_embargoed_revision_ends_its_wait_before_it_lifts(poll_id):
+    lifts = NOW + timedelta(hours=1)
+    revised = imported(imported(EMPTY, unit="CA", dem=60, rep=34), embargo=lifts, **SWAPPED)
+    [row] = waiting_rows(POLLS, revised, NOW).itertuples()
+    amend = Amend(poll_id, row_id=row.row_id, dem=61, rep=33)
+    part = AmendPart(POLLS.name, amend, row.serial, public=False)
+    amended = replace(revised, corrections=(amend,), row_corrections=(part,))
+    assert waiting(amended) == []
+    assert [counted(amended, column="dem", now=now) for now in (NOW, lifts)] == [[60], [61]]
 
 
 def test_a_version_just_inside_the_limit_waits_with_its_twin():
