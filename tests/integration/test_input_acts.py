@@ -13,6 +13,8 @@ from ballotcast.v1.report_pb2 import Poll
 from ballotcast.wire.cycles import encode_cycle
 from tests.system import up
 
+pytestmark = pytest.mark.slow
+
 YEAR, FIRST = 2028, "tester (key admin)"
 
 

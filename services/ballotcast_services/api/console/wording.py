@@ -13,7 +13,6 @@ from ballotcast.runs import states
 from ballotcast.v1.input_service_pb2 import Correction
 from ballotcast.wire import descriptions
 
-A_RUN_FOLLOWS = "A new Run will follow. Readers will see its figures, unless it is held for review."
 _DONE = {
     "amend": "Amended", "retract": "Retracted", "embargo": "Embargo", "accept": "Accepted", "exclude": "Excluded",
     "grade": "Graded", "alias": "Joined", "strike": "Struck out", "attribute": "Nominee",

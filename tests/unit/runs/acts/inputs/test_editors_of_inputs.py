@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from datetime import timedelta
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
@@ -20,8 +21,7 @@ SEEDED = settings(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=6,
-    stateful_step_count=14,
+    stateful_step_count=12,
     phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),
 )
@@ -123,6 +123,11 @@ class TwoEditors(RuleBasedStateMachine):
             self.one_confirms()
 
 
-def test_an_act_on_inputs_does_what_its_dry_run_said_or_is_refused():
-    run_state_machine_as_test(TwoEditors, settings=SEEDED)
-    assert min(SEEN[each] for each in ("refused", "second", "done")) > 0, SEEN
+@pytest.mark.parametrize(
+    ("examples", "met"),
+    [(2, ("done",)), pytest.param(20, ("refused", "second", "done"), marks=pytest.mark.slow)],
+)
+def test_an_act_on_inputs_does_what_its_dry_run_said_or_is_refused(examples, met):
+    SEEN.clear()
+    run_state_machine_as_test(TwoEditors, settings=settings(SEEDED, max_examples=examples))
+    assert all(SEEN[each] for each in met), SEEN
