@@ -115,7 +115,7 @@ class Newsroom:
             dem=46 + number % 5,
             rep=46,
         )
-        return AddPollRequest(cycle=CYCLE, poll=poll, request_id=str(uuid.uuid4()))
+        return AddPollRequest(cycle=CYCLE, poll=poll, accept_suspect=True, request_id=str(uuid.uuid4()))
 
     def add_poll(self):
         request = self.new_poll()

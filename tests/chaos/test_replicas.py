@@ -45,7 +45,7 @@ def logged(replica, event, run):
 def heard(cluster, hooks, run):
     """The Run's events, once none is left to send."""
     until(lambda: not cluster.sql("TABLE forecaster.outbox"))
-    return [hook["event"] for hook in hooks if hook["run_id"] == run.id]
+    return [hook["event"] for hook in hooks if hook.get("run_id") == run.id]
 
 
 def test_a_run_goes_on_with_half_of_the_replicas_dead(newsroom, cluster, hooks):
@@ -121,8 +121,12 @@ def test_the_daily_run_and_each_change_of_inputs_start_one_run(newsroom, cluster
         return Counter((run.cycle, run.author) for run in automatic_runs())
 
     def automatic_runs():
+        """First attempts only: the new cycle has no results, so its daily Run fails, and is tried again later."""
         listed = retried(lambda: newsroom.admin.runs.ListRuns(ListRunsRequest(page_size=500))).runs
-        return [run for run in listed if "key" not in run.author]
+        again = {
+            row["id"] for row in cluster.sql("SELECT id FROM forecaster.runs WHERE request_id ~ 'attempt'")
+        }
+        return [run for run in listed if "key" not in run.author and run.id not in again]
 
     now = datetime.now(UTC)
     year = -(-campaign_day(now).year // 4) * 4
