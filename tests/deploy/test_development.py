@@ -8,7 +8,7 @@ import pytest
 
 from ballotcast.client import Client
 from ballotcast.v1.input_service_pb2 import CycleDefinition, GetCycleRequest, ListFeedsRequest
-from ballotcast.v1.run_service_pb2 import ListRunsRequest, StartRunRequest
+from ballotcast.v1.run_service_pb2 import ACTION_ON, ActRequest, ListRunsRequest, StartRunRequest
 from ballotcast_services.runtime.settings import SERVICES
 from tests.deploy.policies import permits, permitted
 from tests.deploy.stack import fetch
@@ -110,6 +110,7 @@ def test_two_forecasters_start_the_daily_run_once(stack, admin):
     toml = admin.inputs.GetCycle(GetCycleRequest(cycle=2028)).toml
     under_way = toml.replace("year = 2028", f"year = {year}").replace("2028-11-07", f"{year}-12-31")
     admin.inputs.DefineCycle(CycleDefinition(toml=under_way))
+    admin.runs.ChangePublishing(ActRequest(cycle=year, action=ACTION_ON))
 
     def daily():
         return [run for run in admin.runs.ListRuns(ListRunsRequest()).runs if run.author == "daily schedule"]
