@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from ballotcast.election.cycles import built_in_cycles
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.run_service_pb2 import StartRunRequest
-from ballotcast.wording import lead
+from ballotcast.wording import lead, number
 from ballotcast_services.cli import options
 from ballotcast_services.cli.corrections import Public, Reason, correct
 from ballotcast_services.cli.importing import AcceptSuspect, Check, import_file, show_left_out
@@ -129,7 +129,8 @@ def _row(stored: pb.StoredPoll) -> tuple[str, ...]:
     extras = [f"{name} {share:.3g}" for name, share in sorted(poll.others.items())]
     if stored.discount >= 0.1:
         extras.insert(
-            0, f"discounted {stored.discount:.0%}: other polls imply {lead(stored.expected_margin)}"
+            0,
+            f"discounted {number(100 * stored.discount)}%: other polls imply {lead(stored.expected_margin)}",
         )
     note = "; ".join(filter(None, [note, *extras, paid if poll.sponsor or poll.partisan else ""]))
     sample = f"{poll.sample_size or '?'} {poll.population}"

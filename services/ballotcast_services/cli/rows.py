@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 from ballotcast.errors import InputError
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.descriptions import describe_cells, describe_correction
+from ballotcast.wording import number
 from ballotcast_services.cli import options
 from ballotcast_services.cli.corrections import Public, Reason, correct, say_how_to_undo
 from ballotcast_services.cli.declared import Check, command
@@ -26,7 +27,7 @@ _TEXTS = ("population", "unit", "start_date", "end_date", "sponsor", "partisan",
 def _note(row: pb.StoredRow) -> str:
     if row.left_out == "under embargo":
         return f"under embargo until {when(row.embargo_time)}"
-    return row.left_out or (f"credit {row.credit:.2f}" if row.HasField("credit") else "")
+    return row.left_out or (f"credit {number(row.credit, 2)}" if row.HasField("credit") else "")
 
 
 @app.command("list")

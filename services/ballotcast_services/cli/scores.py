@@ -1,6 +1,6 @@
 """The backtest's scores, as tables in the terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
 from rich import box
@@ -11,6 +11,7 @@ from rich.table import Table
 from ballotcast.backtest.plot import horizon_name
 from ballotcast.backtest.record import Score, TrackRecord
 from ballotcast.models.registry import HEADLINE
+from ballotcast.wording import number, signed
 from ballotcast_services.cli.terminal import count
 
 
@@ -21,8 +22,8 @@ def show_scores(record: TrackRecord, skipped: Mapping[str, Sequence[str]], days:
         scores = [each for each in record.scores if each.days_out == days_out]
         console.print(_score_table(record, horizon_name(days_out), scores), "")
         if len(record.cycles) > 1:
-            brier = _cycle_table(record, days_out, "Brier", "brier", ".4f")
-            error = _cycle_table(record, days_out, "Error", "mean_absolute_error", ".2f")
+            brier = _cycle_table(record, days_out, "Brier", "brier", 4)
+            error = _cycle_table(record, days_out, "Error", "mean_absolute_error", 2)
             console.print(Columns([brier, error], padding=(1, 3)), "")
     if record.campaign_scores:
         console.print(
@@ -71,21 +72,21 @@ def _score_table(record: TrackRecord, when: str, scores: Sequence[Score]) -> Tab
         for each in of_role:
             table.add_row(
                 each.model + ("" if each.cycles == record.cycles else " *"),
-                _figure(each.brier, ".4f"),
-                _figure(each.weighted_brier, ".4f"),
-                _figure(each.log_loss, ".3f"),
-                _figure(each.called, ".1%"),
-                _figure(each.mean_absolute_error, ".2f"),
-                _figure(each.crps, ".2f"),
-                _figure(each.bias, "+.2f"),
-                _figure(each.coverage_80, ".0%"),
-                _figure(each.coverage_95, ".0%"),
+                _figure(each.brier, 4),
+                _figure(each.weighted_brier, 4),
+                _figure(each.log_loss, 3),
+                _figure(each.called, 1, _share),
+                _figure(each.mean_absolute_error, 2),
+                _figure(each.crps, 2),
+                _figure(each.bias, 2, signed),
+                _figure(each.coverage_80, 0, _share),
+                _figure(each.coverage_95, 0, _share),
             )
         table.add_section()
     return table
 
 
-def _cycle_table(record: TrackRecord, days_out: int, title: str, figure: str, style: str) -> Table:
+def _cycle_table(record: TrackRecord, days_out: int, title: str, figure: str, digits: int) -> Table:
     values = {
         (each.model, *each.cycles): getattr(each, figure)
         for each in record.scores_by_cycle
@@ -95,12 +96,16 @@ def _cycle_table(record: TrackRecord, days_out: int, title: str, figure: str, st
     for model in (each.model for each in record.scores if each.days_out == days_out):
         row = [values.get((model, year)) for year in record.cycles]
         if any(value is not None for value in row):
-            table.add_row(model, *(_figure(value, style) for value in row))
+            table.add_row(model, *(_figure(value, digits) for value in row))
     return table
 
 
-def _figure(value: float | None, style: str) -> str:
-    return "-" if value is None else format(value, style)
+def _figure(value: float | None, digits: int, write: Callable[[float, int], str] = number) -> str:
+    return "-" if value is None else write(value, digits)
+
+
+def _share(part: float, digits: int) -> str:
+    return f"{number(100 * part, digits)}%"
 
 
 def _gap_table(record: TrackRecord) -> Table:
@@ -115,7 +120,7 @@ def _gap_table(record: TrackRecord) -> Table:
             "All weeks" if gap.days_out is None else horizon_name(gap.days_out),
             name,
             "-".join(map(str, sorted({gap.cycles[0], gap.cycles[-1]}))),
-            f"{gap.gap:+.{digits}f}",
-            f"{gap.standard_error:.{digits}f}",
+            signed(gap.gap, digits),
+            number(gap.standard_error, digits),
         )
     return table

@@ -6,6 +6,7 @@ from google.protobuf.message import Message
 from starlette.responses import Response
 
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.wording import number, signed
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.declared import Declared
 from ballotcast_services.api.console.visits import Screen, Visit
@@ -30,9 +31,7 @@ class _PollsterCorrection(Declared):
         self.pollster = self.visit.query("name")
         self.known = known = next((each for each in self.listed if each.name == self.pollster), None)
         if known:
-            self.intro = (
-                f"{self.pollster} now has a score of {known.score:.0f} and a bias of {known.bias:+.1f}."
-            )
+            self.intro = f"{self.pollster} now has a score of {number(known.score)} and a bias of {signed(known.bias)}."
             self.intro += " It is excluded." * known.excluded
 
     def fill(self) -> None:
