@@ -6,6 +6,7 @@ from typer import Option, Typer
 
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.descriptions import describe_correction
+from ballotcast.wording import number, signed
 from ballotcast_services.cli.declared import command, perform
 from ballotcast_services.cli.options import Cycle, Json, connect
 from ballotcast_services.cli.terminal import print_json, say, table, when
@@ -45,7 +46,13 @@ def list_pollsters(
     if as_json:
         return print_json(listed)
     rows = (
-        (each.name, each.polls, f"{each.score:.0f}", f"{each.bias:+.1f}", "excluded" * each.excluded)
+        (
+            each.name + f" (also {'; '.join(each.source_names)})" * bool(each.source_names),
+            each.polls,
+            number(each.score),
+            signed(each.bias),
+            "excluded" * each.excluded,
+        )
         for each in listed.pollsters
     )
     return table("~Pollster|>Polls|>Score|>Bias|Note", rows, "No pollsters.")

@@ -30,7 +30,11 @@ def list_polls(holdings: Holdings, request: pb.ListPollsRequest, now: datetime) 
         polls = polls[polls["trust"] <= DISCOUNTED_TRUST]
     if request.unit:
         polls = polls[polls["unit"] == parse_unit(request.unit)]
-    polls = polls[polls["pollster"].str.contains(request.pollster, case=False, regex=False)]
+    own, rated = (
+        polls[name].str.contains(request.pollster, case=False, regex=False)
+        for name in ("pollster", "rated_as")
+    )
+    polls = polls[own | rated]
     page = polls.iloc[start : start + size]
 
     response = pb.ListPollsResponse(

@@ -17,7 +17,7 @@ from ballotcast.inputs.corrections import Correction, Exclude, Identities, Retra
 from ballotcast.inputs.impossible import impossibilities_of
 from ballotcast.inputs.kinds import APPROVAL, NOMINATIONS, POLLS, PRIMARIES, Kind, KindRows, PollRows, Tables
 from ballotcast.inputs.matchups import Side, matchup_numbers, side_of
-from ballotcast.inputs.pollster_names import under_rated_names
+from ballotcast.inputs.pollster_names import taken_by
 from ballotcast.inputs.pollsters import Pollsters, pollsters_of
 from ballotcast.inputs.shares import read_shares
 from ballotcast.inputs.surveys import group_numbers, survey_numbers
@@ -83,7 +83,7 @@ def corrected(
     if kind is POLLS and (attributions := attributions_in_force(corrections, cycle, as_of)):
         polls = identify(apply_attributions(polls.rows, attributions))
     polls.leave_out(polls.rows["released"] > pd.Timestamp(as_of), f"not yet public on {as_of}")
-    _exclude(polls, under_rated_names(corrections, pollsters.rated))
+    _exclude(polls, corrections)
     for side in polls.sides.values():
         for place, name in enumerate(side.names):
             if reason := field.why_out(name):
@@ -134,12 +134,11 @@ def _retract(kind: Kind, polls: Corrected, corrections: Sequence[Correction]) ->
 
 
 def _exclude(polls: Corrected, corrections: Sequence[Correction]) -> None:
-    identities = Identities(corrections)
-    pollsters, sponsored = polls.pollsters, polls.rows["sponsored"].to_numpy()
+    sponsored = polls.rows["sponsored"].to_numpy()
     for rule in corrections:
         if isinstance(rule, Exclude):
-            named = [not rule.pollster or key == identities.pollster(rule.pollster) for key in pollsters.keys]
-            theirs = np.array(named, dtype=bool)[pollsters.pollster]
+            named = taken_by(polls.rows, rule.pollster, corrections) if rule.pollster else slice(None)
+            theirs = np.isin(polls.surveys, polls.surveys[named])  # a copy may have come under another name
             if rule.sponsored_only or not rule.pollster:
                 polls.leave_out(theirs & sponsored, "the desk excludes such sponsored polls")
             else:

@@ -14,6 +14,7 @@ from ballotcast.inputs.kinds import POLL_KINDS, RATINGS, KindRows, PollRows, Rat
 from ballotcast.inputs.names import pollster_key
 from ballotcast.inputs.pollster_names import (
     RatedNames,
+    identities_for,
     rated_names,
     ratings_by_source_name,
     under_rated_names,
@@ -97,13 +98,13 @@ def known_pollsters(tables: Tables, as_of: date, corrections: Sequence[Correctio
     )
     pollsters = pollsters_of(PollRows(KindRows(names)), identities)
     counts = np.bincount(pollsters.pollster[: len(surveys)], minlength=len(pollsters.keys))
-    corrections = under_rated_names(corrections, pollsters.rated)
-    identities = Identities(corrections)
     source_names: defaultdict[str, set[str]] = defaultdict(set)
     for place, name in zip(pollsters.pollster.tolist(), surveys["pollster"].tolist(), strict=False):
         source_names[pollsters.keys[place]].add(name)
-    rules = (each for each in corrections if isinstance(each, Exclude) and not each.sponsored_only)
-    excluded = {identities.pollster(rule.pollster) for rule in rules}
+    named = [each.pollster for each in corrections if isinstance(each, Exclude) and not each.sponsored_only]
+    excluded = {identities_for(name, corrections, pollsters.rated).pollster(name) for name in named}
+    gone = set(map(identities.pollster, named))
+    excluded |= {key for key, own in source_names.items() if gone.issuperset(map(identities.pollster, own))}
     known = [
         KnownPollster(
             name, int(count), float(score), float(bias), key in excluded, tuple(sorted(source_names[key]))

@@ -12,6 +12,7 @@ from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import POLL_KINDS, POLLS, Kind, KindRows, PollRows, table_time
 from ballotcast.inputs.ledger import Revisions, entered_while_open, open_polls, with_generic_names
+from ballotcast.inputs.pollster_names import as_rated
 from ballotcast.inputs.source_ids import related_polls, stored_ids
 
 _DAY = pd.Timedelta(days=1)
@@ -124,7 +125,7 @@ def _poll_changes(
         times = times.mask(waiting & (times < was), was)
     # A file that names no embargo never lifts one, nor undoes a waiting revision by repeating the public one.
     shown = stored_as(kind, latest(kind, stored, now), incoming) if len(pending) else before
-    public = _repeats(_with_origin(incoming, shown), shown)
+    public = _repeats(as_rated(_with_origin(incoming, shown)), Revisions(as_rated(shown)))
     stale = waiting & public & ~(times > table_time(now))
     times = times.fillna(was.where(waiting)).fillna(_last_embargo(pending, incoming)).fillna(was)
     differs = ~stale & (~_repeats(incoming, before) | (waiting & (times != was)))
@@ -179,10 +180,13 @@ def _with_release(incoming: KindRows, before: Revisions, now: datetime) -> KindR
 
 
 def _with_origin(incoming: KindRows, before: Revisions) -> KindRows:
-    """A plainer file erases no sponsor or link, and a second source's do not replace the first's on every fetch."""
+    """A plainer file erases no sponsor, link or rating, and a second source's do not replace the first's."""
     if before.empty:
         return incoming
-    known = before[["sponsor", "url", "source_id"]].reindex(incoming.index, fill_value="")
+    known = before[["sponsor", "url", "source_id", "rated_as"]].reindex(incoming.index, fill_value="")
+    # The source that gave a rating's name can also take it back.
+    same_source = (incoming["source_id"] == known["source_id"]) & (known["source_id"] != "")
+    known["rated_as"] = known["rated_as"].mask(same_source, "")
     second = (
         (incoming["source_id"] != known["source_id"])
         & (incoming["source_id"] != "")

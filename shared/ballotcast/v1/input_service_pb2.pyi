@@ -908,6 +908,7 @@ class KnownPollster(_message.Message):
     BIAS_FIELD_NUMBER: _builtins.int
     EXCLUDED_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
+    SOURCE_NAMES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     polls: _builtins.int
     """Its stored surveys, of every kind."""
@@ -918,6 +919,10 @@ class KnownPollster(_message.Message):
     """Whether the desk leaves out all its polls."""
     etag: _builtins.str
     """Names its rating and exclusion as shown. Send it with a grading or an exclusion."""
+    @_builtins.property
+    def source_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The other names under which its polls came, and which readers get. `name` is its name in the ratings."""
+
     def __init__(
         self,
         *,
@@ -927,10 +932,11 @@ class KnownPollster(_message.Message):
         bias: _builtins.float = ...,
         excluded: _builtins.bool = ...,
         etag: _builtins.str = ...,
+        source_names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bias", b"bias", "etag", b"etag", "excluded", b"excluded", "name", b"name", "polls", b"polls", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bias", b"bias", "etag", b"etag", "excluded", b"excluded", "name", b"name", "polls", b"polls", "score", b"score", "source_names", b"source_names"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -22,6 +22,7 @@ def encode_pollsters(holdings: Holdings, now: datetime, query: str = "") -> list
             score=each.score,
             bias=each.bias,
             excluded=each.excluded,
+            source_names=[name for name in each.source_names if name != each.name],
             etag=content_hash(repr((each.score, each.bias, each.excluded)).encode()),
         )
         for each in known

@@ -114,15 +114,11 @@ def corrections_over(
             target = (terms.row_id or terms.poll_id).partition(".")[0]
             if (terms.kind or POLLS.name) == row.kind and target == (row.poll_id or row.row_id):
                 yield correction
-        elif row.kind == POLLS.name and row.poll_id in getattr(terms, "poll_ids", ()):
-            yield correction
-        elif (
+        elif (row.kind == POLLS.name and row.poll_id in getattr(terms, "poll_ids", ())) or (
             row.poll_id
             and getattr(terms, "pollster", "")
-            and (
-                key(terms.pollster) == key(row.cells["rated_as"] or row.cells["pollster"])
-                or terms.pollster.casefold() == row.cells["pollster"].casefold()
-            )
+            and key(terms.pollster)
+            in (key(row.cells.get(name) or row.cells["pollster"]) for name in ("pollster", "rated_as"))
         ):
             yield correction
 

@@ -8,7 +8,7 @@ from ballotcast.inputs.corrections import Alias, Exclude, Grade, Identities, Str
 from ballotcast.inputs.pollsters import known_pollsters
 from ballotcast.runs.acts.inputs.counted_polls import counting_effects
 from ballotcast.runs.acts.inputs.state import Inputs, maker_of
-from ballotcast.runs.acts.outcome import Outcome, Precedent, effect, unchanged
+from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unchanged
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.corrections import decode_correction
 from ballotcast.wording import number, signed
@@ -33,6 +33,25 @@ def _last_maker(inputs: Inputs, fits: Callable[[object], bool]) -> Precedent | N
     return next((maker_of(each) for each in reversed(inputs.in_force) if fits(decode_correction(each))), None)
 
 
+def _other_names(inputs: Inputs, now: datetime, name: str, *, whole_pollster: bool) -> list[Effect]:
+    """Name the other polls that a rule reaches. An exclusion reaches them only by the name in the ratings."""
+    holdings = inputs.holdings
+    key = Identities(holdings.corrections).pollster
+    others = {
+        own
+        for each in known_pollsters(
+            holdings.tables(), default_as_of(holdings.cycle, now), holdings.corrections
+        )
+        if key(name) in map(key, (each.name, *(each.source_names if whole_pollster else ())))
+        for own in each.source_names
+        if key(own) != key(name)
+    }
+    template = (
+        "That [will also hold|also holds] for the polls of {names}, which are rated as the same pollster's."
+    )
+    return [effect(template, names="; ".join(sorted(others)))] if others else []
+
+
 def _exclude(rule: Exclude, before: Inputs, after: Inputs, now: datetime) -> Outcome:
     key = Identities(before.holdings.corrections).pollster
 
@@ -46,7 +65,8 @@ def _exclude(rule: Exclude, before: Inputs, after: Inputs, now: datetime) -> Out
         return unchanged("exclude", f"every {which}", "they were already excluded", first)
     opening = effect("Every {which} [will be|is] left out, including those that come later.", which=which)
     counting = counting_effects(before.holdings, after.holdings, now) or [_NONE_TODAY]
-    return Outcome("exclude", f"every {which}", (opening, *counting))
+    others = _other_names(before, now, rule.pollster, whole_pollster=False) if rule.pollster else []
+    return Outcome("exclude", f"every {which}", (opening, *others, *counting))
 
 
 def _grade(rule: Grade, before: Inputs, after: Inputs, now: datetime) -> Outcome:
@@ -72,7 +92,8 @@ def _grade(rule: Grade, before: Inputs, after: Inputs, now: datetime) -> Outcome
         first = _last_maker(before, alike)
         return unchanged("grade", f"{rule.pollster}: {then}", f"it was already given {then}", first)
     template = "{name} [will have|now has] {then}, in place of {was}, whatever ratings are imported later."
-    effects = (effect(template, name=rule.pollster, then=then, was=was),)
+    others = _other_names(before, now, rule.pollster, whole_pollster=True)
+    effects = (effect(template, name=rule.pollster, then=then, was=was), *others)
     return Outcome("grade", f"{rule.pollster}: {was} became {then}", effects)
 
 
@@ -87,7 +108,10 @@ def _alias(rule: Alias, before: Inputs, after: Inputs, now: datetime) -> Outcome
         return unchanged("alias", summary, "the names were already joined", first)
     template = "“{spelling}” [will count|now counts] as “{name}”, in stored polls and in later ones."
     opening = effect(template, spelling=rule.spelling, name=rule.name)
-    return Outcome("alias", summary, (opening, *counting_effects(before.holdings, after.holdings, now)))
+    others = _other_names(before, now, rule.spelling, whole_pollster=True)
+    return Outcome(
+        "alias", summary, (opening, *others, *counting_effects(before.holdings, after.holdings, now))
+    )
 
 
 def _strike(rule: Strike, before: Inputs, after: Inputs, now: datetime) -> Outcome:
