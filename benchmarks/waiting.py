@@ -90,6 +90,7 @@ def report(kind: Kind[PollRows], year: int) -> None:
 
 def main() -> None:
     for kind, year in (
+        (POLLS, 2016),
         (POLLS, 2020),
         (POLLS, 2024),
         (APPROVAL, 2020),

@@ -74,7 +74,7 @@ def find_seconds(
 
     @cache
     def margins(sides: tuple[str, str]) -> Floats:
-        return margins_between(kind, others, sides, identities).to_numpy(float)
+        return np.asarray(margins_between(kind, others, sides, identities), np.float64)
 
     mine, agreeing = _witnesses(kind, suspects, revisions, identities), {}
     came = np.array([each[-1] for each in _imports_of(kind, others, revisions)])

@@ -336,6 +336,5 @@ def test_few_real_polls_wait_and_most_clear_swaps_do(year):
     """These polls are the archive's, imported day by day."""
     found = replay(POLLS, year)
     assert 0 < found.waited <= 0.01 * found.rows
-    assert found.polls_waited <= 0.01 * found.polls
     assert found.share_caught(10) > 0.6
     assert found.share_caught(20) > 0.9

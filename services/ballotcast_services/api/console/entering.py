@@ -34,6 +34,7 @@ _MOST_TYPED, _LINES_SHOWN = 50, 500
 class _Entry(Act):
     """What typed polls and files share: the check, and the box by which an editor accepts what it doubts."""
 
+    embargo: fields.EasternTimeField
     etag = fields.HiddenField()
     """Of the check. It names the rows that the editor saw doubted, so that no other is accepted."""
 
@@ -43,10 +44,9 @@ class _Entry(Act):
         return self.visit.step == "confirm" and posted is not None and "accept_suspect" in posted
 
     def terms(self) -> dict[str, Any]:
-        embargo = self["embargo"].instant
         return {
             "cycle": self.cycle,
-            "embargo_time": embargo,
+            "embargo_time": self.embargo.instant,
             "etag": self.etag.data,
             "accept_suspect": self.accepting,
         }

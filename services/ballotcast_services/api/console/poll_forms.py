@@ -48,7 +48,7 @@ class SurveyFields(Form):
         return [*common[:4], *own, *common[4:]]
 
     def entries(self) -> dict[str, Any]:
-        return self.data | {name: fields.iso(self[name]) for name in _DAYS}
+        return self.data | {name: fields.iso(getattr(self, name)) for name in _DAYS}
 
     def typed(self) -> TypedPoll:
         values = self.entries() | {"sponsored": "yes" * self.sponsored.data}
