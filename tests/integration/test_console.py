@@ -8,7 +8,7 @@ import pytest
 
 from ballotcast.v1 import input_service_pb2 as inputs
 from ballotcast.v1.key_service_pb2 import CreateKeyRequest, RevokeKeyRequest
-from tests.made_up_cycle import YEAR, define_cycle, import_polls, import_rows
+from tests.made_up_cycle import YEAR, ago, define_cycle, import_polls, import_rows
 from tests.second_api import second_api
 from tests.stored.reading import sql
 from tests.system import up
@@ -160,3 +160,10 @@ def test_a_row_that_its_source_has_revised_shows_the_newer_figures(desk, web):
     import_rows(desk.admin, "results", "year,state,dem,rep", [f"{YEAR - 4},OH,1234,2000"])
     refusal = web.post(amend, data=form | {"step": "confirm", "dem": "1100", "reason": "A recount"})
     assert (refusal.status_code, "1234" in refusal.text, hidden_fields(refusal)["dem"]) == (409, True, "1100")
+
+
+def test_the_list_of_pollsters_has_the_names_that_readers_get(desk, web):
+    sign_in(web, new_key(desk, "names"))
+    header = "pollster,pollster_rating_name,start_date,end_date,approve,disapprove"
+    import_rows(desk.admin, "approval", header, [f"Ward <Firm>,Institute B,{ago(5)},{ago(3)},44,52"])
+    assert "also come as Ward &lt;Firm&gt;" in web.get(f"{ROWS}/pollsters?q=institute").text
