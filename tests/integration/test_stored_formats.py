@@ -113,6 +113,10 @@ def test_the_log_has_the_acts_of_an_earlier_release(old):
     assert wanted <= {each.action for each in entries} | {
         "start run" for each in entries if each.action == "recompute"
     }
+    amended = old.admin.log.ListLog(ListLogRequest(query="amend")).entries
+    assert any(
+        "Pollster Y, PA, 2020-10-20 to 2020-10-22 as its source gave it" in each.summary for each in amended
+    )
 
 
 def test_pasted_rows_are_previewed_as_the_same_typed_polls_are(old):
