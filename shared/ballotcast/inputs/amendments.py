@@ -7,7 +7,7 @@ import pandas as pd
 
 from ballotcast.election.arrays import Ints
 from ballotcast.inputs.corrections import Amend, AmendPart, Correction
-from ballotcast.inputs.kinds import KINDS, POLLS, Kind, PollRows, Tables
+from ballotcast.inputs.kinds import KINDS, POLLS, Kind, KindRows, PollRows, Tables
 from ballotcast.inputs.names import GENERIC, candidate_key, surname
 from ballotcast.inputs.shares import field_of, read_shares, write_shares
 from ballotcast.inputs.versions import plain_preferences
@@ -71,7 +71,7 @@ def apply_amendments(kind: Kind, polls: PollRows, amendments: Iterable[Amend]) -
     )
 
 
-def revision_of(kind: Kind, revisions: pd.DataFrame, row_id: str) -> int | None:
+def revision_of(kind: Kind, revisions: KindRows, row_id: str) -> int | None:
     """Give the serial of the last of these revisions of a poll's version, if there is one."""
     rows = revisions[revisions["poll_id"] == row_id.partition(".")[0]]
     serials = (
@@ -82,7 +82,7 @@ def revision_of(kind: Kind, revisions: pd.DataFrame, row_id: str) -> int | None:
     return max(serials, default=None)
 
 
-def applies_to(part: AmendPart, revisions: pd.DataFrame) -> bool:
+def applies_to(part: AmendPart, revisions: KindRows) -> bool:
     """An amendment of embargoed figures starts with their revision, and one of the public figures ends with theirs."""
     serial = revision_of(KINDS[part.kind], revisions, part.amend.row_id)
     return serial is not None and (serial <= part.revision if part.public else serial >= part.revision)
