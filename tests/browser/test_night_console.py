@@ -67,6 +67,12 @@ def test_a_rehearsal_plays_counts_and_every_act_can_be_practised(desk, editor):
     editor.follow("Retract: Alaska")
     editor.do({"Reason": "A slip", "Note to readers": "Too early."}, *["Retract the call"] * 2)
     assert [each.note for each in night(desk, rehearsal=True).retractions] == ["Too early."]
+    editor.follow("Change: the call of California")
+    editor.audit()
+    editor.page.get_by_role("link", name="Candidate A").click()
+    editor.page.get_by_label("I have read this").check()
+    editor.do({"Reason": "The wrong box"}, "Yes, call despite this")
+    assert [(call.unit, call.party) for call in night(desk, rehearsal=True).calls] == [("CA", "dem")]
     editor.follow("Take the estimate off the air")
     assert "off the air" in editor.do({}, "Take it off the air")
     editor.follow("Hold: the feed of Hawaii")

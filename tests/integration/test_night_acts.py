@@ -1,6 +1,7 @@
 """The night's acts on the running system, with a webhook. The counts are made up, and the AP is a local server."""
 
 import json
+import threading
 from types import SimpleNamespace
 
 import httpx
@@ -20,13 +21,14 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):
-    hooks, ap = [], SimpleNamespace(reply=None, asked=0)
+    hooks, ap = [], SimpleNamespace(reply=None, asked=0, answers=threading.Event())
 
     def answer(path, _, body):
         if path == "/hook":
             hooks.append(json.loads(body))
             return 200, {}, b""
         ap.asked += 1
+        ap.answers.wait(120)
         return (200, {}, ap.reply) if ap.reply else (500, {}, b"")
 
     with web_server(answer) as address:
@@ -43,6 +45,7 @@ def desk(tmp_path_factory):
             yield SimpleNamespace(
                 system=system, editor=editor, runs=editor.runs, final=final, hooks=hooks, ap=ap, run=run
             )
+            ap.answers.set()
 
 
 def view(desk, rehearsal=False):
@@ -62,9 +65,15 @@ def metrics(desk):
     return httpx.get(desk.system.metrics, timeout=60, trust_env=False).text
 
 
-def test_typed_counts_are_current_while_the_feed_fails_and_the_desk_hears_of_the_feed(desk):
-    eventually(lambda: heard(desk, "feed_failing", feed="ap") and view(desk).night.HasField("stale_since"))
-    counted = count_of(desk.final, "MI", 0, 40)
+@pytest.mark.parametrize(("fault", "percent"), [("Timeout", 40), ("HTTP 500", 45)])
+def test_typed_counts_are_current_while_the_feed_hangs_or_fails_and_the_desk_hears_of_it(
+    desk, fault, percent
+):
+    if fault != "Timeout":
+        desk.ap.answers.set()
+    eventually(lambda: fault in view(desk).feeds[0].error and heard(desk, "feed_failing", feed="ap"))
+    eventually(lambda: view(desk).night.HasField("stale_since"))
+    counted = count_of(desk.final, "MI", 0, percent)
     counted.ClearField("count_time")
     added = desk.runs.AddCounts(pb.AddCountsRequest(counts=[counted]))
     assert not added.desk.night.HasField("stale_since")
@@ -105,6 +114,7 @@ def test_a_dry_run_writes_nothing_a_retry_gets_the_first_answer_and_a_second_edi
 
 
 def test_the_aps_retraction_is_an_alarm_first_on_the_desk(desk):
+    desk.ap.answers.set()
     desk.ap.reply = ap_reply([count_of(desk.final, "WY", 2, 70)], [("WY", "GOP")])
     eventually(lambda: view(desk).decisions)
     desk.runs.CallUnits(pb.CallUnitsRequest(calls=[Call(unit="WY", party="rep")]))
@@ -129,6 +139,10 @@ def test_a_count_is_dismissed_restored_and_held_from_the_command_line(desk, tmp_
     said(desk, "hold", "PA")
     (tmp_path / "counts.csv").write_bytes(plain_file([later]))
     assert "feed is held" in said(desk, "counts", tmp_path / "counts.csv")
+    (tmp_path / "counts.csv").write_bytes(plain_file([count_of(desk.final, "NV", 3, 50)]))
+    said(desk, "counts", tmp_path / "counts.csv")
+    logged = [each.detail for each in desk.runs.GetNightLog(GetNightRequest()).entries]
+    assert logged.count("the file counts.csv") == 1
     assert str(later.dem) not in said(desk, "record")
     said(desk, "restore", wrong)
     assert standing().count == bad
@@ -152,6 +166,7 @@ def test_a_rehearsal_plays_by_itself_and_the_webhook_hears_nothing_of_it(desk):
 
 
 def test_a_final_night_keeps_its_calls_and_counts_and_its_feeds_stop(desk):
+    desk.ap.answers.set()
     before = view(desk).night
     assert "declare it final" in desk.system.command("night", "thaw", succeeds=False).stderr
     said(desk, "final")

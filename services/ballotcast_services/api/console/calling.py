@@ -10,6 +10,9 @@ from wtforms import BooleanField
 
 from ballotcast.election.units import NAME_OF, parse_unit
 from ballotcast.errors import InputError
+from ballotcast.runs.night.intake import unit_named
+from ballotcast.runs.night.winners import call_of, stands, winner_name, winner_of
+from ballotcast.simulation.night.calls import read_call
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, GetNightRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest, GetStatusRequest
@@ -49,6 +52,19 @@ async def queue(visit: Visit) -> Response:
     """The queue alone, which console.js asks for so that it is current even above a form."""
     queues = await night_queues(visit.api, visit.cycle, rehearsal=visit.in_rehearsal)
     return await visit.page("queue", "", queues=queues)
+
+
+async def choose_winner(visit: Visit) -> Response:
+    """List those to whom a call can be changed."""
+    request = GetNightRequest(cycle=visit.cycle, rehearsal=visit.in_rehearsal)
+    unit, shown = unit_named(visit.query("unit")), (await visit.api.runs.GetNightDesk(request)).night
+    forecast, own = shown.forecast, call_of(shown.calls, unit)
+    thirds = (each.candidate for each in forecast.shares if each.party == "other")
+    calls = (read_call(unit, winner, forecast) for winner in ("dem", "rep", *thirds, "other"))
+    winners = {winner_of(call): winner_name(call, forecast) for call in calls if not stands(call, own)}
+    called = winner_name(own, forecast) if own else ""
+    title = f"Change the call of {NAME_OF[unit]}"
+    return await visit.page("winners", title, unit=unit, called=called, winners=winners)
 
 
 async def leave(visit: Visit) -> Response:
@@ -202,6 +218,7 @@ SCREENS: dict[str, Screen] = {
     "night/queue": queue,
     "night/leave": leave,
     "night/call": CallUnits.screen,
+    "night/winners": choose_winner,
     "night/change": ChangeCall.screen,
     "night/retract": Retract.screen,
     "night/estimate": SwitchEstimate.screen,

@@ -86,10 +86,12 @@ class Counts:
     async def _store(
         self, night: StoredNight, request: pb.AddCountsRequest, asked: Asked
     ) -> pb.AddCountsResponse:
-        """Counts are their own record. The log also has those that an editor typed, checked or gave a reason for."""
+        """An editor's act is always logged. A stream of counts is logged as it begins, and is then its own record."""
         taken = await self._read(night, request, asked.author)
         source = asked.author if request.counts else f"{request.file.name}, from {asked.author}"
-        by_hand = any(not each.HasField("count_time") for each in request.counts)
+        untimed = any(not each.HasField("count_time") for each in request.counts)
+        by_hand = untimed or request.reason or request.outcome_etag
+        streamed = not by_hand and await store.is_streaming(self._desk.database, night.id, source)
         for attempts_left in reversed(range(_ATTEMPTS)):
             weighed, added = night, await self._weigh(night, request, taken, asked.author)
             answer = pb.AddCountsResponse(new=len(added.new), rejected=taken.rejected)
@@ -107,7 +109,7 @@ class Counts:
                 if not asked.validate_only:
                     origin = TYPED if request.counts else FILE
                     answer.new = await store.add_counts(connection, night.id, added.new, source, origin)
-                    if by_hand or request.reason or request.outcome_etag:
+                    if by_hand or (answer.new and not streamed):
                         await store.log(connection, night, added.entries, asked.author, answer.outcome)
                 answer.repeated = len(request.counts or taken.counts) - answer.new
                 await asked.remember(connection, answer)

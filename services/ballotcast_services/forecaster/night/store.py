@@ -157,6 +157,15 @@ async def add_counts(
     return int(new)
 
 
+async def is_streaming(database: Database, night_id: int, source: str) -> bool:
+    """Say whether this source's last count came in the past five minutes."""
+    query = (
+        "SELECT receive_time > now() - interval '5 min' FROM forecaster.counts"
+        " WHERE night_id = $1 AND source = $2 ORDER BY id DESC LIMIT 1"
+    )
+    return bool(await database.value(query, night_id, source))
+
+
 async def has_counts_after(connection: Connection, night: StoredNight, units: Iterable[str]) -> bool:
     """Say whether a count of these units has come since the night was loaded."""
     query = "SELECT EXISTS (SELECT FROM forecaster.counts WHERE night_id = $1 AND id > $2 AND unit = ANY($3))"

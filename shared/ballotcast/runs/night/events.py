@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ballotcast.runs.night.counts import count_text
+from ballotcast.runs.night.counts import count_text, repeats
 from ballotcast.runs.night.queue import alarms
 from ballotcast.runs.night.views import is_on_air
 from ballotcast.runs.night.winners import call_text
@@ -34,8 +34,9 @@ def events(before: NightState, after: NightState) -> Iterator[Event]:
     for call in after.calls:
         if call not in before.calls:
             yield Event("night.called", f"called {call_text(call, after.forecast)}.", _facts(call))
+    dismissed = [each for each in after.dismissed if each.id not in before.dismissed_counts]
     for stored in before.counts:
-        if stored.id in after.dismissed_counts and stored.id not in before.dismissed_counts:
+        if any(repeats(stored, each) for each in dismissed):
             text = f"the count of {count_text(stored.count)} was taken back."
             yield Event("night.count_dismissed", text, {"unit": stored.count.unit})
     if is_on_air(before) != is_on_air(after):

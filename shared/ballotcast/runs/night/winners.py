@@ -21,6 +21,11 @@ def agree(first: Call, second: Call) -> bool:
     return first.party == second.party and is_same_person(first.candidate, second.candidate)
 
 
+def stands(call: Call, own: Call | None) -> bool:
+    """Say whether a call is made already. Naming a third candidate who was left unnamed is a change."""
+    return own is not None and agree(call, own) and bool(own.candidate or not call.candidate)
+
+
 def winner_of(call: Call) -> str:
     """Give the winner as a request names them."""
     return call.candidate or call.party or NOBODY

@@ -142,6 +142,34 @@ def test_an_editors_call_after_a_followed_one_is_never_retracted_by_following(ni
     assert night.called() == {"WY": "dem"}
 
 
+def test_an_act_that_frees_a_state_for_the_aps_call_says_that_it_goes_out(night):
+    night.do(switches.switch_following, True)
+    night.call(WY="dem")
+    night.do(rulings.hold_feed, "OK")
+    night.ap_says(WY="rep", OK="rep")
+    assert "its call of Wyoming for" in words(night.do(calls.retract_call, "WY", ""))
+    assert "its call of Oklahoma for" in words(night.rule(rulings.release_feed, "OK"))
+    night.ap_says()
+    assert night.called() == {"WY": "rep", "OK": "rep"}
+
+
+def test_a_retraction_does_not_send_out_a_call_of_the_aps_that_was_turned_down(night):
+    night.do(switches.switch_following, True)
+    night.call(WY="dem")
+    night.ap_says(WY="rep")
+    night.do(proposals.dismiss_proposal, "WY", "rep")
+    assert "will be not called" in words(night.do(calls.retract_call, "WY", ""))
+    night.ap_says()
+    assert night.called() == {}
+
+
+def test_the_webhook_hears_when_a_standing_count_goes_with_an_earlier_one_that_it_repeats(night):
+    counted = night.count("PA", 22, 50)
+    first, _ = night.add(counted, replace(counted, time=at(23)))
+    night.rule(rulings.dismiss_count, first.id)
+    assert (night.standing("PA"), told(night)) == (None, ["count_dismissed"])
+
+
 def test_a_dismissal_names_the_count_that_will_stand_and_can_be_undone(night):
     good, bad, worse = night.add(*(night.count("PA", 21 + n, 30 + 20 * n, swing=4 * n) for n in range(3)))
     assert figures_text(bad.count) in words(night.rule(rulings.dismiss_count, worse.id)).split("Readers")[1]

@@ -19,8 +19,9 @@ from ballotcast.runs.night.acts.acted import (
 )
 from ballotcast.runs.night.clock import clock
 from ballotcast.runs.night.intake import unit_named
+from ballotcast.runs.night.queue import open_proposals
 from ballotcast.runs.night.views import best_estimate
-from ballotcast.runs.night.winners import agree, call_of, call_text, is_same_person, winner_name
+from ballotcast.runs.night.winners import agree, call_of, call_text, is_same_person, stands, winner_name
 from ballotcast.simulation.night.calls import DECIDING, UNLIKELY, Doubt, doubts, read_call
 from ballotcast.v1 import act_pb2
 from ballotcast.v1.forecast_service_pb2 import Call, RetractedCall
@@ -80,9 +81,12 @@ def add_call(state: NightState, call: Call, hand: Hand) -> Effect:
 
 
 def remove_call(state: NightState, call: Call, hand: Hand, note: str = "") -> Effect:
-    """Take a call out of an act's own copy of the state. If the AP still makes it, it is not followed again."""
+    """Take a call out of an act's own copy of the state.
+
+    If the AP still makes it, it is not followed again. Nor is a call of the AP's that was turned down.
+    """
     if proposal := state.proposals.get(call.unit):
-        proposal.dismissed, proposal.followed = agree(proposal.call, call), False
+        proposal.dismissed, proposal.followed = proposal.dismissed or agree(proposal.call, call), False
         proposal.ClearField("withdrawn")
     state.retractions.append(
         RetractedCall(call=call, retract_time=timestamp(clock(state, hand.now)), note=note)
@@ -91,6 +95,23 @@ def remove_call(state: NightState, call: Call, hand: Hand, note: str = "") -> Ef
     return effect(
         "Readers [will be|are] told that the call of {call} is retracted.",
         call=call_text(call, state.forecast),
+    )
+
+
+def followed_next(state: NightState, unit: str) -> list[Effect]:
+    """Say so if an act leaves a unit free for a call of the AP's that the desk follows."""
+    proposal = open_proposals(state).get(unit, Proposal())
+    if not (state.follow_calls and is_free_to_follow(state, proposal.call)):
+        return []
+    words = "The desk follows the AP, so its call of {call} [will go|goes] out next, unless it needs a second yes."
+    return [effect(words, call=call_text(as_the_desk_has_it(state, proposal.call), state.forecast))]
+
+
+def is_free_to_follow(state: NightState, proposed: Call) -> bool:
+    return (
+        bool(proposed.party)
+        and not call_of(state.calls, proposed.unit)
+        and proposed.unit not in state.held_after
     )
 
 
@@ -108,7 +129,7 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
     """Make all the calls or none. A call for any other candidate than the desk's is a changed call."""
     asked = _read(state, request.calls)
     standing = {call.unit: own for call in asked if (own := call_of(state.calls, call.unit))}
-    new = [call for call in asked if not _stands(call, standing.get(call.unit))]
+    new = [call for call in asked if not stands(call, standing.get(call.unit))]
     summary = "; ".join(call_text(call, state.forecast) for call in new or asked)
     made = {
         unit: f"{NAME_OF[unit]} is already called for {winner_name(own, state.forecast)}"
@@ -125,8 +146,8 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
         unit = changed[0].unit
         raise StateError(
             f"{made[unit]}{by_whom(state, f'call {unit}')}, so this would be a changed call."
-            " Retract that one first",
-            hint="--change with --reason does both in one step",
+            " Ask for a change, with a reason, or retract that one first",
+            hint="add --change and --reason",
         )
     after = signed(state, hand, *(f"call {call.unit}" for call in new))
     effects = [remove_call(after, call, hand) for call in changed]
@@ -153,11 +174,6 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
     return Called(**vars(done), doubts=() if request.confirmed and seen else found)
 
 
-def _stands(call: Call, own: Call | None) -> bool:
-    """Naming a third candidate whom the standing call left unnamed changes what readers are told."""
-    return own is not None and agree(call, own) and bool(own.candidate or not call.candidate)
-
-
 def retract_call(state: NightState, unit: str, note: str, hand: Hand) -> Acted:
     unit, note = unit_named(unit), checked_text(note)
     place, call = NAME_OF[unit], call_of(state.calls, unit)
@@ -168,7 +184,8 @@ def retract_call(state: NightState, unit: str, note: str, hand: Hand) -> Acted:
         return already(state, hand, "retract", place, why, first, unit=unit, note=note)
     require_open(state)
     after = signed(state, hand, f"call {unit}")
-    effects = remove_call(after, call, hand, note), effect("{place} [will be|is] not called.", place=place)
+    retracted = remove_call(after, call, hand, note)
+    then = followed_next(after, unit) or [effect("{place} [will be|is] not called.", place=place)]
     basis = call.call_time.ToJsonString()
-    outcome = Outcome("retract", call_text(call, state.forecast), effects, note, basis)
+    outcome = Outcome("retract", call_text(call, state.forecast), (retracted, *then), note, basis)
     return acted(after, hand, outcome, [call_entry(state, "retract", call)])

@@ -15,7 +15,13 @@ from ballotcast.runs.night.acts.acted import (
     require_open,
     signed,
 )
-from ballotcast.runs.night.acts.calls import add_call, as_the_desk_has_it, call_entry, remove_call
+from ballotcast.runs.night.acts.calls import (
+    add_call,
+    as_the_desk_has_it,
+    call_entry,
+    is_free_to_follow,
+    remove_call,
+)
 from ballotcast.runs.night.clock import clock
 from ballotcast.runs.night.intake import unit_named
 from ballotcast.runs.night.queue import ap_says, open_proposals
@@ -58,10 +64,11 @@ def follow_proposals(state: NightState, hand: Hand) -> Acted:
     gone = [own for unit, each in proposals.items() if each.followed and (own := call_of(state.calls, unit))]
     new: list[Call] = []
     # The estimate must be rid of retracted calls before others are weighed against it.
-    for unit, proposal in () if gone else proposals.items():
+    for proposal in () if gone else proposals.values():
         call = as_the_desk_has_it(state, proposal.call)
-        free = call.party and not call_of(state.calls, unit) and unit not in state.held_after
-        if free and not doubts(best_estimate(state), [*new, call], clock(state, hand.now)):
+        if is_free_to_follow(state, call) and not doubts(
+            best_estimate(state), [*new, call], clock(state, hand.now)
+        ):
             new.append(call)
     action, calls = ("retract", gone) if gone else ("call", new)
     after, effects = signed(state, hand, *(f"call {call.unit}" for call in calls)), []

@@ -4,6 +4,7 @@ from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError, NotFoundError, StateError
 from ballotcast.runs.acts.outcome import Effect, Outcome, effect
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, precedent, require_open, signed
+from ballotcast.runs.night.acts.calls import followed_next
 from ballotcast.runs.night.counts import CountBook, Rulings, count_text, figures_text, of_unit, repeats
 from ballotcast.runs.night.intake import unit_named
 from ballotcast.simulation.night.faults import impossibility
@@ -150,5 +151,6 @@ def release_feed(state: NightState, book: CountBook, unit: str, hand: Hand) -> A
     own = effect(
         "The feed of {place} [will be|is] released, with the counts that were held back.", place=place
     )
-    outcome = Outcome("release feed", place, (own, *_what_stands(state, after, book, unit)))
+    effects = own, *_what_stands(state, after, book, unit), *followed_next(after, unit)
+    outcome = Outcome("release feed", place, effects)
     return acted(after, hand, outcome, [NightEntry(unit=unit)])

@@ -12,7 +12,7 @@ from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast_services.api.access import Caller, Role
-from ballotcast_services.api.console.calling import night
+from ballotcast_services.api.console.calling import choose_winner, night
 from ballotcast_services.api.console.visits import Look, Visit
 
 
@@ -50,6 +50,20 @@ async def test_proposals_and_a_silent_feed_are_shown():
         'href="/desk/2028/night/retract?unit=VT"',
     ):
         assert words in screen
+
+
+async def test_a_call_can_be_changed_to_anyone_else():
+    async def called_for_a_third(request):
+        desk = await night_desk(request)
+        for name in ("Candidate X", "Candidate Y"):
+            desk.night.forecast.shares.add(candidate=name, party="other")
+        desk.night.calls.add(unit="UT", party="other", candidate="Candidate X")
+        return desk
+
+    assert 'href="/desk/2028/night/winners?unit=VT"' in (await night(visit("night"))).body.decode()
+    screen = await choose_winner(visit("night/winners", "unit=UT&rehearsal=1", called_for_a_third))
+    offered = re.findall(r'night/change\?rehearsal=1&amp;call=UT\+([^"]*)"', screen.body.decode())
+    assert offered == ["dem", "rep", "Candidate+Y"]
 
 
 async def test_an_alarm_is_on_every_screen_and_a_silent_forecaster_breaks_none():
