@@ -68,8 +68,3 @@ def take_down(folder: Path, notices: Update) -> None:
         pages = frozenset(path for path in notices.files if path.endswith(".html"))
         Update(outdated=notices.outdated | pages).write(folder)
         notices.write(folder)
-
-
-def write_absence(folder: Path, newsroom: Newsroom, bulletin: Bulletin) -> None:
-    """Take a static site's forecast down. Its pages and frames say why, and its other files are removed."""
-    take_down(folder, absence_update(folder, newsroom, bulletin))

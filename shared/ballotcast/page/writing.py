@@ -16,7 +16,7 @@ from secrets import token_hex
 from ballotcast.errors import InputError, StateError
 from ballotcast.page import renames
 
-_DRAFTS = ".drafts-"
+_DRAFTS, _DRAFTS_DIGITS = ".drafts-", 16
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -60,7 +60,7 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]], outdated: Iter
             return
         for parent in dict.fromkeys([folder, *(target.parent for target in changed)]):
             _make_folder(parent, stack)
-        drafts = folder / f"{_DRAFTS}{token_hex(8)}"
+        drafts = folder / f"{_DRAFTS}{token_hex(_DRAFTS_DIGITS // 2)}"
         drafts.mkdir()
         stack.callback(shutil.rmtree, drafts, ignore_errors=True)
         stack.enter_context(_locked(drafts))
@@ -120,7 +120,7 @@ def _locked(folder: Path) -> Iterator[None]:
 
 def _sweep_drafts(folder: Path) -> None:
     """Remove the drafts of a write that was killed. One that is under way locks its drafts before it has any."""
-    for drafts in folder.glob(f"{_DRAFTS}*"):
+    for drafts in folder.glob(_DRAFTS + "[0-9a-f]" * _DRAFTS_DIGITS):
         with suppress(OSError):
             if any(drafts.iterdir()):
                 with _locked(drafts):

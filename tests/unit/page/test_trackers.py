@@ -142,9 +142,12 @@ def test_a_static_site_loses_what_a_later_run_lacks_and_all_figures_at_a_withdra
         return {
             path.relative_to(tmp_path).as_posix()
             for path in tmp_path.rglob("*.*")
-            if "assets" not in path.parts
+            if "assets" not in path.parts and path != theirs
         }
 
+    theirs = tmp_path / "trackers/general/cards/ours/PA.jpg"
+    theirs.parent.mkdir(parents=True)
+    theirs.touch()
     assert "trackers/general/polls/generic/OH.html" in write(
         [tracked("general", matchup([1], "", "", unit="OH"))]
     )
@@ -153,3 +156,4 @@ def test_a_static_site_loses_what_a_later_run_lacks_and_all_figures_at_a_withdra
     notice = {"as_of": "2026-10-01", "note": "A poll was wrong."}
     for path in write([], {"general": Bulletin(notices=[notice])}):
         assert "A poll was wrong." in words((tmp_path / path).read_bytes())
+    assert theirs.exists()

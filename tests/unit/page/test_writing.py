@@ -10,7 +10,7 @@ import pytest
 
 from ballotcast.errors import InputError
 from ballotcast.page import paths
-from ballotcast.page.absence import write_absence
+from ballotcast.page.absence import absence_update, take_down
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.writing import FullDiskError, Update, write_files
 from ballotcast.v1.forecast_pb2 import Notice
@@ -20,7 +20,7 @@ from tests.made_up_report import campaign_run, early_run
 from tests.system import eventually
 from tests.unit.page.reading import words
 
-OTHERS = {"charts/ours.txt", "data/ours/OH.js"}
+OTHERS = {"charts/ours.txt", "data/ours/OH.js", ".drafts-2028/story.html"}
 OLDER = {"charts/states/OH-margin.png"}
 
 
@@ -30,6 +30,11 @@ def listed(folder):
 
 def data_files(run, **options):
     return {path for path in run.site(**options).paths() if path.startswith("data/")}
+
+
+def withdraw(folder):
+    bulletin = Bulletin(notices=[Notice(as_of="2027-03-02", note="A poll was mistyped.")])
+    take_down(folder, absence_update(folder, Newsroom(), bulletin))
 
 
 @pytest.fixture(scope="module")
@@ -61,9 +66,7 @@ def test_every_file_that_can_hold_figures_is_known_to_a_later_export():
 
 def test_after_a_withdrawal_only_the_desks_note_is_left(written, tmp_path):
     folder = shutil.copytree(written, tmp_path / "site")
-    write_absence(
-        folder, Newsroom(), Bulletin(notices=[Notice(as_of="2027-03-02", note="A poll was mistyped.")])
-    )
+    withdraw(folder)
     pages = {path for path in listed(folder) - OTHERS if not path.startswith("assets/")}
     assert pages >= {"index.html", "charts/map.html", "states/OH.html"}
     assert all("A poll was mistyped." in words((folder / path).read_bytes()) for path in pages)
@@ -121,7 +124,7 @@ def test_a_path_that_a_folder_has_taken_fails_before_anything_changes(tmp_path):
 def test_withdrawn_figures_leave_even_if_the_note_does_not_fit(written, tmp_path):
     folder = shutil.copytree(written, tmp_path / "site")
     with largest_file(0), pytest.raises(FullDiskError):
-        write_absence(folder, Newsroom(), Bulletin(notices=[Notice(as_of="2027-03-02")]))
+        withdraw(folder)
     assert {path for path in listed(folder) if not path.startswith("assets/")} == OTHERS
 
 

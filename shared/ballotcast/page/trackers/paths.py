@@ -41,12 +41,8 @@ def files_with_figures(folder: Path) -> list[str]:
         for name in (AVERAGE, PRESIDENTS, HEADLINE)
         for suffix in ("html", "svg", "png")
     ]
-    by_place = (
-        path
-        for top in ("polls", "cards", "charts")
-        for path in folder.glob(f"{top}/*/*")
-        if path.stem in AREAS
-    )
+    patterns = ("polls/*/*.html", "cards/*/*.png", *(f"charts/*/*.{each}" for each in ("html", "svg", "png")))
+    by_place = (path for pattern in patterns for path in folder.glob(pattern) if path.stem in AREAS)
     return [path for path in fixed if (folder / path).exists()] + [
         path.relative_to(folder).as_posix() for path in by_place
     ]

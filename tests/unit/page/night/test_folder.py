@@ -66,6 +66,13 @@ def test_an_older_night_is_refused_even_after_a_restart_and_gives_no_pulse(tmp_p
     assert read_pulse(tmp_path).time == later
 
 
+def test_a_pulse_from_before_pulses_had_a_limit_still_keeps_an_older_night_out(tmp_path):
+    (tmp_path / "pulse.json").write_text(
+        '{"time":"2020-11-04T07:00:00Z","cycle":2020,"sequence":5,"rehearsal":false}'
+    )
+    assert [NightFolder(tmp_path).show(site(sequence), LATE) for sequence in (4, 5)] == [False, True]
+
+
 def test_a_rehearsal_never_replaces_a_page_that_readers_may_see(tmp_path):
     (tmp_path / "index.html").write_text("7")
     with pytest.raises(InputError, match="readers may see"):
