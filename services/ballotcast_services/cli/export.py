@@ -16,6 +16,13 @@ from ballotcast_services.cli.static.standing import ask_standing
 from ballotcast_services.cli.terminal import say
 from ballotcast_services.local.sessions import desk_settings
 
+UploadMinutes = Annotated[
+    int,
+    Option(
+        min=0, help="The minutes between uploads of a kept folder, which its pages wait before they warn."
+    ),
+]
+
 
 def _export_run(client: Client, run_id: str, folder: Path, model: str, state_pictures: bool) -> None:
     """Write one Run as a site of its own."""
@@ -73,12 +80,7 @@ def export(
     watch: Annotated[
         bool, Option("--watch", help="Keep the folder current until you stop it, election night included.")
     ] = False,
-    upload_minutes: Annotated[
-        int,
-        Option(
-            min=0, help="With --watch, the minutes between your uploads, which pages wait before they warn."
-        ),
-    ] = 0,
+    upload_minutes: UploadMinutes = 0,
 ) -> None:
     """Write the published forecast and trackers, or one Run, as static pages, data and charts."""
     if watch and run_id:
@@ -90,10 +92,9 @@ def export(
 
         model = model_named(model).name
     if watch:
-        from ballotcast.page.pulses import STALE_SECONDS
         from ballotcast_services.cli.static.loop import Watch, keep_current
 
-        keep_current(Watch(out, cycle, model, state_pictures, STALE_SECONDS + 60 * upload_minutes))
+        keep_current(Watch(out, cycle, model, state_pictures, upload_minutes))
         return
     with connect() as client:
         if run_id:

@@ -29,7 +29,7 @@ class Watch:
     cycle: int = 0
     model: str = ""
     state_pictures: bool = False
-    stale_seconds: int = STALE_SECONDS
+    upload_minutes: int = 0
     night_first: bool = False
     rehearsal: bool = False
 
@@ -63,11 +63,9 @@ class Loop:
                         return
                 else:
                     standing = ask_standing(client, watch.cycle, watch.model, night_first=watch.night_first)
-                    try:
+                    try:  # the connection is sound whatever fails here, and work in the background is using it
                         self._tell(self._keeper.keep_all(exporter, standing))
-                    except (
-                        Exception
-                    ) as error:  # the connection is sound, and work in the background is using it
+                    except Exception as error:
                         self._note(error)
                 time.sleep(max(ROUND_SECONDS - (time.monotonic() - start), 0))
 
@@ -99,6 +97,7 @@ class Loop:
 
 
 def keep_current(watch: Watch) -> None:
+    stale_seconds = STALE_SECONDS + 60 * watch.upload_minutes
     with sole_writer(watch.folder), ThreadPoolExecutor(_THREADS) as background:
-        Loop(watch, Keeper(watch.folder, background, watch.stale_seconds)).run()
+        Loop(watch, Keeper(watch.folder, background, stale_seconds)).run()
     say("The rehearsal has ended.")

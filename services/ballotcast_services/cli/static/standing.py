@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 
 from ballotcast.client import Client
+from ballotcast.election.calendar import campaign_day
 from ballotcast.election.units import UNITS
 from ballotcast.errors import NotFoundError
 from ballotcast.trackers.names import TRACKERS
@@ -42,13 +44,22 @@ def _was_published(bulletin: Bulletin) -> bool:
     return bool(bulletin.run_id or bulletin.notices)
 
 
+def leading_cycle(forecast_cycle: int, trackers_cycle: int, today: date) -> int:
+    """Choose between the latest cycles that have a forecast and a tracker. A cycle that has neither is 0.
+
+    The next election's first polls must not displace this one's forecast, nor its night while votes are counted.
+    """
+    is_over = today >= date(forecast_cycle + 1, 1, 20)
+    return max(forecast_cycle, trackers_cycle) if is_over else forecast_cycle
+
+
 def ask_night(client: Client, cycle: int, *, rehearsal: bool = False) -> Night:
     request = GetNightRequest(cycle=cycle, rehearsal=rehearsal)
     return client.forecasts.GetNight(request, timeout=PATIENCE_SECONDS)
 
 
 def ask_standing(client: Client, cycle: int, model: str = "", *, night_first: bool = False) -> Standing:
-    """Ask about a cycle. With 0, that is the latest in which anything was published.
+    """Ask about a cycle. With 0, that is the one that `leading_cycle` chooses.
 
     With `night_first`, it is the latest that has a night, or else a forecast. A night is the headline model's alone.
     """
@@ -62,7 +73,9 @@ def ask_standing(client: Client, cycle: int, model: str = "", *, night_first: bo
         with suppress(NotFoundError):
             night = ask_night(client, 0)
         cycle = night.forecast.cycle if night else ask("").cycle
-    cycle = cycle or max(ask(name).cycle for name in ("", *TRACKERS))
+    if not cycle:
+        trackers_cycle = max(ask(name).cycle for name in TRACKERS)
+        cycle = leading_cycle(ask("").cycle, trackers_cycle, campaign_day(datetime.now(UTC)))
     forecast, trackers = ask(""), {name: each for name in TRACKERS if _was_published(each := ask(name))}
     if forecast.frozen and not night:
         with suppress(NotFoundError):
