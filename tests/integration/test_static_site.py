@@ -11,7 +11,7 @@ from ballotcast.v1.forecast_service_pb2 import GetNightRequest
 from ballotcast.v1.night_pb2 import ChangeNightRequest
 from tests.folders import contents, largest_file, running
 from tests.integration.test_trackers import HEADER, approval_rows
-from tests.made_up_cycle import YEAR, define_cycle, import_rows
+from tests.made_up_cycle import YEAR, define_cycle, import_polls, import_rows
 from tests.system import environment, eventually, up
 from tests.unit.page.reading import words
 
@@ -53,25 +53,31 @@ def beats(folder):
 
 
 @contextmanager
-def kept_beside_a_desk(tmp_path):
+def kept_beside_a_desk(tmp_path, *command):
     """Gives the desk, its editor, and the process that keeps `site` and writes `log`. That one starts first."""
     home = tmp_path / "home"
     with (
         (tmp_path / "log").open("w") as log,
-        running(environment(home), "export", "--watch", "--out", tmp_path / "site", stderr=log) as keeper,
+        running(environment(home), *command, "--out", tmp_path / "site", stderr=log) as keeper,
         up(home, workers=1, automatic=False, **NO_HOLDS) as desk,
         desk.admin() as editor,
     ):
         yield desk, editor, keeper
 
 
-def test_a_folder_follows_the_forecast_through_a_full_disk_a_backfill_and_a_withdrawal(tmp_path):
+def test_a_folder_follows_the_forecast_through_a_full_disk_a_backfill_and_a_withdrawal_to_the_next_cycle(
+    tmp_path,
+):
     folder, index, log = tmp_path / "site", tmp_path / "site/index.html", tmp_path / "log"
-    with kept_beside_a_desk(tmp_path) as (desk, editor, keeper):
+    command = ("export", "--watch", "--model", "hybrid", "--upload-minutes", 10)
+    with kept_beside_a_desk(tmp_path, *command) as (desk, editor, keeper):
         says(index, "Nothing has been published here yet")
         editor.run(pb.StartRunRequest(as_of="2016-11-06"))
         has_days(folder, "2016-11-06")
         beats(folder)
+        assert read_pulse(folder).stale_seconds == 660
+        chance = editor.forecast(2016, model="hybrid").dem_win_probability
+        assert f"{100 * chance:.0f}%" in words((folder / "charts/headline.html").read_bytes())
         assert "another ballotcast command" in desk.command("export", "--out", folder, succeeds=False).stderr
 
         with largest_file(50_000, keeper.pid):
@@ -98,13 +104,30 @@ def test_a_folder_follows_the_forecast_through_a_full_disk_a_backfill_and_a_with
         desk.command("publishing", "pause", "--cycle", 2016, "--note", "Candidate A has left the race.")
         says(folder / "charts/map.html", "Candidate A has left the race.")
 
+        define_cycle(editor)
+        import_rows(editor, "approval", HEADER, approval_rows("ABCDEF", 42, 53, 20))
+        import_polls(editor, "ABCDEF", 48, 44)
+        general = editor.run(pb.StartRunRequest(cycle=YEAR, tracker="general"))
+        editor.run(pb.StartRunRequest(cycle=YEAR, tracker="approval"))
+        says(index, "42% approve")
+        says(index, "by 4.0 points")
+        says(folder / "charts/map.html", "Nothing has been published here yet")
+        assert not [path for path in uploaded(folder) if path.startswith(("data/", "exports/", "cards/"))]
+
+        desk.command("runs", "withdraw", general.id, "--note", "A poll was wrong.")
+        says(folder / "trackers/general/index.html", "A poll was wrong.")
+        says(index, "42% approve")
+        assert "by 4.0 points" not in words(index.read_bytes())
+        beats(folder / "trackers/approval")
+
 
 def test_a_folder_follows_a_night_from_the_freeze_through_a_full_disk_to_its_end(tmp_path):
     folder, index, log = tmp_path / "site", tmp_path / "site/index.html", tmp_path / "log"
-    with kept_beside_a_desk(tmp_path) as (desk, editor, keeper):
+    with kept_beside_a_desk(tmp_path, "night", "export", "--upload-minutes", 10) as (desk, editor, keeper):
         editor.runs.FreezeRun(pb.GetRunRequest(run_id=editor.run(pb.StartRunRequest()).id))
         says(index, "Waiting for the first results")
         says(folder / "forecast.html", "Before any results")
+        assert read_pulse(folder).stale_seconds == 60
         with largest_file(20_000, keeper.pid):
             desk.command("night", "call", "PA=rep", "--yes")
             eventually(lambda: "make room" in log.read_text().splitlines()[-1], SECONDS)
@@ -121,6 +144,7 @@ def test_a_folder_follows_a_night_from_the_freeze_through_a_full_disk_to_its_end
         says(index, "2016 presidential forecast")
         eventually(lambda: not (folder / "exports/counts.csv").exists())
         beats(folder)
+        assert read_pulse(folder).stale_seconds == 660
 
 
 def test_a_folder_follows_a_desk_that_has_only_trackers_across_a_restart(tmp_path):
