@@ -22,4 +22,6 @@ def made_up_files(polls=200):
 def import_files(admin, files, cycle=2020):
     for kind, content in files.items():
         file = File(name=f"made-up-{kind}.csv", content=content)
-        assert admin.inputs.ImportFile(ImportFileRequest(cycle=cycle, kind=kind, file=file)).new
+        assert admin.inputs.ImportFile(
+            ImportFileRequest(cycle=cycle, kind=kind, file=file, accept_suspect=True)
+        ).new
