@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import subprocess
 from contextlib import contextmanager, suppress
 
@@ -72,7 +73,7 @@ def _limit_file_size(process, limit):
 @contextmanager
 def small_disk(folder):
     mount = ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", folder]
-    mounted = subprocess.run(mount, capture_output=True).returncode == 0
+    mounted = bool(shutil.which("mount")) and subprocess.run(mount, capture_output=True).returncode == 0
     try:
         yield Disk(folder, mounted)
     finally:

@@ -64,6 +64,13 @@ async def test_a_connection_that_is_lost_midway_is_an_outage(database):
     assert await database.value("SELECT 1") == 1
 
 
+@pytest.mark.parametrize("code", ["disk_full", "io_error", "internal_error"])
+async def test_a_write_that_the_disk_refuses_is_an_outage(database, code):
+    """PostgreSQL has no code of its own for a quota, so it gives the last of these."""
+    with pytest.raises(DatabaseUnavailableError, match="could not extend file"):
+        await database.value(f"DO $$ BEGIN RAISE 'could not extend file' USING ERRCODE = '{code}'; END $$")
+
+
 @pytest.mark.parametrize("midway", [False, True])
 async def test_a_server_that_does_not_answer_is_an_outage(database, monkeypatch, midway):
     backend = psutil.Process(await database.value("SELECT pg_backend_pid()"))

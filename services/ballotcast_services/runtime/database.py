@@ -30,6 +30,7 @@ _REFUSALS = (
     asyncpg.ReadOnlySQLTransactionError,
     asyncpg.TransactionRollbackError,
     asyncpg.PostgresSystemError,
+    asyncpg.InternalServerError,  # also its code for a write that is over a quota or a limit on a file's size
     asyncpg.InvalidAuthorizationSpecificationError,
     asyncpg.InvalidCatalogNameError,
 )
