@@ -132,7 +132,7 @@ groups:
         for: 5m
         labels: {severity: desk}
         annotations:
-          summary: "The newest poll behind the {{ $labels.product }} figures for {{ $labels.cycle }} is old"
+          summary: "The {{ $labels.product }} figures for {{ $labels.cycle }} rest on no recent poll"
           runbook: docs/alerts.md#pollsstale
 
       - alert: WebhookFailing

@@ -247,11 +247,11 @@ tests:
         exp_alerts:
           - exp_labels: {severity: desk, cycle: "2028", product: forecast}
             exp_annotations:
-              summary: The newest poll behind the forecast figures for 2028 is old
+              summary: The forecast figures for 2028 rest on no recent poll
               runbook: docs/alerts.md#pollsstale
           - exp_labels: {severity: desk, cycle: "2032", product: approval}
             exp_annotations:
-              summary: The newest poll behind the approval figures for 2032 is old
+              summary: The approval figures for 2032 rest on no recent poll
               runbook: docs/alerts.md#pollsstale
 
   - name: the webhook fails, and nothing has got through for over an hour

@@ -27,7 +27,7 @@ TRACKED = Gauge(
 )
 NEWEST_POLL = Gauge(
     "ballotcast_newest_poll_timestamp_seconds",
-    "The day of the newest poll behind what readers get, in UTC",
+    "The day of the newest poll behind what readers get, in UTC, or 0 if there is none",
     ["cycle", "product"],
 )
 
@@ -85,6 +85,7 @@ class PublishedGauges:
                 (CHANCE, (cycle,), run.dem_win_probability),
                 (ELECTION, (cycle,), _start_of(forecast.election_day)),
             ]
-        if newest:
-            readings.append((NEWEST_POLL, (cycle, run.tracker or FORECAST), _start_of(newest)))
-        return readings
+        return [
+            *readings,
+            (NEWEST_POLL, (cycle, run.tracker or FORECAST), _start_of(newest) if newest else 0),
+        ]

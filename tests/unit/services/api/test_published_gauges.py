@@ -42,5 +42,5 @@ async def test_each_product_has_the_day_of_the_newest_poll_behind_its_headline()
         "forecast": "2026-11-30",
         "general": "2026-08-20",
     }
-    # The tracker is withdrawn, and the forecast has no polls.
-    assert await newest_polls([forecast, None], InputAge(kind="polls")) == {}
+    # The tracker is withdrawn. No poll counts in the forecast, as when the first nominee has just been named.
+    assert await newest_polls([forecast, None], InputAge(kind="polls")) == {"forecast": "1970-01-01"}
