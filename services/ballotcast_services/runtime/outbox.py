@@ -79,8 +79,11 @@ class Outbox:
             await connection.execute(f"DELETE FROM {self._table} WHERE announced AND post_time IS NULL")
 
     async def _post_webhooks(self) -> None:
-        """At least once. Claiming an event puts off its next attempt, so replicas do not both post it."""
-        while rows := await self._database.fetch(
+        """At least once. Claiming an event puts off its next attempt, so replicas do not both post it.
+
+        A turn posts one event, or a long queue for a slow webhook would look like a turn that has hung.
+        """
+        if rows := await self._database.fetch(
             f"UPDATE {self._table} SET post_time = now() + interval '30 seconds', attempts = attempts + 1"
             f" WHERE id = (SELECT id FROM {self._table} WHERE post_time <= now()"
             " ORDER BY create_time LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING id, payload, attempts"
@@ -94,6 +97,7 @@ class Outbox:
                 identity,
                 wait,
             )
+            self._to_post.set()
 
     async def _post(self, body: bytes) -> Literal["delivered", "failed"]:
         import httpx
