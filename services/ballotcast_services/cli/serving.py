@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ballotcast.errors import NotFoundError
+from ballotcast_services.local.faults import faults_told
 from ballotcast_services.local.home import Home
 from ballotcast_services.local.sessions import DEFAULT_WORKERS, lasting_system, servers_for_one_service
 from ballotcast_services.runtime import service
@@ -19,17 +20,6 @@ _TERMINAL = Lines(sys.stderr)
 
 def _tell(text: str) -> None:
     _TERMINAL.write(f"{text}\n")
-
-
-async def _tell_of_faults(services: list[service.Service]) -> None:
-    """Nothing probes `up`, so it says in its terminal when it is no longer live."""
-    told: list[str] = []
-    while True:
-        await asyncio.sleep(5)
-        faults = [f"{fault} in {each.name}" for each in services for fault in each.faults()]
-        if faults and faults != told:
-            _tell(f"Ballotcast is stuck ({', '.join(faults)}). Stop it, and start it again.")
-        told = faults
 
 
 def _login_name() -> str:
@@ -58,7 +48,8 @@ async def _up(settings: Settings, workers: int) -> None:
                 "Ballotcast is up. Other commands now use it. Ctrl-C stops it.",
                 flush=True,
             )
-            await _tell_of_faults(list(services.values()))
+            with faults_told(list(services.values()), _tell):
+                await asyncio.Event().wait()
 
 
 def up(

@@ -9,6 +9,7 @@ from prometheus_client import REGISTRY
 
 from ballotcast.errors import UnavailableError
 from ballotcast_services.runtime import tasks as module
+from ballotcast_services.runtime.metrics import READY
 from ballotcast_services.runtime.service import Service, until_signalled
 from ballotcast_services.runtime.settings import Settings
 from ballotcast_services.runtime.tasks import background
@@ -120,6 +121,7 @@ async def service():
     assert await made.probe()
     yield made
     await made.stop()
+    READY.remove("averages")  # or its gRPC server would outlive the interpreter
 
 
 async def test_a_turn_that_cannot_be_stopped_makes_its_service_neither_live_nor_ready(service, monkeypatch):
