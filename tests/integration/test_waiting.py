@@ -29,4 +29,3 @@ def test_a_swapped_poll_is_named_and_counts_once_it_is_accepted(tmp_path):
         [row] = system.json("rows", "list", *cycle, "--waiting")["rows"]
         system.command("rows", "accept", "polls", row["row_id"], *cycle, "--reason", "It is as released")
         assert [each["left_out"] for each in system.json("rows", "list", *cycle)["rows"]] == ["", ""]
-        print(first)  # SHOT

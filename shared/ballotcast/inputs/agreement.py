@@ -11,7 +11,7 @@ import numpy as np
 
 from ballotcast.election.arrays import Floats
 from ballotcast.election.cycles import Cycle
-from ballotcast.inputs.corrected import with_corrections
+from ballotcast.inputs.corrected import toplines, with_corrections
 from ballotcast.inputs.corrections import Correction, Identities, amendments_of
 from ballotcast.inputs.doubts import DOUBTS, Doubt, figures_of, margins_between
 from ballotcast.inputs.kinds import Kind, KindRows, PollRows
@@ -31,14 +31,15 @@ class _Witness(NamedTuple):
     """Those that brought new figures for the poll, up to this revision and in order."""
     day: int
     size: float
-    figures: str
+    topline: list[float]
+    """In whole points, since sources round differently."""
     question: tuple[str, ...]
 
     def can_be_seconded_by(self, other: "_Witness") -> bool:
         """A copy under another name is no second poll. A generic candidate stands for any."""
         if not (set(self.imports).isdisjoint(other.imports) and self.firms.isdisjoint(other.firms)):
             return False
-        alike = self.figures == other.figures and not abs(self.size - other.size) > 0
+        alike = self.topline == other.topline and not abs(self.size - other.size) > 0
         same_question = all(
             mine == theirs or {mine, theirs} & {"", GENERIC}
             for mine, theirs in zip(self.question, other.question, strict=True)
@@ -110,7 +111,9 @@ def _imports_of(kind: Kind, rows: Revisions, revisions: Revisions) -> list[tuple
     ]
 
 
-def _witnesses(kind: Kind, rows: Revisions, revisions: Revisions, identities: Identities) -> list[_Witness]:
+def _witnesses(
+    kind: Kind[PollRows], rows: Revisions, revisions: Revisions, identities: Identities
+) -> list[_Witness]:
     @cache
     def firms(*names: str) -> frozenset[str]:
         return frozenset(firm for name in names for firm in identities.pollster(name).split("/"))
@@ -123,7 +126,7 @@ def _witnesses(kind: Kind, rows: Revisions, revisions: Revisions, identities: Id
     asked = [rows[name].tolist() for name in ("party", "dem_candidate", "rep_candidate") if name in rows]
     columns = (
         *(names, map(firms, names, rated), _imports_of(kind, rows, revisions)),
-        *(days, rows["sample_size"].tolist(), figures_of(kind, rows)),
+        *(days, rows["sample_size"].tolist(), np.floor(toplines(kind, kind.type(rows)) + 0.5).tolist()),
         map(question, *asked) if asked else repeat((), len(rows)),
     )
     return list(map(_Witness._make, zip(*columns, strict=True)))

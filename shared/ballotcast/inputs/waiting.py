@@ -4,7 +4,7 @@ Nothing records a release. It follows from the imports and corrections that stan
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -56,19 +56,20 @@ def judge_doubts(
     identities, current = Identities(corrections), kind.type(latest(kind, revisions))
     amendments = [pinned(kind, current, each) for each in amendments_of(kind, corrections)]
     doubted = Revisions(apply_amendments(kind, kind.type(doubted), amendments))
-    allowed = Figures(identities)
+    # An acceptance holds for the poll's figures wherever its dates are moved, and for their copies.
+    allowed, copies = set(), Figures(identities)
     for rows, by_hand in ((doubted, False), (accepted, True)):
-        for pollster, day, cell in zip(*who_and_when(rows), rows[DOUBTS].tolist(), strict=True):
-            for doubt in read_doubts(cell):
-                if by_hand or doubt.accepted:
-                    allowed.add(pollster, day, doubt.figures, doubt)
+        for _, poll_id, pollster, day, doubt in _each_doubt(rows):
+            if by_hand or doubt.accepted:
+                allowed.add((poll_id, doubt.figures))
+                copies.add(pollster, day, doubt.figures, doubt)
+    figures = figures_of(kind, doubted)
     open_doubts = {
         row: doubt
-        for row, (pollster, day, cell, figures) in enumerate(
-            zip(*who_and_when(doubted), doubted[DOUBTS].tolist(), figures_of(kind, doubted), strict=True)
-        )
-        for doubt in read_doubts(cell)
-        if doubt.figures == figures and not allowed.find(pollster, day, figures)
+        for row, poll_id, pollster, day, doubt in _each_doubt(doubted)
+        if doubt.figures == figures[row]
+        and (poll_id, doubt.figures) not in allowed
+        and not copies.find(pollster, day, doubt.figures)
     }
     suspects, doubts = doubted.iloc[list(open_doubts)], list(open_doubts.values())
     seconds = find_seconds(kind, suspects, doubts, revisions, cycle, corrections, cutoff)
@@ -81,6 +82,14 @@ def judge_doubts(
         },
         {serials[row]: pollster for row, pollster in seconds.items()},
     )
+
+
+def _each_doubt(rows: Revisions) -> Iterator[tuple[int, str, str, int, Doubt]]:
+    """Give each doubt with its row's position, poll, pollster and last day."""
+    columns = zip(rows["poll_id"].tolist(), *who_and_when(rows), rows[DOUBTS].tolist(), strict=True)
+    for row, (poll_id, pollster, day, cell) in enumerate(columns):
+        for doubt in read_doubts(cell):
+            yield row, poll_id, pollster, day, doubt
 
 
 class Figures:

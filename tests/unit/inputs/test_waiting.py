@@ -1,7 +1,7 @@
 """Polls that look swapped or wild wait for an editor. Every poll here is made up."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -145,13 +145,14 @@ def test_another_pollster_in_another_import_releases_it_until_that_is_undone_or_
         {"pollster": "Pollster A"},
         {"pollster": "Pollster A/Partner C"},
         {"dem": 34, "rep": 60, "end_date": "2027-03-04"},
+        {"dem": 34.2, "rep": 59.6, "end_date": "2027-03-04"},
         {"unit": "NY"},
         {"dem": 60, "rep": 34},
         {"dem": 8, "rep": 85},
         {"end_date": "2027-05-20"},
         {"dem_candidate": "Candidate Birch"},
     ],
-    ids=["itself", "with a partner", "a copy", "elsewhere", "disagrees", "wilder", "later", "other matchup"],
+    ids=["itself", "partner", "a copy", "unrounded", "elsewhere", "disagrees", "wilder", "later", "matchup"],
 )
 def test_what_does_not_release_it(suspect, change):
     after = imported(suspect, **AGREEING | change)
@@ -227,6 +228,14 @@ def test_an_acceptance_covers_the_figures_that_were_seen_and_their_copies(suspec
     assert waiting(imported(seen, **SWAPPED, end_date="2027-03-04")) == []
     other = imported(seen, unit="CA", dem=15, rep=80)
     assert (waiting(other), counted(other, column="dem")) == (["Pollster A"], [34])
+
+
+def test_an_acceptance_holds_for_a_poll_whose_dates_are_amended(suspect, poll_id):
+    row_id = waiting_rows(POLLS, suspect, NOW)["row_id"].iloc[0]
+    days = {"start_date": date(2027, 4, 1), "end_date": date(2027, 4, 3)}
+    moved = replace(suspect, corrections=(Amend(poll_id, row_id=row_id, **days),))
+    assert (waiting(moved), counted(moved)) == (["Pollster A"], [])
+    assert (waiting(accepted(moved)), counted(accepted(moved))) == ([], ["Pollster A"])
 
 
 def test_accepting_in_the_same_step_works_for_a_row_that_is_stored_already(suspect):
