@@ -43,7 +43,7 @@ _SCALARS: dict[int, Schema] = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},
     FieldDescriptor.TYPE_BYTES: {"type": "string", "contentEncoding": "base64"},
 }
-_ERROR = {"type": "object", "properties": {"code": {"type": "string"}, "message": {"type": "string"}}}
+_ERROR = {"type": "object", "properties": {name: {"type": "string"} for name in ("code", "message", "hint")}}
 
 
 @cache

@@ -82,7 +82,8 @@ def sent(request: Request, document: Document, *, lasting: bool = False) -> Resp
 
 
 def _as_json(_: Request, error: BallotcastError, status: int) -> Response:
-    body = msgspec.json.encode({"code": code_of(error).name, "message": str(error)})
+    hint = {"hint": error.hint} if error.hint else {}
+    body = msgspec.json.encode({"code": code_of(error).name, "message": str(error), **hint})
     return Response(body, status, media_type="application/json")
 
 
