@@ -72,13 +72,16 @@ class Feeds:
             answer.outcome.CopyFrom(asked.told(outcome))
             if asked.validate_only:
                 return answer
-            await connection.execute("DELETE FROM ingest.feeds WHERE name = $1", feed.name)
-            await connection.execute(
+            if outcome.changed:
+                await connection.execute("DELETE FROM ingest.feeds WHERE name = $1", feed.name)
+            row = await connection.fetchrow(  # a feed that is set as it was keeps the record of its health
                 f"INSERT INTO ingest.feeds ({', '.join(_SETTINGS)}, author, change_time)"
-                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (name)"
+                " DO UPDATE SET due_time = now(), etag = '', last_modified = '' RETURNING *",
                 *(getattr(feed, name) for name in _SETTINGS),
                 *_maker(feed),
             )
+            answer.MergeFrom(_feed(row))
             await log_act(connection, "feed", feed.cycle, answer.outcome, asked.author, now, reason)
             await asked.remember(connection, answer)
         self.switched.set()
