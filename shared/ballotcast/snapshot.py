@@ -13,6 +13,7 @@ from ballotcast.election.calendar import cutoff_of
 from ballotcast.election.cycles import Cycle
 from ballotcast.election.units import DISTRICTS_OF, DRAWN, Electorate
 from ballotcast.errors import InputError, TooLittleDataError
+from ballotcast.inputs.attributions import known_on
 from ballotcast.inputs.candidates import field_on
 from ballotcast.inputs.corrections import Correction
 from ballotcast.inputs.embargoes import with_copies_covered
@@ -108,7 +109,8 @@ def take_snapshot(
         known[name] = _sorted(kind, rows.loc[public, list(kind.columns)])
     cycle, field = cycle.known_on(as_of), field_on(as_of, cycle, corrections)
     thirds = tuple(each for each in cycle.third_candidates if not field.is_out(each.name))
-    return Snapshot(msgspec.structs.replace(cycle, third_candidates=thirds), as_of, known, tuple(corrections))
+    cycle = msgspec.structs.replace(cycle, third_candidates=thirds)
+    return Snapshot(cycle, as_of, known, known_on(corrections, cycle, as_of))
 
 
 def _sorted(kind: Kind, rows: pd.DataFrame) -> KindRows:

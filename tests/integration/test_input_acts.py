@@ -2,6 +2,8 @@
 
 import socket
 
+import asyncpg
+import httpx
 import pytest
 
 from ballotcast.election.cycles import built_in_cycle
@@ -147,6 +149,10 @@ def test_plain_polls_count_for_the_nominee_once_the_desk_says_so(running, admin)
     assert (counts("plain"), counts("nameless")) == (True, False)
     admin.inputs.UndoCorrection(pb.UndoCorrectionRequest(id=answer["correction_id"], reason="made up"))
     assert not counts("plain")
+    again = running.json(*naming, "--plain-polls", "yes")["correction_id"]
+    admin.inputs.RemoveCycleEntry(pb.RemoveCycleEntryRequest(cycle=YEAR, kind="ticket", name="dem"))
+    assert f"undo correction {again}" in [each.id for each in logged(admin, "ticket was taken back")]
+    assert running.json(*naming)["plain_polls"] and not counts("plain")
     admin.inputs.RemoveCycleEntry(pb.RemoveCycleEntryRequest(cycle=YEAR, kind="ticket", name="dem"))
     assert counts("plain") and counts("nameless")
 
@@ -155,3 +161,34 @@ def test_an_errors_hint_reaches_the_caller_apart_from_its_message(admin):
     with pytest.raises(NotFoundError, match=r"^there is no correction 999$") as caught:
         admin.inputs.UndoCorrection(pb.UndoCorrectionRequest(id=999, reason="made up"))
     assert "ballotcast corrections list" in caught.value.hint
+
+
+def test_an_errors_hint_reaches_a_caller_over_http(running):
+    address = httpx.URL(running.page).join("/ballotcast.v1.InputService/UndoCorrection")
+    key = {"Authorization": f"Bearer {running.shared['admin_key']}"}
+    error = httpx.post(address, json={"id": 999}, headers=key, trust_env=False).json()
+    assert (error["message"], error["hint"]) == (
+        "there is no correction 999",
+        "see `ballotcast corrections list`",
+    )
+
+
+async def test_a_feed_that_is_set_again_as_it_was_keeps_its_health(running, admin, source):
+    feed = {"name": "again", "cycle": YEAR, "url": source}
+    admin.inputs.SetFeed(pb.Feed(**feed))
+    connection = await asyncpg.connect(running.shared["database_url"])
+    await connection.execute("UPDATE ingest.feeds SET failures = 3 WHERE name = 'again'")
+    await connection.close()
+    answer = admin.inputs.SetFeed(pb.Feed(**feed))
+    assert (answer.outcome.changed, answer.failures) == (False, 3)
+    assert admin.inputs.SetFeed(pb.Feed(**feed, interval_seconds=60)).failures == 0
+
+
+async def test_a_keys_secret_is_in_no_remembered_answer_and_no_entry(running, admin):
+    request = CreateKeyRequest(name="kept", role="reader", request_id="kept")
+    secret = admin.keys.CreateKey(request).secret
+    assert secret and not admin.keys.CreateKey(request).secret
+    connection = await asyncpg.connect(running.shared["database_url"])
+    stored = await connection.fetch("SELECT answer FROM api.requests UNION ALL SELECT entry FROM api.log")
+    await connection.close()
+    assert stored and not any(secret.encode() in each for (each,) in stored)

@@ -9,7 +9,8 @@ import msgspec
 from ballotcast.election.cycles import Cycle
 from ballotcast.errors import NotFoundError
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.runs.acts.inputs.cycles import edit_cycle, open_plain_polls, start_cycle
+from ballotcast.runs.acts.inputs.cycles import edit_cycle, start_cycle
+from ballotcast.runs.acts.inputs.plain_polls import open_plain_polls
 from ballotcast.runs.acts.inputs.state import Change
 from ballotcast.runs.acts.outcome import checked_text
 from ballotcast.v1.input_service_pb2 import CycleDefinition
@@ -35,7 +36,7 @@ async def change_cycle(store: Store, request: CycleRequest, asked: Asked) -> Cyc
         inputs = await store.inputs(holdings)
         change = await asyncio.to_thread(edit_cycle, inputs, edit, asked.author, now)
         decision = _decision(change, change.inputs.definitions != inputs.definitions, edit, asked, now)
-        decision.answer.plain_polls = await asyncio.to_thread(open_plain_polls, change.inputs, edit)
+        decision.answer.plain_polls = await asyncio.to_thread(open_plain_polls, change.inputs.holdings, edit)
         return decision
 
     return await store.change(edit.year, asked, CycleDefinition, decide)
@@ -71,8 +72,9 @@ def _decision(
             *(cycle.year, msgspec.json.encode(cycle).decode(), asked.author, now),
         )
         await log_act(connection, "cycle", cycle.year, answer.outcome, asked.author, now, reason, number)
-        if change.correction:
-            answer.correction_id = await save_correction(connection, cycle.year, change.correction)
-            await write_log(connection, *correction_entries(cycle.year, change.correction))
+        for correction in filter(None, (*change.ended, change.correction)):
+            await save_correction(connection, cycle.year, correction)
+            await write_log(connection, *correction_entries(cycle.year, correction))
+        answer.correction_id = change.correction.id if change.correction else 0
 
     return Decision(answer, write)

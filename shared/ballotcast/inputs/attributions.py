@@ -1,6 +1,6 @@
 """Plain polls from before a nomination, which are generic unless the desk says that they were about the nominee."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 import pandas as pd
@@ -22,6 +22,12 @@ def attributions_in_force(
         for each in corrections
         if isinstance(each, Attribute) and (each.party, each.candidate) in nominees
     ]
+
+
+def known_on(corrections: Sequence[Correction], cycle: Cycle, day: date) -> tuple[Correction, ...]:
+    """Leave out each attribution that does not hold yet, since it names a nominee whom that day does not know."""
+    held = attributions_in_force(corrections, cycle, day)
+    return tuple(each for each in corrections if not isinstance(each, Attribute) or each in held)
 
 
 def plain_polls(party: Party, revisions: Polls, attributions: Iterable[Attribute]) -> Polls:

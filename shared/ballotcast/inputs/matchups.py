@@ -68,17 +68,19 @@ def matchup_numbers(dem: Side, rep: Side) -> Ints:
 
 
 def _candidates(party: Party, polls: PollRows, cycle: Cycle) -> np.ndarray:
-    """An unnamed candidate is the nominee when fieldwork ended, or the first nominee if it ended earlier."""
-    names = polls[f"{party}_candidate"].to_numpy(object, copy=True)
-    unnamed = names == ""
+    names = polls[f"{party}_candidate"].to_numpy(object)
+    return np.where(names == "", nominees_at_end(party, polls, cycle), names)
+
+
+def nominees_at_end(party: Party, polls: PollRows, cycle: Cycle) -> np.ndarray:
+    """Say whom a plain poll means: the nominee when fieldwork ended, or the first nominee if it ended earlier."""
     tickets = sorted(
         (ticket for ticket in cycle.tickets if ticket.party == party), key=lambda ticket: ticket.since
     )
     since = np.array([ticket.since for ticket in tickets], "datetime64[D]").astype(np.int64)
-    in_force = np.searchsorted(since, day_numbers(polls["end_date"])[unnamed], side="right") - 1
+    in_force = np.searchsorted(since, day_numbers(polls["end_date"]), side="right") - 1
     nominees = np.array([ticket.nominee for ticket in tickets] or [GENERIC_NAMES[party]], dtype=object)
-    names[unnamed] = nominees[np.maximum(in_force, 0)]
-    return names
+    return nominees.take(np.maximum(in_force, 0))
 
 
 def candidate_keys(names: list[str], nominees: list[str], field: Field) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Making a correction, and undoing one."""
 
-from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -13,7 +12,7 @@ from ballotcast.runs.acts.inputs.row_corrections import (
     row_outcome,
 )
 from ballotcast.runs.acts.inputs.rules import rule_outcome
-from ballotcast.runs.acts.inputs.state import Change, Inputs, maker_of
+from ballotcast.runs.acts.inputs.state import Change, Inputs, as_undone, maker_of
 from ballotcast.runs.acts.inputs.summaries import summary_of
 from ballotcast.runs.acts.outcome import (
     A_RUN_FOLLOWS,
@@ -59,10 +58,8 @@ def undo_correction(inputs: Inputs, request: pb.UndoCorrectionRequest, author: s
             inputs, unchanged("undo", summary, f"correction {made.id} was already undone", first), made
         )
 
-    undone = deepcopy(made)
-    undone.undo_author, undone.undo_reason = author, reason
-    undone.undo_time.FromDatetime(now)
-    after = inputs.with_corrections(undone if each is made else each for each in inputs.corrections)
+    undone = as_undone(made, author, reason, now)
+    after = inputs.with_undone(undone)
     before, then = inputs.holdings, after.holdings
     figures, again = amended_again(made, before, then, now) if made.HasField("amend") else ("", [])
     described = [made.amend.poll_id] if again else []

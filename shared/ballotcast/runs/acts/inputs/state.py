@@ -1,8 +1,9 @@
 """A cycle's inputs with the records of who changed them, which is all that an act on them reads."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass, replace
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Self
 
 from ballotcast.election.cycles import Cycle
@@ -34,6 +35,10 @@ class Inputs:
     def with_corrections(self, corrections: Iterable[pb.Correction]) -> Self:
         return replace(self, corrections=tuple(corrections))._over(self.holdings.cycle, self.holdings.ledger)
 
+    def with_undone(self, *undone: pb.Correction) -> Self:
+        by_id = {each.id: each for each in undone}
+        return self.with_corrections(by_id.get(each.id, each) for each in self.corrections)
+
     def with_definition(self, definition: Definition) -> Self:
         defined = replace(self, definitions=(*self.definitions, definition))
         return defined._over(definition.cycle, self.holdings.ledger)
@@ -54,6 +59,15 @@ class Change:
     outcome: Outcome
     correction: pb.Correction | None = None
     """The one that the act makes or undoes or, if it changes nothing, the one that already stands."""
+    ended: tuple[pb.Correction, ...] = ()
+    """Other corrections that the act undoes, as they are then to be stored."""
+
+
+def as_undone(correction: pb.Correction, author: str, reason: str, now: datetime) -> pb.Correction:
+    undone = deepcopy(correction)
+    undone.undo_author, undone.undo_reason = author, reason
+    undone.undo_time.FromDatetime(now)
+    return undone
 
 
 def maker_of(correction: pb.Correction) -> Precedent:

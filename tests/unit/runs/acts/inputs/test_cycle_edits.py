@@ -168,6 +168,51 @@ def test_taking_the_ticket_back_makes_the_plain_polls_generic_again(polled):
     assert polled.counted("dem_candidate").count("Generic Democrat") == 3
 
 
+@pytest.mark.parametrize("taken_back", [True, False])
+def test_a_yes_does_not_outlast_a_no_or_its_ticket(polled, taken_back):
+    polled.do(nominee(ALDER, "2027-05-01", plain_polls=True))
+    ending = take_back("ticket", "dem") if taken_back else nominee(ALDER, "2027-05-01", plain_polls=False)
+    assert "Correction 1 is undone: 2 plain polls taken to be about" in said(polled.do(ending))
+    assert f"Were the plain polls about {ALDER}?" in said(polled.do(nominee(ALDER, "2027-05-01")))
+    assert polled.counted() == ["Named D"]
+
+
+def test_a_successor_can_be_given_only_the_plain_polls_that_ended_under_his_or_her_ticket(desk):
+    for pollster, day in (("Before", date(2027, 5, 19)), ("After", date(2027, 5, 20))):
+        desk.add(pollster=pollster, start_date=day, end_date=day, **PLAIN)
+    desk.do(nominee(ALDER, "2027-05-01"))
+    assert "1 plain poll, stored with no names" in said(desk.check(nominee(BIRCH, "2027-05-20")))
+    desk.do(nominee(BIRCH, "2027-05-20", plain_polls=True))
+    assert desk.counted() == ["After"]
+
+
+def test_a_yes_says_which_plain_polls_the_other_partys_nominee_still_keeps_out(desk):
+    desk.add(**PLAIN)
+    desk.do(nominee("Candidate Rowan", "2027-05-01", "rep"))
+    assert "1 plain poll is left out all the same" in said(
+        desk.do(nominee(ALDER, "2027-05-01", plain_polls=True))
+    )
+    assert desk.counted() == []
+
+
+def test_a_yes_leaves_the_snapshots_of_days_before_the_ticket_as_they_were(polled):
+    before = encode_snapshot(polled.snapshot())
+    polled.do(nominee(ALDER, "2027-07-01", plain_polls=True))
+    assert encode_snapshot(polled.snapshot()) == before
+
+
+def test_a_successor_who_is_still_to_come_is_not_said_to_have_changed_todays_polls(polled):
+    polled.do(nominee(ALDER, "2027-05-01"))
+    assert "On 2027-07-01, 1 general-election poll will start" in said(
+        polled.do(nominee(BIRCH, "2027-07-01"))
+    )
+    assert (
+        "On 2027-08-01, no general-election poll will count."
+        in polled.do(nominee(CEDAR, "2027-08-01")).effects
+    )
+    assert polled.counted() == ["Named D"]
+
+
 def test_an_embargoed_plain_poll_leaves_no_trace_in_the_answer_that_runs_are_given(desk):
     desk.add(**PLAIN)
     secret = desk.add(pollster="Plain B", dem=48, embargo=datetime(2027, 6, 5, tzinfo=UTC), **PLAIN)
