@@ -81,13 +81,16 @@ def test_a_swapped_poll_waits_unless_the_editor_accepts_it_at_the_check(system, 
         editor.sees("may be swapped", ".confirmation")
 
     check("Pollster B", "CA")
-    expect(editor.page.get_by_label("I have checked")).not_to_be_checked()
+    expect(editor.page.get_by_role("button", name="Accept it and save")).to_be_hidden()
     editor.audit()
     editor.press("Save 1 poll")
     editor.sees("It waits")
     check("Pollster C", "NY")
-    editor.page.get_by_label("I have checked").check()
-    editor.press("Save 1 poll")
+    editor.page.get_by_text("I have checked").click()
+    editor.sees("so it will not wait", "#accepting")
+    editor.sees("It will wait", ".confirmation")
+    editor.audit()
+    editor.press("Accept it and save")
     editor.sees("You accepted it")
     assert [row.cells["pollster"] for row in rows(system, "polls", waiting=True)] == ["Pollster B"]
 

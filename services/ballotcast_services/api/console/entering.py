@@ -4,7 +4,8 @@ import asyncio
 import base64
 import binascii
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar, cast
 
 from starlette.responses import Response
 from wtforms import FieldList, FileField, FormField, TextAreaField
@@ -25,23 +26,40 @@ from ballotcast_services.api.console.poll_forms import (
     PrimaryFields,
     SurveyFields,
 )
-from ballotcast_services.api.console.visits import Later, Screen
+from ballotcast_services.api.console.visits import Later, Screen, Visit
 from ballotcast_services.api.console.wording import counted, sentence
 
 _MOST_TYPED, _LINES_SHOWN = 50, 500
 
 
 class _Entry(Act):
-    """What typed polls and files share: the check, and the box by which an editor accepts what it doubts."""
+    """What typed polls and files share: the check, and the button by which an editor accepts what it doubts."""
 
     embargo: fields.EasternTimeField
     etag = fields.HiddenField()
     """Of the check. It names the rows that the editor saw doubted, so that no other is accepted."""
+    accepting_etag = fields.HiddenField()
+    """Of the dry run that accepts those rows, which has sentences of its own."""
+
+    @classmethod
+    async def screen(cls, visit: Visit) -> Response:
+        return await super().screen(replace(visit, step="confirm") if visit.step == "accept" else visit)
 
     @property
     def accepting(self) -> bool:
-        posted = self.visit.posted
-        return self.visit.step == "confirm" and posted is not None and "accept_suspect" in posted
+        return self.visit.posted is not None and self.visit.posted.get("step") == "accept"
+
+    async def check(self, request: Any) -> pb.ImportCheck:
+        return await self.api.inputs.CheckFile(request)
+
+    async def if_accepted(self) -> Iterable[str]:
+        request = cast(Any, self.request())
+        request.accept_suspect = True
+        if isinstance(request, pb.ImportFileRequest):
+            request.max_rows = 0
+        outcome = (await self.check(request)).report.outcome
+        self.accepting_etag.data = outcome.etag
+        return outcome.effects
 
     def terms(self) -> dict[str, Any]:
         return {
@@ -67,13 +85,14 @@ class _Entry(Act):
             except BallotcastError as error:
                 effect = Later("", failure=sentence(error))
         noun = "poll" if "polls" in self or report.kind == POLLS.name else "row"
-        button = f"Save {counted(rows, noun)}" if rows else "Save" * bool(report.waiting)
+        button = f"Save {counted(rows, noun)}" if rows else ""
         details = {"check": check, "most": _LINES_SHOWN, "effect": effect, "places": places or {}}
+        details["if_accepted"] = await self.if_accepted() if report.waiting else ()
         return Confirmation(button, report.outcome.effects, details=details)
 
     async def perform(self) -> Response:
-        if self.accepting:  # the dry run was of an import that leaves them waiting
-            self.outcome_etag.data = ""
+        if self.accepting:
+            self.outcome_etag.data = self.accepting_etag.data
         return await super().perform()
 
 
@@ -129,9 +148,12 @@ class TypePolls(_Typed):
     def method(self, api: Api) -> Any:
         return api.inputs.AddPolls
 
+    async def check(self, request: Any) -> pb.ImportCheck:
+        return await self.api.inputs.CheckPolls(request)
+
     async def confirmation(self) -> Confirmation:
         request = self.request()
-        check = await self.api.inputs.CheckPolls(request)
+        check = await self.check(request)
         self.refuse((each.line, each.reason) for each in check.report.rejected)
         return await self.checked(check, PreviewPollRequest(cycle=self.cycle, polls=request.polls))
 
@@ -151,7 +173,7 @@ class _TypedAsFile(_Typed):
         return api.inputs.ImportFile
 
     async def confirmation(self) -> Confirmation:
-        check, places = await self.api.inputs.CheckFile(self.request()), self._file().poll_of_line
+        check, places = await self.check(self.request()), self._file().poll_of_line
         self.refuse((places[each.line], each.reason) for each in check.report.rejected)
         return await self.checked(check, None, places)
 
@@ -217,7 +239,7 @@ class ImportRows(_Entry):
         request = self.request()
         request.max_rows = _LINES_SHOWN
         try:
-            check = await self.api.inputs.CheckFile(request)
+            check = await self.check(request)
         except InputError as error:
             culprit = field_named(str(error), [self.order, self.released, self.embargo], self.clues)
             blame(culprit or (self.upload if self.file_name.data else self.pasted), error)
