@@ -14,8 +14,9 @@ from ballotcast.errors import StateError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Kind
 from ballotcast.inputs.ledger import repeats_of
-from ballotcast.runs.acts.import_outcome import import_outcome, waiting_notice
+from ballotcast.runs.acts.import_outcome import import_outcome
 from ballotcast.runs.acts.outcome import Precedent
+from ballotcast.runs.acts.waiting_notices import waiting_notice
 from ballotcast.sources.importing import ImportPlan, plan_import
 from ballotcast.sources.reading import Reading
 from ballotcast.v1 import input_service_pb2 as pb
@@ -23,6 +24,7 @@ from ballotcast.wire.imports import encode_check, encode_import, faults_in, plan
 from ballotcast.wire.tables import encode_table
 from ballotcast_services.ingest.entries import write_log
 from ballotcast_services.ingest.store import Decision, Store
+from ballotcast_services.ingest.waiting_event import announce_waiting
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.desk_log import log_entry
 from ballotcast_services.runtime.requests import Asked
@@ -134,15 +136,7 @@ async def import_rows(store: Store, delivery: Delivery) -> pb.Import:
 
         async def write(connection: Connection) -> None:
             await _write(connection, delivery, report, tables, plan.open_until)
-            if notice:
-                await store.outbox.add(
-                    connection,
-                    *("desk", "rows.waiting", notice.text, f"{delivery.year}/rows?waiting=1"),
-                    cycle=delivery.year,
-                    import_id=report.id,
-                    rows=notice.rows,
-                    pollsters=notice.pollsters,
-                )
+            await announce_waiting(store, connection, delivery.year, notice, report.id)
 
         return Decision(report, write)
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.inputs.corrections import Identities
-from ballotcast.inputs.kinds import APPROVAL, PRIMARIES, Kind
+from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES, Kind
 from ballotcast.inputs.names import surname
 from ballotcast.inputs.shares import read_shares
-from ballotcast.wording import signed
+from ballotcast.wording import lead, signed
 
 AGREEING_POINTS = 10.0
 DOUBTS = "doubts"
@@ -37,15 +37,15 @@ class Doubt(msgspec.Struct, frozen=True):
     @property
     def text(self) -> str:
         opening = "the sides may be swapped" if self.about == "swapped" else "it is an outlier"
-        return (
-            f"{opening}: {' minus '.join(self.sides)} is {_points(self.margin)},"
-            f" where about {_points(self.expected)} is expected"
-        )
+        by_party = self.sides == sides_of(POLLS)
+        name = "the margin" if by_party else " minus ".join(self.sides)
+        margin, expected = (_points(each, by_party) for each in (self.margin, self.expected))
+        return f"{opening}: {name} is {margin}, where about {expected} is expected"
 
 
 @lru_cache(maxsize=16_384)
-def _points(margin: float) -> str:
-    return signed(margin, 0)
+def _points(margin: float, by_party: bool) -> str:
+    return lead(margin) if by_party else signed(margin, 0)
 
 
 _DECODER = msgspec.json.Decoder(tuple[Doubt, ...])

@@ -13,8 +13,9 @@ from ballotcast.inputs.ledger import Imported
 from ballotcast.inputs.listing import RETRACTED, WAITS, listed, waiting_rows
 from ballotcast.inputs.selection import select
 from ballotcast.inputs.shares import write_shares
-from ballotcast.runs.acts.import_outcome import import_outcome, waiting_notice
+from ballotcast.runs.acts.import_outcome import import_outcome
 from ballotcast.runs.acts.outcome import A_RUN_FOLLOWS, Precedent
+from ballotcast.runs.acts.waiting_notices import renewed_notice, waiting_notice
 from ballotcast.snapshot import take_snapshot
 from ballotcast.sources.importing import plan_import
 from ballotcast.sources.reading import Reading
@@ -97,7 +98,8 @@ def test_swapped_and_wild_polls_wait_and_the_rest_of_their_file_goes_on(kind):
 
 def test_a_first_poll_waits_on_a_desk_with_no_results_and_leaves_the_snapshot_as_it_was(suspect):
     [row] = listed(POLLS, suspect, NOW).itertuples()
-    assert (row.left_out, row.waiting[:24]) == (WAITS, "the sides may be swapped")
+    assert row.left_out == WAITS
+    assert row.waiting.startswith("the sides may be swapped: the margin is R+26.0, where about D+")
     before, after = (take_snapshot(CYCLE, each.for_readers(DAY, NOW)[0], DAY) for each in (EMPTY, suspect))
     assert encode_snapshot(before) == encode_snapshot(after)
     assert waiting(imported(EMPTY, unit="CA", dem=60, rep=34)) == []
@@ -285,6 +287,18 @@ def test_the_desk_is_told_once_and_never_of_an_embargoed_polls_figures(suspect):
     assert secret.text.endswith("Pollster A, CA, 2027-03-01 to 2027-03-03 (under embargo).")
     for again in (rows, rows.assign(url="https://a.example/")):
         assert waiting_notice(planned(suspect, POLLS, again), "a.csv") is None
+
+
+def test_the_desk_is_told_of_a_row_that_an_undoing_makes_wait(suspect, poll_id):
+    amend = Amend(poll_id, "Candidate Alder", "Candidate Rowan", dem=60, rep=34)
+    for settled in (accepted(suspect), replace(suspect, corrections=(amend,)), imported(suspect, **AGREEING)):
+        assert renewed_notice(settled, suspect, NOW).text == (
+            "1 row now waits for an editor: Pollster A, CA, 2027-03-01 to 2027-03-03 (looks swapped)."
+        )
+        assert renewed_notice(suspect, settled, NOW) is None
+    assert renewed_notice(suspect, suspect, NOW) is None
+    secret = imported(EMPTY, embargo=NOW + timedelta(days=1), **SWAPPED)
+    assert renewed_notice(accepted(secret), secret, NOW).text.endswith("(under embargo).")
 
 
 def test_an_import_promises_a_run_only_if_a_row_can_reach_one():

@@ -1,9 +1,10 @@
-"""What an import does, and what the desk is told of the rows that it leaves waiting."""
+"""What an import does."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ballotcast.inputs.kinds import POLL_KINDS
+from ballotcast.runs.acts.inputs.counted_polls import several
 from ballotcast.runs.acts.outcome import (
     A_RUN_FOLLOWS,
     Effect,
@@ -44,13 +45,13 @@ def import_outcome(plan: ImportPlan, source: str, first: Precedent | None = None
     if new + changed:
         noun = "poll" if plan.parts[0].kind in POLL_KINDS else "row"
         stored = "{count} [will be|was] stored" if new + changed == 1 else "{count} [will be|were] stored"
-        count = _counted(new + changed, noun)
+        count = several(new + changed, noun)
         effects.append(
             effect(stored + ": {new:,} new and {changed:,} changed.", count=count, new=new, changed=changed)
         )
     if rejected:
         effects.append(
-            effect("It [will leave|leaves] out {lines}.", lines=_counted(rejected, "rejected line"))
+            effect("It [will leave|leaves] out {lines}.", lines=several(rejected, "rejected line"))
         )
     effects += [*cautions, *(each for part in plan.parts for each in _released(part)), *_embargoed(plan)]
     if any(part.stored.difference(part.intake.left_out, part.embargoed) for part in plan.parts):
@@ -58,35 +59,6 @@ def import_outcome(plan: ImportPlan, source: str, first: Precedent | None = None
     else:
         effects.append(effect("Nothing in it [will reach|reaches] readers for now."))
     return Outcome("import", summary, tuple(effects), basis=plan_etag(plan))
-
-
-@dataclass(frozen=True)
-class WaitingNotice:
-    text: str
-    rows: int
-    pollsters: list[str]
-
-
-def waiting_notice(plan: ImportPlan, source: str) -> WaitingNotice | None:
-    """Name the rows that begin to wait. This leaves the desk, so it has no figures, nor a hint of embargoed ones."""
-    named, pollsters = [], []
-    for part in plan.parts:
-        if rows := part.intake.newly_waiting:
-            polls = part.changes.incoming.iloc[rows]
-            pollsters += polls["pollster"].tolist()
-            for row, cells in _cells(part, rows[:_NAMED]):
-                looks = "looks swapped" if part.intake.doubts[row].about == "swapped" else "looks wild"
-                named.append(f"{name_row(cells)} ({'under embargo' if row in part.embargoed else looks})")
-    if not pollsters:
-        return None
-    more = f"; and {len(pollsters) - len(named):,} more" * (len(pollsters) > len(named))
-    waits = "waits" if len(pollsters) == 1 else "wait"
-    text = f"{_counted(len(pollsters), 'row')} from {source} {waits} for an editor: {'; '.join(named)}{more}."
-    return WaitingNotice(text, len(pollsters), list(dict.fromkeys(pollsters))[:_POLLSTERS_LOGGED])
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _cells(part: PlannedRows, rows: Sequence[int]) -> Iterator[tuple[int, dict[str, str]]]:
