@@ -1,5 +1,6 @@
 """A small web server on loopback, to stand in for a feed or a webhook."""
 
+import json
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -31,3 +32,16 @@ def web_server(answer):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@contextmanager
+def webhook():
+    """Yields an address, and the list of the events that have been posted to it."""
+    events = []
+
+    def answer(_, headers, body):
+        events.append(json.loads(body))
+        return 204, {}, b""
+
+    with web_server(answer) as address:
+        yield address, events

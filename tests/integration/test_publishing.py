@@ -4,7 +4,6 @@ The tests of `desk` share one system, and each leaves a sound Run on the air for
 """
 
 import asyncio
-import json
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -21,21 +20,15 @@ from ballotcast.v1.values_pb2 import BatchResult
 from tests.made_up_cycle import YEAR, ago, define_cycle, import_polls, import_results, import_rows
 from tests.stored.reading import sql
 from tests.system import environment, eventually, run_command, up
-from tests.web_server import web_server
+from tests.web_server import webhook
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):
-    hooks = []
-
-    def webhook(_, headers, body):
-        hooks.append(json.loads(body))
-        return 204, {}, b""
-
     with (
-        web_server(webhook) as address,
+        webhook() as (address, hooks),
         up(
             tmp_path_factory.mktemp("home"),
             1,

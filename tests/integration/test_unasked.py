@@ -3,7 +3,6 @@
 The tests share one system with its schedule on, and run in order. Each leaves a sound Run on the air for the next.
 """
 
-import json
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -19,21 +18,15 @@ from ballotcast.v1.log_service_pb2 import ListLogRequest
 from tests.made_up_cycle import YEAR, ago, define_cycle, import_polls, import_results, import_rows
 from tests.stored.reading import sql
 from tests.system import eventually, up
-from tests.web_server import web_server
+from tests.web_server import webhook
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):
-    hooks = []
-
-    def webhook(_, headers, body):
-        hooks.append(json.loads(body))
-        return 204, {}, b""
-
     with (
-        web_server(webhook) as address,
+        webhook() as (address, hooks),
         up(
             tmp_path_factory.mktemp("home"), 1, backfill_workers=1, webhook_url=address, daily_at="23:59:59"
         ) as system,

@@ -10,6 +10,7 @@ import pytest
 from ballotcast import errors
 from ballotcast.client import AsyncClient, Client
 from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast.v1.forecast_service_pb2 import GetNightRequest
 from ballotcast.v1.run_service_pb2_grpc import add_RunServiceServicer_to_server
 from ballotcast.wire.status import ANSWERED
 
@@ -85,7 +86,7 @@ def test_a_write_is_tried_again_only_under_one_request_id(api, ask):
 def test_a_write_with_no_request_id_is_sent_once(api, ask):
     api.failures = 1
     with pytest.raises(errors.UnavailableError, match="not now"):
-        ask(lambda client: client.runs.CancelRun(pb.GetRunRequest()))
+        ask(lambda client: client.runs.ThawCycle(GetNightRequest()))
     assert len(api.requests) == 1
 
 

@@ -10,7 +10,7 @@ from ballotcast.pipeline import RunSettings
 from ballotcast.runs.policy import acts
 from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.series import Series
-from ballotcast.runs.states import word
+from ballotcast.runs.states import DAILY, NEW_INPUTS, word
 from ballotcast.sources.sample import SAMPLE_YEAR
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RunKind
@@ -19,8 +19,6 @@ from ballotcast.v1.values_pb2 import Outlook, Results, Workings
 from ballotcast.wire.hashing import content_hash
 from ballotcast_services.runtime.database import Connection
 
-NEW_INPUTS, DAILY = "new inputs", "daily schedule"
-"""The authors of scheduled Runs, with which their request ids begin."""
 STARTS_A_SCHEDULE = (
     "NOT sample AND kind <> 'trial' AND (publication IN ('published', 'withdrawn')"
     f" OR (tracker = '' OR state = 'finished') AND coalesce(request_id, '') !~ '^({NEW_INPUTS}|{DAILY}) ')"

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 
 from ballotcast.election.calendar import campaign_day
 from ballotcast.errors import UnavailableError
 from ballotcast.runs.repeats import retry_time
-from ballotcast.runs.states import NO_MODEL
+from ballotcast.runs.states import DAILY, NEW_INPUTS, NO_MODEL
 from ballotcast.trackers.names import NO_POLLS
-from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, StartRunRequest
+from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, Run, StartRunRequest
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.starting import start_run
@@ -45,9 +46,9 @@ class Schedule:
             )
             for tracker in scheduled:
                 if each.stamp:
-                    await self._keep(each.cycle, tracker, records.NEW_INPUTS, each.stamp, now)
+                    await self._keep(each.cycle, tracker, NEW_INPUTS, each.stamp, now)
                 if campaign and local.time() >= settings.daily_at:
-                    await self._keep(each.cycle, tracker, records.DAILY, local.date().isoformat(), now)
+                    await self._keep(each.cycle, tracker, DAILY, local.date().isoformat(), now)
 
     async def _keep(self, cycle: int, tracker: str, cause: str, name: str, now: datetime) -> None:
         occasion = self._occasions.get((cycle, tracker, cause))
@@ -63,6 +64,15 @@ class Schedule:
             if not isinstance(error, UnavailableError):
                 occasion.look_time = now + _AFTER_A_REFUSAL
 
+    def _serves(self, cause: str, twin: Run) -> bool:
+        """Say whether a Run of today, with the very same inputs, leaves an occasion no need of its own.
+
+        For the daily Run it must be an editor's, from the daily time on, so that a new desk's first is not made twice.
+        """
+        settings = self._desk.settings
+        late = twin.create_time.ToDatetime(settings.timezone).time() >= settings.daily_at
+        return cause == NEW_INPUTS or (late and twin.author not in (NEW_INPUTS, DAILY))
+
     async def _look(self, occasion: _Occasion, request: StartRunRequest, cause: str) -> bool:
         """Start the occasion's Run if it has none, and say whether that Run has ended."""
         if occasion.run_id:
@@ -71,11 +81,11 @@ class Schedule:
             retry = f"attempt {occasion.attempt}" if occasion.attempt > 1 else ""
             parts = (cause, str(request.cycle), occasion.name, request.tracker, retry)
             request.request_id = " ".join(filter(None, parts))
-            run = await start_run(self._desk, request, cause, unless_repeat=cause == records.NEW_INPUTS)
+            run = await start_run(self._desk, request, cause, serves=partial(self._serves, cause))
             occasion.run_id = run.id
         # The same inputs would be too few again, and the next import is an occasion of its own.
         too_few = run.failure.startswith(NO_POLLS) or (
-            cause == records.NEW_INPUTS and run.failure.startswith(NO_MODEL)
+            cause == NEW_INPUTS and run.failure.startswith(NO_MODEL)
         )
         if run.state == RUN_STATE_FINISHED or too_few:
             occasion.look_time = None

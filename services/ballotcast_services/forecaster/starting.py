@@ -1,5 +1,6 @@
 """Starting a Run: taking its Snapshot, and storing it for a driver to take up."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
@@ -91,8 +92,10 @@ async def start_asked_run(desk: Desk, request: StartRunRequest, asked: Asked) ->
     return answer
 
 
-async def start_run(desk: Desk, request: StartRunRequest, author: str, *, unless_repeat: bool = False) -> Run:
-    """Start a Run. With `unless_repeat`, give the day's latest Run instead if it would have the same numbers.
+async def start_run(
+    desk: Desk, request: StartRunRequest, author: str, *, serves: Callable[[Run], bool] | None = None
+) -> Run:
+    """Start a Run. Give the day's latest Run instead, if it would have the same numbers and `serves` takes it.
 
     Runs are numbered in the order of their inputs, so one that has been overtaken while its Snapshot was being
     taken takes another.
@@ -112,12 +115,12 @@ async def start_run(desk: Desk, request: StartRunRequest, author: str, *, unless
             since = await records.select(connection, f"{own} AND number > $4", *series, last)
             if not request.trial and any(each.stamp != run.stamp for each in since):
                 continue
-            if unless_repeat:
+            if serves:
                 day = date.fromisoformat(run.as_of)
                 latest = await records.first(
                     connection, f"{own} AND as_of = $4 ORDER BY number DESC", *series, day
                 )
-                if latest and are_twins(latest, run):
+                if latest and are_twins(latest, run) and serves(latest):
                     return latest
             run = await records.insert(connection, run, draft.configuration, request.request_id)
         desk.run_added.set()

@@ -10,7 +10,7 @@ from ballotcast.runs.input_changes import Facts, Key, facts_of, names_of_rows, r
 from ballotcast.snapshot import Snapshot
 from ballotcast.sources.plain import plain_cells
 from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
-from ballotcast.wire.descriptions import describe_cells
+from ballotcast.wire.descriptions import row_figures
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class NamedInput:
             return Found(facts)
         [key], kind = facts.figures, KINDS[next(iter(facts.figures))[0]]
         versions = plain_cells(kind, rows_in_use(snapshot, kind, tables[kind.name]))
-        return Found(facts, names_of_rows(snapshot, [key])[key], "; ".join(map(describe_cells, versions)))
+        return Found(facts, names_of_rows(snapshot, [key])[key], " and ".join(map(row_figures, versions)))
 
     def _rows_in(self, snapshot: Snapshot) -> Tables:
         request = self.request

@@ -8,6 +8,8 @@ from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, 
 
 CANCELLED, NO_MODEL = "cancelled by", "no model can run"
 """How a Run's failure begins when an editor stopped it, and when its inputs were too few."""
+NEW_INPUTS, DAILY = "new inputs", "daily schedule"
+"""The authors of scheduled Runs, with which their request ids begin."""
 
 SERIES = {
     "": "forecast",

@@ -141,7 +141,7 @@ class Act(Form):
         request.outcome_etag = self.outcome_etag.data
         answer = await self.method(self.api)(self.once(request))
         if answer.outcome.changed:
-            return self.done(" ".join(answer.outcome.effects), self.leads_to(answer))
+            return self.done("\n".join(answer.outcome.effects), self.leads_to(answer))
         return await self.visit.page("unchanged", self.title, form=self, outcome=answer.outcome)
 
     def _typed(self) -> str:

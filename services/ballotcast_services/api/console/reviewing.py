@@ -112,9 +112,9 @@ class WithdrawInput(Act):
     figures = fields.choice(
         "Which figures are wrong",
         [
-            ("", "Those that I have amended or undone, or else all"),
+            ("", "Those before my correction, or all if I made none"),
             ("earlier", "All but those that are stored now"),
-            ("all", "Every form of it, even as amended"),
+            ("all", "All figures, even as amended"),
         ],
     )
     reason = fields.reason(required=False)

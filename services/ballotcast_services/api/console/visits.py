@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
-from textwrap import shorten
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -153,7 +152,7 @@ class Visit:
     def done(self, message: str, address: str) -> Response:
         """Go to a screen, and say there what was done. The message rides in the cookie, which is small."""
         while len(json.dumps(message)) > _BANNER_BYTES:
-            message = shorten(message, len(message) * 9 // 10, placeholder=" …")
+            message = message[: len(message) * 9 // 10].rstrip(" …") + " …"
         self.request.session["done"] = message
         return redirect(self.request, address)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from ballotcast.errors import InputError, StateError
-from ballotcast.runs.acts.decision import Decision, coming_holds
+from ballotcast.runs.acts.decision import Decision, coming_holds, names_of
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, checked_text, effect, unchanged
 from ballotcast.runs.input_dependents import Dependents
 from ballotcast.runs.policy import acts, decisions
@@ -47,7 +47,7 @@ def _some(runs: Sequence[pb.Run]) -> str:
     return (
         title_of(runs[0])
         if len(runs) == 1
-        else f"{len(runs):,} Runs of the {SERIES[runs[0].tracker]}, of {span}"
+        else f"{len(runs):,} Runs of {names_of(_by_tracker(runs))}, of {span}"
     )
 
 
@@ -131,9 +131,7 @@ def approve(
             yield effect(
                 "The last pause's notice [will come down|is down] from the {name}.", name=SERIES[tracker]
             )
-        for gone in state.notes:
-            if gone.life == pb.NOTE_LIFE_APPROVAL and gone not in after.notes:
-                yield effect("The last approval's note [will come down|is down]: “{text}”", text=gone.text)
+        yield from _lapsing_notes(state, after)
         if note:
             yield effect(
                 "Readers [will see|see] your note above the {name} for a week, unless an editor takes it down.",
@@ -144,20 +142,28 @@ def approve(
     return Decision(outcome, act, tuple(changed.values()))
 
 
+def _lapsing_notes(before: CycleRuns, after: CycleRuns) -> Iterator[Effect]:
+    for note in before.notes:
+        if note.life == pb.NOTE_LIFE_APPROVAL and note not in after.notes:
+            yield effect("The last approval's note [will come down|is down]: “{text}”", text=note.text)
+
+
 def _taking_back(state: CycleRuns, gone: Sequence[pb.Run]) -> Iterator[Effect]:
-    after = state.with_runs(gone)
-    for tracker, runs in _by_tracker(gone).items():
-        if withdrawn := list(filter(is_withdrawn, runs)):
-            yield effect("The desk [will withdraw|has withdrawn] {runs}.", runs=_some(withdrawn))
-        if discarded := [run for run in runs if not is_withdrawn(run)]:
-            yield effect(
-                "The desk [will discard|has discarded] {runs}, which readers never had.",
-                runs=_some(discarded),
-            )
+    after, withdrawn = state.with_runs(gone), list(filter(is_withdrawn, gone))
+    if withdrawn:
+        yield effect(
+            "The desk [will withdraw|has withdrawn] {runs}, and readers [will see|see] your note.",
+            runs=_some(withdrawn),
+        )
+    if discarded := [run for run in gone if not is_withdrawn(run)]:
+        yield effect(
+            "The desk [will discard|has discarded] {runs}, which readers never had.", runs=_some(discarded)
+        )
+    for tracker in _by_tracker(withdrawn or gone):
         yield _what_readers_get(state, after, tracker)
+    yield from _lapsing_notes(state, after)
+    for tracker in _by_tracker(gone):
         yield from coming_holds(after, tracker)
-    if any(map(is_withdrawn, gone)):
-        yield effect("Readers [will see|see] your note, with the day of the withdrawal.")
 
 
 def withdraw(
@@ -218,12 +224,12 @@ def withdraw_input(
     def effects() -> Iterator[Effect]:
         yield effect("This concerns {name}.", name=found.title)
         yield from _taking_back(state, gone)
-        for spared in _by_tracker(list(filter(decisions.may_go_out, found.spared))).values():
+        if spared := list(filter(decisions.may_go_out, found.spared)):
             yield effect(
                 "The desk [will keep|keeps] {runs}, with the figures that are stored now{figures}."
-                " If those are wrong too, withdraw every form of it.",
+                " If those are wrong too, choose to withdraw all figures.",
                 runs=_some(spared),
-                figures=found.figures and f" ({found.figures})",
+                figures=found.figures and f": {found.figures}",
             )
         if found.stored:
             yield effect("The input [will stay|stays] stored, so correct it next if it is still wrong.")

@@ -1,13 +1,13 @@
 """What starting a Run or a backfill does. Its figures are not known yet, so the checks may still hold it."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import UTC, date
 
 from ballotcast.runs.acts.decision import coming_holds
-from ballotcast.runs.acts.outcome import Effect, Outcome, effect
+from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect
 from ballotcast.runs.policy import acts
 from ballotcast.runs.policy.cycle_runs import CycleRuns
-from ballotcast.runs.states import SERIES
+from ballotcast.runs.states import DAILY, NEW_INPUTS, SERIES
 
 
 def _fate(state: CycleRuns, tracker: str, seen: str) -> Iterator[Effect]:
@@ -31,6 +31,15 @@ def _vetting(state: CycleRuns, tracker: str, day: str) -> Iterator[Effect]:
         )
 
 
+def _last_by_hand(state: CycleRuns, tracker: str) -> Iterator[Effect]:
+    runs = [run for run in state.series[tracker].runs if run.author not in (NEW_INPUTS, DAILY)]
+    for run in runs[-1:]:
+        yield effect(
+            "The last one by hand was started by {who}.",
+            who=Precedent(run.author, run.create_time.ToDatetime(UTC)),
+        )
+
+
 def start_outcome(state: CycleRuns, tracker: str, as_of: str, *, trial: bool) -> Outcome:
     name = SERIES[tracker] + (as_of and f" of {as_of}")
     if trial:
@@ -40,7 +49,14 @@ def start_outcome(state: CycleRuns, tracker: str, as_of: str, *, trial: bool) ->
         return Outcome("trial", name, effects)
     started = effect("A Run of the {name} [will start|has started], from the stored inputs.", name=name)
     return Outcome(
-        "start run", name, (started, *_fate(state, tracker, "it"), *_vetting(state, tracker, as_of))
+        "start run",
+        name,
+        (
+            started,
+            *_last_by_hand(state, tracker),
+            *_fate(state, tracker, "it"),
+            *_vetting(state, tracker, as_of),
+        ),
     )
 
 

@@ -18,12 +18,15 @@ def run_text(run: pb.Run) -> str:
     """Say what became of a Run that has ended. The text is empty if the webhook is not to hear of it."""
     if run.kind == RUN_KIND_TRIAL or run.publication == pb.PUBLICATION_OVERTAKEN:
         return ""
-    if run.reviews:
-        review = run.reviews[-1]
-        detail = f"{review.readers_note or review.note or standing_of(run)} ({review.author})"
-    elif is_public(run):
-        chance = f"the Democrat's chance is {percent(run.dem_win_probability)}"
-        detail = "it passed every check" if run.tracker else chance
+    review = run.reviews[-1] if run.reviews else None
+    decided = review and ": ".join(filter(None, (review.author, review.readers_note or review.note)))
+    if is_public(run):
+        chance = not run.tracker and f"the Democrat's chance is {percent(run.dem_win_probability)}"
+        detail = (
+            ". ".join(filter(None, (chance, decided and f"Approved by {decided}"))) or "it passed every check"
+        )
+    elif decided:
+        detail = f"by {decided}"
     else:
         reasons = map(_WITHOUT_FIGURES.get, run.hold_causes, run.holds)
         detail = run.failure or "; ".join(dict.fromkeys(reasons))

@@ -103,7 +103,7 @@ def test_an_approvals_note_has_its_own_life(desk, ending):
         desk._ticks += 8 * 86400
         desk.run()
     elif ending == "withdrawal":
-        desk.withdraw(approved)
+        assert "note is down: “A debate" in told(desk, "withdraw", approved, note="Wrong")
     else:
         desk.act(pb.ACTION_NOTE)
     assert desk.notes() == []

@@ -1,7 +1,7 @@
 """Which cycles get a daily Run, and what follows its failure. The stores are stand-ins."""
 
 import asyncio
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
 
@@ -28,7 +28,7 @@ async def test_a_failed_daily_run_is_tried_ever_more_slowly_until_it_finishes_un
 ):
     morning, started = datetime(2028, 10, 1, 10, tzinfo=UTC), {}
 
-    async def start_run(desk, request, author, unless_repeat):
+    async def start_run(desk, request, author, serves):
         started[request.request_id] = (now - morning).total_seconds()
         if len(started) == 3:
             return pb.Run(id="sound", state=pb.RUN_STATE_FINISHED)
@@ -40,3 +40,12 @@ async def test_a_failed_daily_run_is_tried_ever_more_slowly_until_it_finishes_un
         now = morning + timedelta(seconds=second)
         await daily._keep(2028, "", "daily schedule", "2028-10-01", now)
     assert list(started.values()) == seconds
+
+
+@pytest.mark.parametrize(
+    ("author", "hour", "serves"), [("Editor A", 7, True), ("Editor A", 5, False), ("new inputs", 7, False)]
+)
+def test_an_editors_run_from_the_daily_time_on_is_the_days_run(author, hour, serves):
+    daily = schedule.Schedule(SimpleNamespace(settings=SimpleNamespace(timezone=UTC, daily_at=time(6))))
+    twin = pb.Run(author=author, create_time=datetime(2028, 10, 1, hour, tzinfo=UTC))
+    assert (daily._serves("daily schedule", twin), daily._serves("new inputs", twin)) == (serves, True)
