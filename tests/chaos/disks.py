@@ -24,13 +24,13 @@ class Disk:
     @contextmanager
     def _filled(self):
         filler = self.folder / "filler"
-        for log in self.folder.rglob("*.log"):  # or the next lines would still fit in its last block
-            with log.open("ab") as file:
-                file.write(b"\n" * (-file.tell() % _BLOCK))
         try:
             with filler.open("wb", buffering=0) as file:
                 for size in (2**20, _BLOCK):
                     _write_until_full(file, bytes(size))
+            for log in self.folder.rglob("*.log"):  # or the next lines would still fit in its last block
+                with log.open("ab", buffering=0) as file:
+                    _write_until_full(file, b"\n" * _BLOCK)
             yield
         finally:
             filler.unlink()

@@ -131,14 +131,16 @@ def test_by_day_the_run_finishes_and_feeds_are_fetched_again(desk, fault):
 async def test_postgres_panics_stays_down_while_the_disk_is_full_and_comes_back_with_its_data(desk):
     published, failures = desk.editor.forecast(), desk.system.metric("task_failures", "keep_server")
     connection = await asyncpg.connect(desk.system.shared["database_url"])
-    with struck(desk, "full"):
+    # Not `struck`: PostgreSQL deletes a few files as it crashes, which can leave room for the log.
+    with desk.disk.full(desk.system.process):
         with pytest.raises((asyncpg.PostgresError, asyncpg.InterfaceError, OSError)):
             for _ in range(20):  # each takes a new file of the write-ahead log
                 await connection.execute("SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()")
         connection.terminate()
         until(lambda: desk.system.metric("task_failures", "keep_server") > failures + 1)
-        assert not passes(desk, "readyz")
+        assert passes(desk, "livez") and not passes(desk, "readyz")
         assert desk.web.get("/v1/forecast").json()["run_id"] == published.run_id
+    until(lambda: passes(desk, "readyz"))
     run = retried(lambda: desk.editor.run(StartRunRequest()))
     assert numbers(desk.editor.forecast(run_id=run.id)) == numbers(published)
     assert ended(desk.editor, Run(id=published.run_id)).publication == PUBLICATION_PUBLISHED
