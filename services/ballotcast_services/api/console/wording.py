@@ -12,6 +12,7 @@ from ballotcast.page.words import capital
 from ballotcast.runs import states
 from ballotcast.v1.input_service_pb2 import Correction
 from ballotcast.wire import descriptions
+from ballotcast.wording import number
 
 _DONE = {
     "amend": "Amended", "retract": "Retracted", "embargo": "Embargo", "accept": "Accepted", "exclude": "Excluded",
@@ -20,7 +21,7 @@ _DONE = {
 _NAMING = ("poll_id", "row_id", "kind", "dem_candidate", "rep_candidate")
 
 SERIES = states.SERIES
-named_shares, row_figures = descriptions.named_shares, descriptions.row_figures
+named_shares = descriptions.named_shares
 
 
 def sentence(message: object) -> str:
@@ -97,6 +98,12 @@ def written(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:.12g}" if isinstance(value, float) else str(value or "nothing")
+
+
+def row_figures(cells: Mapping[str, str]) -> str:
+    """A rating's score and bias are computed, so they come with more digits than mean anything."""
+    rounded = {name: number(float(cells[name]), 1) for name in ("score", "bias") if cells.get(name)}
+    return descriptions.row_figures({**cells, **rounded})
 
 
 def row_subject(cells: Mapping[str, str]) -> str:

@@ -55,7 +55,9 @@ def undo_import(
     ledger = before.ledger.with_undone({*before.ledger.undone, report.id}, made.repeats.values())
     after = inputs.with_ledger(ledger)
     check_undoing(before, after.holdings, report.id, now)
-    cautions = [*_rows_staying(made, after.holdings), *_feed_returning(made)]
+    staying = list(_rows_staying(made, after.holdings))
+    cautions = [*staying, *_feed_returning(made)]
+    summary = ". ".join([summary, *(each.after.removesuffix(".") for each in staying)])
     effects = (
         effect("Import {id} [will be|is] undone: {what}.", id=report.id, what=what),
         *_rows_going(before, after.holdings, now),

@@ -32,6 +32,7 @@ def question(holdings: Holdings, edit: CycleEdit) -> list[Effect]:
         return []
     template = (
         "{polls}, stored with no names before there was a nominee, [will stay|stay{s}] generic: {names}."
+        " That number includes any that did not count in the first place."
     )
     effects = about_polls(template, POLLS, _open_to(edit.ticket, holdings), "plain poll")
     if effects and edit.plain_polls is None:

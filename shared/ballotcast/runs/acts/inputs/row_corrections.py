@@ -22,6 +22,7 @@ from ballotcast.wire.rows import row_details
 
 ROW_ACTIONS = ("amend", "retract", "embargo", "accept")
 RUNS_STAY = effect("Runs that are already published with it stay until they are withdrawn.")
+_OLD_RUNS_STAY = effect("Runs that are already published with it as it was stay until they are withdrawn.")
 _FACTS = {
     "state": "place",
     "start_date": "first day",
@@ -154,7 +155,10 @@ def _amend(case: _Case) -> Outcome:
         )
     elif not counting and not case.terms.HasField("revision"):
         effects += _not_counting(case)
-    return Outcome("amend", case.summary(said or case.figures), (*effects, *counting))
+    was_counted = case.terms.public_figures or not case.row.left_out
+    return Outcome(
+        "amend", case.summary(said or case.figures), (*effects, *counting, *[_OLD_RUNS_STAY] * was_counted)
+    )
 
 
 def _not_counting(case: _Case) -> list[Effect]:

@@ -65,6 +65,7 @@ def _exclude(rule: Exclude, before: Inputs, after: Inputs, now: datetime) -> Out
         return unchanged("exclude", f"every {which}", "they were already excluded", first)
     opening = effect("Every {which} [will be|is] left out, including those that come later.", which=which)
     counting = counting_effects(before.holdings, after.holdings, now) or [_NONE_TODAY]
+    counting.append(effect("Runs that are already published with such polls stay until they are withdrawn."))
     others = _other_names(before, now, rule.pollster, whole_pollster=False) if rule.pollster else []
     return Outcome("exclude", f"every {which}", (opening, *others, *counting))
 

@@ -141,11 +141,21 @@ def test_undoing_an_import_says_beforehand_which_rows_stay_and_that_a_feed_retur
     assert "stored 1 of its rows anew, and those figures will stay: Pollster B" in before
     assert "1 general-election poll will stop counting: Pollster C" in before
     assert "The feed made-up will bring its rows again" in before
-    desk.do(undo_import(1))
+    assert (
+        f"1 of its rows stays, because a later import (2) held it too: {NAME}"
+        in desk.do(undo_import(1)).summary
+    )
     assert desk.counted("pollster", "dem") == [("Pollster A", 46), ("Pollster B", 47)]
     second = desk.do(undo_import(1), "Editor B")
     assert (second.changed, second.first_author) == (False, "Editor A")
     assert NAME in second.summary
+
+
+@pytest.mark.parametrize("act", ["amend", "retract", "embargo", "exclude"])
+def test_correcting_a_poll_that_counts_says_that_published_runs_stay(desk, act):
+    poll = desk.add()
+    terms = {"exclude": pb.Exclusion(pollster="Pollster A")} if act == "exclude" else ACTS[act](poll)
+    assert "stay until they are withdrawn" in said(desk.check(correction(**terms)))
 
 
 def test_a_correction_needs_a_reason_but_its_dry_run_does_not(desk):
