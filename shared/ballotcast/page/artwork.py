@@ -1,11 +1,13 @@
 """A theme's fonts and logo, in the forms that pictures and cards need."""
 
+import re
 from base64 import b64encode
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image, ImageFont
@@ -18,6 +20,7 @@ from ballotcast.page.theme import HOME, Font, Theme, load_theme
 _LEAST_CONTRAST = 3
 """WCAG's, for graphics."""
 _MOST_LOST = 0.05
+_SPARE_FONT = "Liberation Sans"
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,24 @@ class Logo:
     """The same image, as a `data:` address."""
 
 
+def _with_spare_font(svg: bytes) -> bytes:
+    """End each list of fonts with one that vl-convert has, since it leaves out any text whose font it lacks."""
+
+    def extended(css: str) -> str:
+        return re.sub(r"font-family\s*:[^;}!]*[^;}!\s]", rf"\g<0>, {_SPARE_FONT}", css)
+
+    root = ElementTree.fromstring(svg)
+    for element in root.iter():
+        if families := element.get("font-family"):
+            element.set("font-family", f"{families}, {_SPARE_FONT}")
+        if style := element.get("style"):
+            element.set("style", extended(style))
+        if element.tag.endswith("}style"):
+            element.text = extended(element.text or "")
+    root.attrib.setdefault("font-family", _SPARE_FONT)
+    return ElementTree.tostring(root)
+
+
 @cache
 def logo(theme: Theme) -> Logo | None:
     if not theme.logo:
@@ -34,9 +55,10 @@ def logo(theme: Theme) -> Logo | None:
     path = theme.assets[theme.logo]
     try:
         content = path.read_bytes()
-        drawn = convert("png", content, apart=False) if path.suffix.lower() == ".svg" else content
-        image = Image.open(BytesIO(drawn)).convert("RGBA")
-    except (OSError, ValueError) as error:
+        if path.suffix.lower() == ".svg":
+            content = convert("png", _with_spare_font(content), apart=False)
+        image = Image.open(BytesIO(content)).convert("RGBA")
+    except (OSError, ValueError, ElementTree.ParseError) as error:
         raise InputError(
             f"cannot read the logo {path}, which must be an SVG, PNG or JPEG: {error}"
         ) from error
@@ -103,7 +125,7 @@ def font_folder(theme: Theme) -> str:
 def font_list(theme: Theme, font: Font) -> str:
     """Give the families that a picture's text asks for, best first."""
     families = [f"'{_unpacked(theme)[1][path]}'" for path in _own_files(theme, font)[:1]]
-    return ", ".join([*families, font.fallback.replace('"', "'"), "Liberation Sans"])
+    return ", ".join([*families, font.fallback.replace('"', "'"), _SPARE_FONT])
 
 
 def lines(text: str, face: ImageFont.FreeTypeFont, width: float) -> list[str]:
