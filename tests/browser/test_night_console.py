@@ -52,6 +52,7 @@ def test_a_rehearsal_plays_counts_and_every_act_can_be_practised(desk, editor):
     editor.sees("archive with 2020's is missing")
     editor.press("Start the rehearsal")
     expect(editor.page.get_by_label("Dismiss: the count of Kentucky")).to_be_visible()
+    editor.page.get_by_label("call Alaska for Candidate A").check()  # a slip, which the next tick replaces
     for state in ("California", "Alaska"):
         editor.page.get_by_label(f"call {state} for Candidate R").check()
     editor.page.get_by_role("button", name="Call the ticked").click()
@@ -73,6 +74,12 @@ def test_a_rehearsal_plays_counts_and_every_act_can_be_practised(desk, editor):
     editor.page.get_by_label("I have read this").check()
     editor.do({"Reason": "The wrong box"}, "Yes, call despite this")
     assert [(call.unit, call.party) for call in night(desk, rehearsal=True).calls] == [("CA", "dem")]
+    editor.go("night/call?call=CA+rep&rehearsal=1")
+    editor.sees("would be a changed call", "[role=alert]")
+    editor.follow("Ask for a change")
+    editor.sees("This is a REHEARSAL")
+    editor.sees("overturns the call of California for Candidate A")
+    editor.follow("Cancel")
     editor.follow("Take the estimate off the air")
     assert "off the air" in editor.do({}, "Take it off the air")
     editor.follow("Hold: the feed of Hawaii")

@@ -1,6 +1,6 @@
 """Election night's screen, its beginning and end, and the acts on calls."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -100,9 +100,19 @@ class CallUnits(NightAct):
         self.calls = [Call(unit=parse_unit(unit), party=party) for unit, _, party in ticked]
         if not self.calls:
             raise InputError("tick a winner for at least one state first")
-        if len({call.unit for call in self.calls}) < len(self.calls):
-            raise InputError("a state is ticked for two sides: go back, and keep one")
+        for unit, ticks in Counter(call.unit for call in self.calls).items():
+            if ticks > 1:
+                raise InputError(f"{NAME_OF[unit]} is ticked for two sides: go back, and keep one")
         self.button = "Call it" if len(self.calls) == 1 else f"Call these {len(self.calls)}"
+        self.as_a_change = await self.change_address()
+
+    async def change_address(self) -> str:
+        """Give the screen that makes these calls as a change, if one of them would overturn the desk's."""
+        shown = await self.api.forecasts.GetNight(GetNightRequest(**self.night))
+        called = {own.unit: (own.party, own.candidate) for own in shown.calls}
+        if all(call.party in called.get(call.unit, (call.party,)) for call in self.calls):
+            return ""
+        return f"{self.visit.url('night/change')}?{self.visit.request.url.query}"
 
     def request(self) -> pb.CallUnitsRequest:
         return pb.CallUnitsRequest(**self.night, calls=self.calls)
@@ -143,6 +153,9 @@ class CallUnits(NightAct):
 class ChangeCall(CallUnits):
     title = "Change this call?"
     reason = fields.reason()
+
+    async def change_address(self) -> str:
+        return ""
 
     def request(self) -> pb.CallUnitsRequest:
         return pb.CallUnitsRequest(**self.night, calls=self.calls, change=True, reason=self.reason.data)

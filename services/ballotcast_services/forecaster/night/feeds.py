@@ -89,6 +89,8 @@ async def fetch(url: str, ap_key: str | None) -> bytes:
                 content += chunk
                 if len(content) > MAX_FILE_BYTES:
                     raise LimitError(f"it is over the limit of {MAX_FILE_BYTES // 10**6} MB")
-    except (httpx.HTTPError, httpx.InvalidURL, TimeoutError, UnicodeError) as error:
+    except (httpx.TimeoutException, TimeoutError):
+        raise UnavailableError(f"it did not answer within {FETCH_SECONDS} seconds") from None
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         raise UnavailableError(f"cannot fetch it ({type(error).__name__})") from None
     return bytes(content)

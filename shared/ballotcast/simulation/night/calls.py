@@ -25,6 +25,8 @@ class Doubt:
     id: str
     """It stays the same while the figures in the text drift."""
     text: str
+    unit: str = ""
+    """Empty if it concerns the calls together."""
 
 
 def as_conditions(calls: Sequence[Call], candidates: Sequence[str]) -> tuple[Condition, ...]:
@@ -76,14 +78,16 @@ def _own_doubts(forecast: Forecast, call: Call, now: datetime) -> Iterator[Doubt
     closing = last_closing(call.unit, date.fromisoformat(forecast.election_day))
     if now < closing:
         until = f"{closing.astimezone(CAMPAIGN_ZONE):%H:%M} Eastern"
-        yield Doubt(f"open {call.unit}", f"the last polls in {name} are open until {until}")
+        yield Doubt(f"open {call.unit}", f"the last polls in {name} are open until {until}", call.unit)
     named = [
         each.win_probability for each in unit.shares if call.candidate and each.candidate == call.candidate
     ]
     chance = named[0] if named else getattr(unit, f"{call.party}_win_probability")
     if chance < 0.5:
         yield Doubt(
-            f"{UNLIKELY} {call.unit}", f"the estimate gives {_called(call)} only {percent(chance)} in {name}"
+            f"{UNLIKELY} {call.unit}",
+            f"the estimate gives {_called(call)} only {percent(chance)} in {name}",
+            call.unit,
         )
 
 

@@ -69,6 +69,33 @@ def test_a_calls_etag_outlasts_the_estimates_drift_but_its_second_yes_covers_no_
     assert not night.call(PA="dem", doubt_ids=[each.id for each in first.doubts]).doubts
 
 
+@pytest.mark.parametrize(("winner", "said"), [("dem", "has called Wyoming for"), ("", "has retracted")])
+def test_a_call_that_the_ap_has_turned_from_says_so_and_is_not_the_one_that_was_read(night, winner, said):
+    def tried():
+        request = CallUnitsRequest(calls=[{"unit": "WY", "party": "rep"}], confirmed=True)
+        return calls.make_calls(night.state, request, FIRST)
+
+    night.ap_says(WY="rep")
+    read = tried()
+    night.ap_says(WY=winner)
+    assert "AP" not in words(read.outcome)
+    assert tried().outcome.etag != read.outcome.etag
+    assert said in words(tried().outcome)
+    assert ("an alarm" in words(tried().outcome), len(alarms(tried().state))) == (True, 1)
+
+
+def test_a_call_against_one_that_was_turned_down_promises_no_alarm(night):
+    night.ap_says(WY="dem")
+    night.do(proposals.dismiss_proposal, "WY", "dem")
+    said = words(night.call(WY="rep").outcome)
+    assert ("the AP has called" in said, "alarm" in said, alarms(night.state)) == (True, False, [])
+
+
+def test_the_log_has_a_doubt_only_beside_the_call_that_it_concerns(night):
+    entries = night.call(YEARS_LATER, WY="dem", VT="dem").entries
+    assert {each.unit: "Wyoming" in each.reason for each in entries} == {"WY": True, "VT": False}
+
+
 def test_a_call_for_a_second_third_candidate_is_a_changed_call(night):
     night.ap_says(UT="Candidate X")
     night.state.calls.add(unit="UT", party="other", candidate="Candidate Y")
@@ -158,7 +185,7 @@ def test_a_retraction_does_not_send_out_a_call_of_the_aps_that_was_turned_down(n
     night.call(WY="dem")
     night.ap_says(WY="rep")
     night.do(proposals.dismiss_proposal, "WY", "rep")
-    assert "will be not called" in words(night.do(calls.retract_call, "WY", ""))
+    assert "will no longer be called" in words(night.do(calls.retract_call, "WY", ""))
     night.ap_says()
     assert night.called() == {}
 

@@ -178,7 +178,7 @@ class Desk(RuleBasedStateMachine):
                 (f"The count of {count} does not stand", False),
                 (f"see {place} called", f"see {place} called for {called.get(code)}" in said),
                 (f"{place} stays called", f"{place} stays called for {called.get(code)}" in said),
-                (f"{place} is not called", code not in called),
+                (f"{place} is no longer called", code not in called),
                 (f"{place} stays not called", code not in called),
             ):
                 assert promise not in said or truth, f"readers do not have what was said: {said}"

@@ -95,6 +95,12 @@ document.addEventListener("submit", async (event) => {
 // The second click of a double click could land on the button that confirms what the first one asked for.
 document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
 
+// A state has one winner, so a tick takes the place of the one before it.
+document.addEventListener("change", ({ target }) => {
+  if (target.name !== "call" || !target.checked) return;
+  for (const each of every("input[name=call]", target.closest("li"))) each.checked = each === target;
+});
+
 addEventListener("pageshow", () => every("form[aria-busy]").forEach((form) => form.removeAttribute("aria-busy")));
 
 for (const type of ["dragover", "drop"]) {

@@ -1,8 +1,7 @@
 """Making calls, and taking them back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import starmap
 
 from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError, StateError
@@ -19,7 +18,7 @@ from ballotcast.runs.night.acts.acted import (
 )
 from ballotcast.runs.night.clock import clock
 from ballotcast.runs.night.intake import unit_named
-from ballotcast.runs.night.queue import open_proposals
+from ballotcast.runs.night.queue import ap_says, open_proposals
 from ballotcast.runs.night.views import best_estimate
 from ballotcast.runs.night.winners import agree, call_of, call_text, is_same_person, stands, winner_name
 from ballotcast.simulation.night.calls import DECIDING, UNLIKELY, Doubt, doubts, read_call
@@ -117,12 +116,25 @@ def is_free_to_follow(state: NightState, proposed: Call) -> bool:
 
 def _doubts(state: NightState, new: Sequence[Call], changed: Sequence[Call], hand: Hand) -> list[Doubt]:
     """The estimate still takes a changed call for granted, so it has nothing to say of the new winner's chance."""
-    own = {
-        f"{UNLIKELY} {call.unit}": f"this overturns the call of {call_text(call, state.forecast)}"
+    own = [
+        Doubt(
+            f"{UNLIKELY} {call.unit}",
+            f"this overturns the call of {call_text(call, state.forecast)}",
+            call.unit,
+        )
         for call in changed
-    }
+    ]
     found = doubts(best_estimate(state), new, clock(state, hand.now))
-    return [*starmap(Doubt, own.items()), *(each for each in found if each.id not in own)]
+    return [*own, *(each for each in found if all(each.id != other.id for other in own))]
+
+
+def _against_the_ap(after: NightState, new: Sequence[Call]) -> Iterator[Effect]:
+    """Being effects, these also refuse a call that was confirmed before the AP turned from it."""
+    alarming = open_proposals(after)
+    for call in new:
+        if call.unit in after.proposals and not agree(after.proposals[call.unit].call, call):
+            alarm = ", so this [will raise|raises] an alarm" if call.unit in alarming else ""
+            yield effect(f"But {{says}}{alarm}.", says=ap_says(after, call.unit))
 
 
 def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Called:
@@ -153,6 +165,7 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
     effects = [remove_call(after, call, hand) for call in changed]
     found = _doubts(after, new, changed, hand)
     effects += [add_call(after, call, hand) for call in new]
+    effects += _against_the_ap(after, new)
     for proposal in filter(None, (after.proposals.get(call.unit) for call in new)):
         proposal.followed = False
         proposal.ClearField("withdrawn")
@@ -167,8 +180,9 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
         *(call_entry(state, "retract", call) for call in changed),
         *(call_entry(state, "call", c) for c in new),
     ]
-    for entry in entries[len(changed) :] if found else ():
-        entry.reason = f"Confirmed, though {'; '.join(each.text for each in found)}"
+    for entry in entries[len(changed) :]:
+        if own_doubts := [each.text for each in found if each.unit in ("", entry.unit)]:
+            entry.reason = f"Confirmed, though {'; '.join(own_doubts)}"
     seen = not request.doubt_ids or {each.id for each in found} <= set(request.doubt_ids)
     done = acted(after, hand, Outcome("call", summary, tuple(effects)), entries)
     return Called(**vars(done), doubts=() if request.confirmed and seen else found)
@@ -185,7 +199,9 @@ def retract_call(state: NightState, unit: str, note: str, hand: Hand) -> Acted:
     require_open(state)
     after = signed(state, hand, f"call {unit}")
     retracted = remove_call(after, call, hand, note)
-    then = followed_next(after, unit) or [effect("{place} [will be|is] not called.", place=place)]
+    then = followed_next(after, unit) or [
+        effect("{place} [will no longer be|is no longer] called.", place=place)
+    ]
     basis = call.call_time.ToJsonString()
     outcome = Outcome("retract", call_text(call, state.forecast), (retracted, *then), note, basis)
     return acted(after, hand, outcome, [call_entry(state, "retract", call)])
