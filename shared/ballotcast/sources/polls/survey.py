@@ -134,8 +134,9 @@ def read_contest_surveys(values: Values, cycle: Cycle, populations: "pd.Series[s
     later = values.flags("ranked_choice_reallocated") | (values.numbers("ranked_choice_round") > 1)
     values.reject(later, "a later round of a ranked-choice question", routine=True)
     surveys = read_surveys(values, cycle)
-    if blank := int(((populations == "") & values.sound).sum()):
-        values.notes.append(f"{blank} of the rows give no population, and count as registered voters")
+    if blank := surveys["poll_id"][(populations == "") & values.sound].nunique():
+        polls, count = ("poll gives", "counts") if blank == 1 else ("polls give", "count")
+        values.notes.append(f"{blank:,} {polls} no population, and {count} as registered voters")
     return surveys.assign(
         released=surveys["released"].mask(surveys["released"] < surveys["end_date"], surveys["end_date"]),
         population=populations.replace(["", "v"], ASSUMED_POPULATION),
