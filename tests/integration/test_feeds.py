@@ -151,6 +151,13 @@ def test_a_swapped_poll_in_a_long_feed_waits_and_the_desk_is_told_once(feeding, 
     gauge = 'ballotcast_waiting_rows{cycle="2016"} 2.0'
     eventually(lambda: gauge in httpx.get(feeding.metrics, trust_env=False).text)
 
+    [row_id] = (row.row_id for row in status.waiting if row.cells["pollster"] == "Pollster Y")
+    acceptance = pb.Correction(accept=pb.Acceptance(row_id=row_id))
+    made = desk.inputs.CreateCorrection(pb.CreateCorrectionRequest(cycle=2016, correction=acceptance))
+    desk.inputs.UndoCorrection(pb.UndoCorrectionRequest(id=made.id, reason="It was not checked"))
+    eventually(lambda: len(told()) > 1)
+    assert [hook["pollsters"] for hook in told()[1:]] == [["Pollster Y"]]
+
 
 def listed_poll(letter):
     answers = [

@@ -7,11 +7,13 @@ from ballotcast.errors import NotFoundError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.runs.acts.inputs import corrections as acts
 from ballotcast.runs.acts.inputs.state import Change
+from ballotcast.runs.acts.waiting_notices import renewed_notice
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.corrections import embargo_time
 from ballotcast.wire.rows import row_details
 from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Decision, Store
+from ballotcast_services.ingest.waiting_event import announce_waiting
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.requests import Asked
 
@@ -25,7 +27,7 @@ async def create_correction(store: Store, request: pb.CreateCorrectionRequest, a
         change = await asyncio.to_thread(
             acts.make_correction, await store.inputs(holdings), request, asked.author, now
         )
-        return _decision(change, "correction", year, asked, now, sent.reason)
+        return await _decision(store, holdings, change, "correction", year, asked, now, sent.reason)
 
     return await store.change(year, asked, pb.Correction, decide)
 
@@ -54,22 +56,31 @@ async def undo_correction(store: Store, request: pb.UndoCorrectionRequest, asked
         change = await asyncio.to_thread(
             acts.undo_correction, await store.inputs(holdings), request, asked.author, now
         )
-        return _decision(change, "undo correction", year, asked, now, request.reason)
+        return await _decision(store, holdings, change, "undo correction", year, asked, now, request.reason)
 
     return await store.change(year, asked, pb.Correction, decide)
 
 
-def _decision(
-    change: Change, thing: str, year: int, asked: Asked, now: datetime, reason: str
+async def _decision(
+    store: Store,
+    before: Holdings,
+    change: Change,
+    thing: str,
+    year: int,
+    asked: Asked,
+    now: datetime,
+    reason: str,
 ) -> Decision[pb.Correction]:
     correction, answer = change.correction, pb.Correction()
     assert correction is not None
     answer.CopyFrom(correction)
     answer.outcome.CopyFrom(asked.told(change.outcome))
+    notice = await asyncio.to_thread(renewed_notice, before, change.inputs.holdings, now)
 
     async def write(connection: Connection) -> None:
         if change.outcome.changed:
             answer.id = await save_correction(connection, year, correction)
+            await announce_waiting(store, connection, year, notice)
         await log_act(connection, thing, year, answer.outcome, asked.author, now, reason.strip(), answer.id)
 
     return Decision(answer, write)

@@ -8,9 +8,11 @@ from ballotcast.errors import NotFoundError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import kind_named
 from ballotcast.runs.acts.inputs import imports as acts
+from ballotcast.runs.acts.waiting_notices import renewed_notice
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Decision, Store
+from ballotcast_services.ingest.waiting_event import announce_waiting
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.paging import page_of
 from ballotcast_services.runtime.requests import Asked
@@ -50,12 +52,14 @@ async def undo_import(store: Store, request: pb.UndoImportRequest, asked: Asked)
         change, report = await asyncio.to_thread(acts.undo_import, inputs, made, request, asked.author, now)
         record = report.SerializeToString()
         report.outcome.CopyFrom(asked.told(change.outcome))
+        notice = await asyncio.to_thread(renewed_notice, holdings, change.inputs.holdings, now)
 
         async def write(connection: Connection) -> None:
             if change.outcome.changed:
                 await connection.execute(
                     "UPDATE ingest.imports SET report = $2, undone = true WHERE id = $1", report.id, record
                 )
+                await announce_waiting(store, connection, year, notice)
             reason = request.reason.strip()
             await log_act(
                 connection, "undo import", year, report.outcome, asked.author, now, reason, report.id
