@@ -9,10 +9,20 @@ import pandas as pd
 from ballotcast.election.calendar import default_as_of
 from ballotcast.election.units import NAME_OF
 from ballotcast.inputs.amendments import apply_amendments
+from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.corrected import with_corrections
 from ballotcast.inputs.corrections import Amend, Retract, amendments_of
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.inputs.kinds import POLL_KINDS, TEXT, Kind, KindRows, PollRows, poll_kind_named, table_time
+from ballotcast.inputs.kinds import (
+    POLL_KINDS,
+    POLLS,
+    TEXT,
+    Kind,
+    KindRows,
+    PollRows,
+    poll_kind_named,
+    table_time,
+)
 from ballotcast.inputs.ledger import Revisions
 from ballotcast.inputs.selection import select
 
@@ -101,6 +111,9 @@ def _polls(kind: Kind, holdings: Holdings, pending: Revisions, now: datetime) ->
     rows.loc[counted.index, "pollster"] = counted["pollster"]
     held = held_back(poll_kind, holdings, now)
     embargoed = apply_amendments(kind, PollRows(pending), amendments_of(kind, holdings.corrections))
+    if kind is POLLS:
+        attributions = attributions_in_force(holdings.corrections, holdings.cycle, day)
+        embargoed = apply_attributions(embargoed, attributions)
     embargoed = embargoed.assign(row_id=kind.row_ids(pending), left_out=UNDER_EMBARGO)
     current = holdings.tables()[kind.name]
     held = held.assign(row_id=kind.row_ids(current.loc[held.index]))

@@ -11,6 +11,7 @@ import numpy as np
 from ballotcast.election.calendar import campaign_day, cutoff_of, default_as_of, embargo_instant
 from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
+from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.intake import Intake, as_amended, take_in
@@ -48,7 +49,9 @@ class PlannedRows:
     """The positions of the rows that the file itself states, without the copies that make vintages overlap."""
     intake: Intake
     as_counted: KindRows
-    """The incoming rows under the desk's amendments."""
+    """The incoming rows under the desk's amendments and attributions."""
+    amended: list[int]
+    """The positions of the rows that an amendment makes other than they were sent."""
     embargoed: Mapping[int, datetime] = field(default_factory=dict)
 
     @cached_property
@@ -56,12 +59,6 @@ class PlannedRows:
         """The positions of the rows that are new or changed, or that an editor now accepts."""
         accepted = set(self.intake.doubts).difference(self.intake.waiting)
         return accepted.union(np.flatnonzero(self.changes.outcomes != "unchanged").tolist())
-
-    @cached_property
-    def amended(self) -> list[int]:
-        """The positions of the rows that an amendment makes other than they were sent."""
-        sent, counted = self.changes.incoming, self.as_counted
-        return [] if counted is sent else sent.compare(counted[sent.columns]).index.tolist()
 
     def count(self, outcome: str) -> int:
         return int((self.changes.outcomes[self.reported] == outcome).sum())
@@ -140,6 +137,7 @@ def _planned(
             reported,
             Intake(changes.rows),
             overlaid,
+            _differing(changes.incoming, overlaid),
         )
 
     cycle, tables, poll_kind = holdings.cycle, holdings.tables(), poll_kind_named(kind.name)
@@ -157,7 +155,10 @@ def _planned(
     suspicions = find_suspicions(
         kind, changes, poll_kind.among(tables), intake.doubts, Identities(corrections)
     )
-    amended = as_amended(poll_kind, changes.incoming, holdings)
+    as_counted = as_amended(poll_kind, changes.incoming, holdings)
+    amended = _differing(changes.incoming, as_counted)
+    if kind is POLLS:
+        as_counted = apply_attributions(as_counted, attributions_in_force(corrections, cycle, day))
     return PlannedRows(
         kind,
         changes,
@@ -167,9 +168,14 @@ def _planned(
         suspicions,
         reported,
         intake,
+        as_counted,
         amended,
         check.embargoed,
     )
+
+
+def _differing(sent: KindRows, amended: KindRows) -> list[int]:
+    return [] if amended is sent else sent.compare(amended[sent.columns]).index.tolist()
 
 
 def _cautions(part: PlannedRows, holdings: Holdings) -> Iterator[str]:

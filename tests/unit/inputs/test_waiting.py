@@ -23,6 +23,7 @@ from ballotcast.wire.imports import encode_check, encode_import
 from ballotcast.wire.tables import encode_snapshot
 from ballotcast_services.cli.checking import suspect_lines
 from benchmarks.waiting import replay
+from tests.made_up_inputs import PLAIN, InputDesk, nominee
 from tests.made_up_surveys import CYCLE, DAY, EMPTY, store, surveys
 
 NOW = datetime(2027, 6, 1, 15, tzinfo=UTC)
@@ -330,6 +331,18 @@ def test_the_check_of_an_amended_poll_shows_what_will_count(pasted):
     after = imported(before, **pasted)
     assert [[float(row.cells[side])] for side in pasted] == [counted(after, column=side) for side in pasted]
     assert f"will stand as Candidate Alder 50; Candidate Rowan {pasted['rep']}" in said(plan)
+
+
+def test_a_revision_of_a_poll_that_was_given_to_the_nominee_is_checked_and_listed_as_the_nominees():
+    desk, lifts = InputDesk(), NOW + timedelta(days=1)
+    desk.add(**PLAIN)
+    desk.do(nominee("Candidate Alder", "2027-05-01", plain_polls=True))
+    plan = planned(desk.inputs.holdings, POLLS, surveys(POLLS, dem=47, **PLAIN), embargo=lifts)
+    assert plan.parts[0].as_counted["dem_candidate"].tolist() == ["Candidate Alder"]
+    assert "amendment" not in said(plan)
+    desk.add(dem=47, embargo=lifts, **PLAIN)
+    [row] = listed(POLLS, desk.inputs.holdings, desk.now).itertuples()
+    assert (row.dem_candidate, row.dem) == ("Candidate Alder", 47)
 
 
 def test_figures_that_came_under_an_amendment_wait_once_it_is_undone(poll_id):
