@@ -313,6 +313,14 @@ def test_an_import_promises_a_run_only_if_a_row_can_reach_one():
     assert not promises(usual, embargo=NOW + timedelta(days=1))
 
 
+def test_an_import_says_which_of_its_polls_will_not_count():
+    ruled, names = replace(EMPTY, corrections=(Exclude("Pollster A"),)), ["Pollster B", "Pollster A"]
+    one = said(planned(ruled, POLLS, surveys(POLLS, pollster=names)))
+    assert "Pollster A, US, 2027-03-01 to 2027-03-03 will not count today: the desk excludes" in one
+    assert "2 of them will not count today" in said(planned(ruled, POLLS, surveys(POLLS, unit=["US", "PA"])))
+    assert "count today" not in said(planned(EMPTY, POLLS, surveys(POLLS, **SWAPPED)))
+
+
 def test_an_import_that_changes_nothing_names_who_came_first_and_what_still_waits(suspect):
     plan = planned(suspect, POLLS, surveys(POLLS, **SWAPPED))
     words = said(plan, Precedent("Editor A", NOW))

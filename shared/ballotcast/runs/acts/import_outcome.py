@@ -53,7 +53,8 @@ def import_outcome(plan: ImportPlan, source: str, first: Precedent | None = None
         effects.append(
             effect("It [will leave|leaves] out {lines}.", lines=several(rejected, "rejected line"))
         )
-    effects += [*cautions, *(each for part in plan.parts for each in _released(part)), *_embargoed(plan)]
+    effects += [*cautions, *(each for part in plan.parts for each in (*_idle(part), *_released(part)))]
+    effects += _embargoed(plan)
     if any(part.stored.difference(part.intake.left_out, part.embargoed) for part in plan.parts):
         effects.append(A_RUN_FOLLOWS)
     else:
@@ -115,6 +116,19 @@ def _overlaid(part: PlannedRows) -> Iterator[Effect]:
         )
     if len(rows) > _NAMED:
         yield effect("In all, amendments lie over {count:,} of these rows.", count=len(rows))
+
+
+def _idle(part: PlannedRows) -> Iterator[Effect]:
+    """Rows that wait or are under embargo have sentences of their own."""
+    stored = part.stored.intersection(part.reported).difference(part.intake.waiting, part.embargoed)
+    rows = sorted(row for row in stored if part.left_out[row])
+    for row, cells in _cells(part, rows[:1]):
+        template = (
+            "{poll} [will not|does not] count today: {why}."
+            if len(rows) == 1
+            else "{count:,} of them [will not|do not] count today. The first is {poll}: {why}."
+        )
+        yield effect(template, count=len(rows), poll=name_row(cells), why=part.left_out[row])
 
 
 def _released(part: PlannedRows) -> Iterator[Effect]:
