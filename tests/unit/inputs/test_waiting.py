@@ -134,6 +134,10 @@ def test_a_smaller_field_or_a_new_candidate_in_a_primary_is_no_surprise():
 def test_another_pollster_in_another_import_releases_it_until_that_is_undone_or_retracted(suspect):
     plan = planned(suspect, POLLS, surveys(POLLS, **AGREEING))
     assert "Pollster A, CA, 2027-03-01 to 2027-03-03 will wait no longer" in said(plan)
+    assert "It waited because the sides may be swapped" in said(plan)
+    logged = import_outcome(plan, "a.csv").summary.rpartition(". ")[2]
+    assert logged.startswith("Pollster A, CA")
+    assert logged.endswith("released since another pollster agrees")
     assert not plan.parts[0].suspicions
     both = imported(suspect, **AGREEING)
     assert (waiting(both), counted(both)) == ([], ["Pollster A", "Pollster B"])

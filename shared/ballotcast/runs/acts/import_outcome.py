@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ballotcast.inputs.kinds import POLL_KINDS
+from ballotcast.inputs.kinds import POLL_KINDS, KindRows
 from ballotcast.runs.acts.inputs.counted_polls import several
 from ballotcast.runs.acts.outcome import (
     A_RUN_FOLLOWS,
@@ -81,9 +81,22 @@ def _logged(part: PlannedRows) -> str:
         state = ", accepted though suspect" if row in accepted else ", waiting" * (row in part.intake.doubts)
         words.append(f"{name_row(cells)} ({cells['poll_id']}): {was}{figures}{state}")
     if len(rows) > _LOGGED:
-        pollsters = rows["pollster"].iloc[_LOGGED:].unique()[:_POLLSTERS_LOGGED]
-        words.append(f"{len(rows) - _LOGGED:,} more, by {', '.join(pollsters)}")
-    return "".join(f". {each}" for each in words)
+        words.append(f"{len(rows) - _LOGGED:,} more, by {_other_pollsters(rows)}")
+    return "".join(f". {each}" for each in (*words, *_logged_releases(part)))
+
+
+def _logged_releases(part: PlannedRows) -> Iterator[str]:
+    if (rows := part.intake.released) is None:
+        return
+    for cells in plain_cells(part.kind, rows.head(_LOGGED)):
+        poll = f"{name_row(cells)} ({cells['poll_id']})"
+        yield f"{poll}: {row_figures(cells)}, released since another pollster agrees"
+    if len(rows) > _LOGGED:
+        yield f"{len(rows) - _LOGGED:,} more released, by {_other_pollsters(rows)}"
+
+
+def _other_pollsters(rows: KindRows) -> str:
+    return ", ".join(rows["pollster"].iloc[_LOGGED:].unique()[:_POLLSTERS_LOGGED])
 
 
 def _doubted(part: PlannedRows) -> Iterator[Effect]:
@@ -134,9 +147,14 @@ def _idle(part: PlannedRows) -> Iterator[Effect]:
 def _released(part: PlannedRows) -> Iterator[Effect]:
     if (rows := part.intake.released) is None:
         return
-    for cells in plain_cells(part.kind, rows.head(_NAMED)):
+    for cells, why in zip(
+        plain_cells(part.kind, rows.head(_NAMED)), rows["waiting"].head(_NAMED), strict=True
+    ):
         yield effect(
-            "{poll} [will wait|waits] no longer, since another pollster agrees with it.", poll=name_row(cells)
+            "{poll} [will wait|waits] no longer, since another pollster agrees with it. It waited because {why}."
+            " Check that the two polls do not share one slip.",
+            poll=name_row(cells),
+            why=why,
         )
     if len(rows) > _NAMED:
         yield effect("In all, {count:,} rows [will wait|wait] no longer.", count=len(rows))
