@@ -94,6 +94,7 @@ def test_a_page_whose_folder_has_stopped_says_so_and_one_that_was_exported_once_
             page.locator("body:has(#freshness:empty)"),
         )
         let_time_pass(page, stopped)
+        assert stopped.inner_text().endswith(("EST.", "EDT."))  # as the page's other times are
         for newsroom, minutes_ago, expected in (
             (Newsroom(kept=True), 5, silent),
             (Newsroom(kept=True), 11, stopped),

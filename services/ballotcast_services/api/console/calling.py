@@ -146,7 +146,7 @@ class CallUnits(NightAct):
             self.failure = "Nothing was changed. There is a new reason to doubt this."
             return await self.show(status=409)
         if answer.outcome.changed:
-            return self.done(" ".join(answer.outcome.effects))
+            return self.done("\n".join(answer.outcome.effects))
         return await self.visit.page("unchanged", self.title, form=self, outcome=answer.outcome)
 
 

@@ -77,7 +77,7 @@ function follow() {
       await checkVersion();
       const stopped = await stoppedPulse();
       const style = { year: "numeric", month: "long", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" };
-      const time = stopped && new Date(stopped).toLocaleString(language.tag, style);
+      const time = stopped && new Date(stopped).toLocaleString(language.tag, { ...style, timeZone: "America/New_York" });
       const since = root.dataset.sequence
         ? _("These results were last known to be current on {time}.", { time })
         : _("This page was last known to be current on {time}.", { time });
