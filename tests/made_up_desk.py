@@ -63,17 +63,19 @@ class MadeUpDesk:
         )
 
     @property
+    def staleness(self):
+        secret = {name: "a poll" for name in self.runs if any(poll.embargoed for poll in self.polls_of[name])}
+        outdated = {}
+        for name, run in self.runs.items():
+            if gone := sorted(self.polls.index(poll) for poll in self.polls_of[name] if poll.retracted):
+                outdated[name] = pb.OutdatedRun(run=run, changes=[f"It has polls {gone}."], etag=str(gone))
+        return reviews.Staleness(secret, outdated)
+
+    @property
     def outdated(self):
         """The readers' Run, by its tracker, if it has a poll that has been retracted."""
-        run = self.series.standing
-        gone = (
-            sorted(self.polls.index(poll) for poll in self.polls_of[run.id] if poll.retracted) if run else []
-        )
-        return (
-            {run.tracker: pb.OutdatedRun(run=run, changes=[f"It has polls {gone}."], etag=str(gone))}
-            if gone
-            else {}
-        )
+        run, outdated = self.series.standing, self.staleness.outdated
+        return {run.tracker: outdated[run.id]} if run and run.id in outdated else {}
 
     @property
     def catalogue(self):
@@ -166,14 +168,15 @@ class MadeUpDesk:
             )
             if not found.runs:
                 raise NotFoundError("no Run rests on it")
-            return reviews.withdraw_input(state, found, pb.WithdrawInputRequest(**fields), author, now)
+            return reviews.withdraw_input(
+                state, found, pb.WithdrawInputRequest(**fields), self.staleness, author, now
+            )
         run, request = self.runs[subject.id], pb.ReviewRunRequest(**fields)
         if what == "approve":
-            secret = {run.id: "a poll"} if any(poll.embargoed for poll in self.polls_of[run.id]) else {}
-            return reviews.approve(state, [run], request, secret, None, author, now)
+            return reviews.approve(state, [run], request, self.staleness, author, now)
         if what == "cancel":
             return reviews.cancel(run, request.reason, author, now)
-        return reviews.withdraw(state, run, request, author, now)
+        return reviews.withdraw(state, run, request, self.staleness, author, now)
 
     def carry_out(self, decision, seen_etag=""):
         """Store a Decision as the forecaster does, and give its Outcome."""

@@ -36,7 +36,7 @@ def _show_inputs(view: Status) -> None:
         say(f"{count(view.embargoed_polls, 'poll')} under embargo.")
     _heading("Inputs")
     table(
-        "Kind|>Rows|Latest|>Age",
+        "Kind|>Rows that count|Latest|>Age",
         (
             (age.kind, f"{age.rows:,}", age.latest or "none", count(age.age_days, "day") if age.rows else "")
             for age in view.inputs

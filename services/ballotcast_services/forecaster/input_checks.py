@@ -8,6 +8,7 @@ from functools import partial
 from ballotcast.election.calendar import campaign_day
 from ballotcast.inputs.kinds import KINDS, Tables
 from ballotcast.runs import input_changes
+from ballotcast.runs.acts.reviews import Staleness
 from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.states import standing_of
 from ballotcast.v1 import run_service_pb2 as pb
@@ -61,7 +62,14 @@ async def readers_outdated(desk: Desk, state: CycleRuns) -> dict[str, pb.Outdate
     return await outdated(desk, [series.standing for series in state.series.values() if series.standing])
 
 
-async def embargoed(desk: Desk, runs: list[pb.Run]) -> dict[str, str]:
+async def staleness(desk: Desk, runs: Sequence[pb.Run]) -> Staleness:
+    """Check every Run for embargoes, and the first of each Series for other changes."""
+    firsts = list({run.tracker: run for run in reversed(runs)}.values())
+    found = (await outdated(desk, firsts)).values()
+    return Staleness(await embargoed(desk, runs), {each.run.id: each for each in found})
+
+
+async def embargoed(desk: Desk, runs: Sequence[pb.Run]) -> dict[str, str]:
     """Name, for each of a cycle's Runs that has one, a row that has come under embargo since the Run took it."""
     if not runs or runs[0].sample:
         return {}

@@ -2,16 +2,20 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from copy import deepcopy
-from datetime import datetime
+from datetime import UTC, datetime
+
+from grpc import aio
 
 from ballotcast.errors import InputError, UnavailableError
 from ballotcast.runs import input_dependents
 from ballotcast.runs.acts import reviews
 from ballotcast.runs.acts.decision import Decision
+from ballotcast.runs.acts.reviews import Staleness
 from ballotcast.runs.input_changes import facts_of, taken_back
 from ballotcast.runs.input_dependents import Dependents, Found, NamedInput
 from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.decisions import is_undecided
+from ballotcast.runs.policy.series import is_public
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import DropTalliesRequest
 from ballotcast_services.forecaster import input_checks, records
@@ -74,26 +78,33 @@ async def approve_run(desk: Desk, request: pb.ReviewRunRequest, asked: Asked) ->
         runs = [await desk.run(request.run_id)]
     else:
         runs = reviews.days_to_approve(await desk.current(request.recomputed_cycle))
-    undecided = list(filter(is_undecided, runs))
-    embargoed = await input_checks.embargoed(desk, undecided)
-    outdated = (await input_checks.outdated(desk, undecided[:1])).get(runs[0].tracker)
+    stale = await input_checks.staleness(desk, list(filter(is_undecided, runs)))
     return await _decide_on_runs(
         desk,
         asked,
         runs,
-        lambda state, fresh, now: reviews.approve(
-            state, fresh, request, embargoed, outdated, asked.author, now
-        ),
+        lambda state, fresh, now: reviews.approve(state, fresh, request, stale, asked.author, now),
     )
+
+
+async def _stale_fallbacks(desk: Desk, state: CycleRuns, decision: Decision) -> Staleness:
+    """Check the Runs that a withdrawal would leave readers. Wrong figures must come down even while ingest is."""
+    try:
+        return await input_checks.staleness(desk, reviews.fallbacks(state, decision.runs))
+    except (UnavailableError, aio.AioRpcError):
+        return Staleness()
 
 
 async def withdraw_run(desk: Desk, request: pb.ReviewRunRequest, asked: Asked) -> pb.Run:
-    return await _decide_on_runs(
-        desk,
-        asked,
-        [await desk.run(request.run_id)],
-        lambda state, runs, now: reviews.withdraw(state, runs[0], request, asked.author, now),
-    )
+    run, stale = await desk.run(request.run_id), Staleness()
+
+    def decide(state: CycleRuns, runs: list[pb.Run], now: datetime) -> Decision:
+        return reviews.withdraw(state, runs[0], request, stale, asked.author, now)
+
+    if is_public(run):
+        state = await desk.current(0 if run.sample else run.cycle)
+        stale = await _stale_fallbacks(desk, state, decide(state, [run], datetime.now(UTC)))
+    return await _decide_on_runs(desk, asked, [run], decide)
 
 
 def _search(packed: bytes, named: NamedInput) -> Found:
@@ -149,9 +160,15 @@ async def withdraw_input(
     input_dependents.require_one_input(request)
 
     async def withdraw(dependents: Callable[[CycleRuns], Dependents]) -> pb.WithdrawInputResponse:
+        seen = await desk.current(request.cycle)
+        planned = reviews.withdraw_input(
+            seen, dependents(seen), request, Staleness(), asked.author, datetime.now(UTC)
+        )
+        stale = await _stale_fallbacks(desk, seen, planned)
+
         async def decide(connection: Connection, now: datetime) -> pb.WithdrawInputResponse:
             state = await desk.cycle_runs(connection, request.cycle)
-            decision = reviews.withdraw_input(state, dependents(state), request, asked.author, now)
+            decision = reviews.withdraw_input(state, dependents(state), request, stale, asked.author, now)
             stored = {run.id: run for run in state.runs}
             return pb.WithdrawInputResponse(
                 runs=[stored[run.id] if asked.validate_only else run for run in decision.runs],

@@ -69,6 +69,8 @@ class Schedule:
 
         For the daily Run it must be an editor's, from the daily time on, so that a new desk's first is not made twice.
         """
+        if twin.state == RUN_STATE_FAILED:  # the webhook has heard, and these inputs would be too few again
+            return twin.failure.startswith(NO_POLLS) and cause == NEW_INPUTS
         settings = self._desk.settings
         late = twin.create_time.ToDatetime(settings.timezone).time() >= settings.daily_at
         return cause == NEW_INPUTS or (late and twin.author not in (NEW_INPUTS, DAILY))

@@ -110,9 +110,11 @@ async def start_run(
         if not request.trial:
             await vet_inputs(desk, run)
         async with desk.database.transaction(lock=f"publish {run.cycle}") as connection:
-            own = "WHERE (cycle, sample, tracker) = ($1, $2, $3) AND kind <> 'trial' AND state <> 'failed'"
+            own = "WHERE (cycle, sample, tracker) = ($1, $2, $3) AND kind <> 'trial'"
             series = (run.cycle, run.sample, run.tracker)
-            since = await records.select(connection, f"{own} AND number > $4", *series, last)
+            since = await records.select(
+                connection, f"{own} AND state <> 'failed' AND number > $4", *series, last
+            )
             if not request.trial and any(each.stamp != run.stamp for each in since):
                 continue
             if serves:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ballotcast.election.units import NATION
 from ballotcast.errors import TooLittleDataError
-from ballotcast.inputs.corrections import Correction
+from ballotcast.inputs.corrections import Attribute, Correction
 from ballotcast.inputs.kinds import POLLS
 from ballotcast.inputs.selection import CountedPolls, as_stated
 from ballotcast.models.building import build_outlooks
@@ -108,7 +108,12 @@ class Impacts:
     def _corrections(self) -> Iterable[CorrectionImpact]:
         difference = self.difference
         among_polls = set(difference.polls["poll_id"])
-        others = [each for each in difference.corrections if poll_of(each) not in among_polls]
+        # Saying whom plain polls were about is part of naming the nominee, and has no effect apart from that.
+        others = [
+            each
+            for each in difference.corrections
+            if poll_of(each) not in among_polls and not isinstance(each, Attribute)
+        ]
         for correction in sorted(others, key=lambda each: not poll_of(each))[-MOST_CORRECTIONS:]:
             yield self._measured(self._described(correction), difference.undo_correction(correction))
         if difference.removed:

@@ -141,17 +141,16 @@ def outdated_run(run: Run, then: Snapshot, now: Snapshot) -> OutdatedRun | None:
     gone = taken_back(facts_of(then), present)
     was, stands = (set() if run.tracker == "approval" else _candidates(each) for each in (then, now))
     changes = [
-        *(f"It says that {clause}, which no longer holds." for clause in sorted(was - stands)),
-        *(f"It does not know that {clause}." for clause in sorted(stands - was)),
-        *(f"It has {rule}, which no longer holds." for rule in sorted(_ratings(then) - _ratings(now))),
+        *(f"That Run says that {clause}, which no longer holds." for clause in sorted(was - stands)),
+        *(f"That Run does not know that {clause}." for clause in sorted(stands - was)),
+        *(f"That Run has {rule}, which no longer holds." for rule in sorted(_ratings(then) - _ratings(now))),
     ]
     listed = sorted(gone, key=str)[:_LISTED]
     for key, name in names_of_rows(then, set(listed)).items():
-        changes.append(
-            f"It has {name}, {'with figures that have since changed' if present.of(key) else 'which no longer counts'}."
-        )
+        fate = "with figures that have since changed" if present.of(key) else "which no longer counts"
+        changes.append(f"That Run has {name}, {fate}.")
     if len(gone) > len(listed):
-        changes.append(f"It has {len(gone) - len(listed):,} more such rows.")
+        changes.append(f"That Run has {len(gone) - len(listed):,} more such rows.")
     etag = content_hash(repr((changes, sorted(map(str, gone)))).encode())
     return OutdatedRun(run=run, changes=changes, rows=bool(gone), etag=etag) if changes else None
 

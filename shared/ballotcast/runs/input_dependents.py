@@ -12,6 +12,8 @@ from ballotcast.sources.plain import plain_cells
 from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
 from ballotcast.wire.descriptions import row_figures
 
+_NAMED = 4
+
 
 @dataclass(frozen=True)
 class Dependents:
@@ -37,7 +39,7 @@ class Found:
     facts: Facts
     title: str = ""
     figures: str = ""
-    """With `title`, only if that is one poll."""
+    """Only if that is one row."""
 
 
 def require_one_input(request: WithdrawInputRequest) -> None:
@@ -86,7 +88,10 @@ class NamedInput:
         facts = facts_of(snapshot, tables)
         if self.request.outdated_run_id:
             wrong = {key: both for key, gone in self.wrong.items() if (both := facts.of(key) & gone)}
-            return Found(Facts(wrong, frozenset()))
+            names = names_of_rows(snapshot, list(wrong)[:_NAMED])
+            return Found(
+                Facts(wrong, frozenset()), "; ".join(names.values()) + "; and more" * (len(wrong) > _NAMED)
+            )
         if len(facts.figures) != 1:
             return Found(facts)
         [key], kind = facts.figures, KINDS[next(iter(facts.figures))[0]]

@@ -51,7 +51,9 @@ class Precedent:
 def eastern_time(time: datetime) -> str:
     """Write a time as effects give it, such as "Nov 7, 2028, at 9:05 PM ET"."""
     local = time.astimezone(CAMPAIGN_ZONE)
-    return f"{local:%b} {local.day}, {local.year}, at {local.hour % 12 or 12}:{local:%M %p} ET"
+    twice = local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()  # as the clocks go back
+    zone = local.tzname() if twice else "ET"
+    return f"{local:%b} {local.day}, {local.year}, at {local.hour % 12 or 12}:{local:%M %p} {zone}"
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def unchanged(action: str, summary: str, why: str, first: Precedent | None = Non
         else "The log [will have|has] your name, and your reason if you gave one."
     )
     effects = effect("Nothing [will change|was changed]: {why}.", why=why), effect(kept)
-    return Outcome(action, f"{summary}; no change: {why}", effects, note, changed=False, first=first)
+    return Outcome(action, f"no change, since {why}: {summary}", effects, note, changed=False, first=first)
 
 
 def answer_with(outcome: Outcome, *, validate_only: bool = False, seen_etag: str = "") -> act_pb2.Outcome:

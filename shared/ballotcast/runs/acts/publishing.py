@@ -89,7 +89,12 @@ def _note_effects(before: CycleRuns, act: pb.Act) -> Iterator[Effect]:
     """Say what becomes of each note, by comparing those that stand before the act and after it."""
     after = before.with_act(act).notes
     for note in before.notes:
-        fate = "[will stay|stays]" if note in after else "[will come down|is down]"
+        gone = (
+            "[will be|is] replaced. Its text was"
+            if act.note and act.life == note.life
+            else "[will come down|is down]"
+        )
+        fate = "[will stay|stays]" if note in after else gone
         yield effect(f"The {{name}} {fate}: “{{text}}”", name=_NOTE_NAMES[note.life], text=note.text)
     if act.note:
         yield effect("Readers [will see|see] your note {span}.", span=_NOTE_SPANS[act.life])

@@ -1,6 +1,7 @@
 """An editor's decisions on Runs: approving, discarding, withdrawing and stopping them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from ballotcast.errors import InputError, StateError
@@ -15,6 +16,15 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
 from ballotcast.wire.times import timestamp
 from ballotcast.wording import percent
+
+
+@dataclass(frozen=True)
+class Staleness:
+    """What has happened to some Runs' inputs since they ran. Both maps are by a Run's id."""
+
+    embargoed: Mapping[str, str] = field(default_factory=dict)
+    """The name of a row that is now under embargo."""
+    outdated: Mapping[str, pb.OutdatedRun] = field(default_factory=dict)
 
 
 def _decider(run: pb.Run) -> Precedent | None:
@@ -90,12 +100,11 @@ def approve(
     state: CycleRuns,
     runs: Sequence[pb.Run],
     request: pb.ReviewRunRequest,
-    embargoed: Mapping[str, str],
-    outdated: pb.OutdatedRun | None,
+    stale: Staleness,
     author: str,
     now: datetime,
 ) -> Decision:
-    """Publish held Runs of one Series. `embargoed` names, by Run, a row of it that is under embargo now."""
+    """Publish held Runs of one Series."""
     note, reason = checked_text(request.readers_note), checked_text(request.reason or request.note)
     act, tracker = _act(pb.ACTION_APPROVE, runs, note, reason, author, now), runs[0].tracker
     review = pb.Review(author=author, note=reason, readers_note=note, review_time=act.act_time)
@@ -107,9 +116,9 @@ def approve(
             why = "it was already approved" if run.reviews else "it was published without an editor"
             return Decision(unchanged("approve", title_of(run), why, _decider(run), note), act)
         decisions.require_as_seen(state.series[tracker], run, request)
-        if run.id in embargoed:
+        if run.id in stale.embargoed:
             raise StateError(
-                f"Run {run.id} has {embargoed[run.id]}, which is now under embargo:"
+                f"Run {run.id} has {stale.embargoed[run.id]}, which is now under embargo:"
                 " approve a later Run, or wait for the embargo to lift"
             )
         series, changed = series.with_runs(published), changed | {each.id: each for each in published}
@@ -119,7 +128,7 @@ def approve(
     def effects() -> Iterator[Effect]:
         yield effect("The desk [will publish|has published] {runs}.", runs=_some(runs))
         yield _what_readers_get(state, after, tracker)
-        if outdated:
+        if outdated := stale.outdated.get(runs[0].id):
             yield effect(
                 "Its inputs have changed since it ran. {changes}", changes=" ".join(outdated.changes)
             )
@@ -148,7 +157,32 @@ def _lapsing_notes(before: CycleRuns, after: CycleRuns) -> Iterator[Effect]:
             yield effect("The last approval's note [will come down|is down]: “{text}”", text=note.text)
 
 
-def _taking_back(state: CycleRuns, gone: Sequence[pb.Run]) -> Iterator[Effect]:
+def fallbacks(state: CycleRuns, gone: Sequence[pb.Run]) -> list[pb.Run]:
+    """List the earlier Runs that become readers' latest once these have gone."""
+    after = state.with_runs(gone).series
+    return [
+        run
+        for name, series in state.series.items()
+        if (run := after[name].standing) and run != series.standing
+    ]
+
+
+def _stale_fallbacks(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness) -> Iterator[Effect]:
+    for run in fallbacks(state, gone):
+        if run.id in stale.embargoed:
+            raise StateError(
+                f"readers would fall back on Run {run.id}, which has {stale.embargoed[run.id]}."
+                " That is now under embargo, so withdraw its Runs first"
+            )
+        if outdated := stale.outdated.get(run.id):
+            yield effect(
+                "Beware: the {name} that readers fall back on is outdated. {changes}",
+                name=SERIES[run.tracker],
+                changes=" ".join(outdated.changes),
+            )
+
+
+def _taking_back(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness) -> Iterator[Effect]:
     after, withdrawn = state.with_runs(gone), list(filter(is_withdrawn, gone))
     if withdrawn:
         yield effect(
@@ -161,13 +195,14 @@ def _taking_back(state: CycleRuns, gone: Sequence[pb.Run]) -> Iterator[Effect]:
         )
     for tracker in _by_tracker(withdrawn or gone):
         yield _what_readers_get(state, after, tracker)
+    yield from _stale_fallbacks(state, gone, stale)
     yield from _lapsing_notes(state, after)
     for tracker in _by_tracker(gone):
         yield from coming_holds(after, tracker)
 
 
 def withdraw(
-    state: CycleRuns, run: pb.Run, request: pb.ReviewRunRequest, author: str, now: datetime
+    state: CycleRuns, run: pb.Run, request: pb.ReviewRunRequest, stale: Staleness, author: str, now: datetime
 ) -> Decision:
     """Discard a held Run, or withdraw a published one with its twins."""
     text, reason, series = checked_text(request.note), checked_text(request.reason), state.series[run.tracker]
@@ -182,7 +217,7 @@ def withdraw(
         return Decision(outcome, _act(action, [run], note, reason, author, now))
     _require_note(gone, note, request.validate_only)
     effects = (
-        *_taking_back(state, gone),
+        *_taking_back(state, gone, stale),
         effect("The inputs [will stay|stay] stored. If one is wrong, correct it next."),
     )
     return Decision(
@@ -196,7 +231,12 @@ def _require_note(gone: Sequence[pb.Run], note: str, validate_only: bool) -> Non
 
 
 def withdraw_input(
-    state: CycleRuns, found: Dependents, request: pb.WithdrawInputRequest, author: str, now: datetime
+    state: CycleRuns,
+    found: Dependents,
+    request: pb.WithdrawInputRequest,
+    stale: Staleness,
+    author: str,
+    now: datetime,
 ) -> Decision:
     """Withdraw, discard or stop every Run that rests on an input."""
     note, reason = checked_text(request.note), checked_text(request.reason)
@@ -223,7 +263,7 @@ def withdraw_input(
 
     def effects() -> Iterator[Effect]:
         yield effect("This concerns {name}.", name=found.title)
-        yield from _taking_back(state, gone)
+        yield from _taking_back(state, gone, stale)
         if spared := list(filter(decisions.may_go_out, found.spared)):
             yield effect(
                 "The desk [will keep|keeps] {runs}, with the figures that are stored now{figures}."

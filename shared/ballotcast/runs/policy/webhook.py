@@ -19,9 +19,9 @@ def run_text(run: pb.Run) -> str:
     if run.kind == RUN_KIND_TRIAL or run.publication == pb.PUBLICATION_OVERTAKEN:
         return ""
     review = run.reviews[-1] if run.reviews else None
-    decided = review and ": ".join(filter(None, (review.author, review.readers_note or review.note)))
+    decided = ": ".join(filter(None, (review.author, review.readers_note or review.note))) if review else ""
     if is_public(run):
-        chance = not run.tracker and f"the Democrat's chance is {percent(run.dem_win_probability)}"
+        chance = "" if run.tracker else f"the Democrat's chance is {percent(run.dem_win_probability)}"
         detail = (
             ". ".join(filter(None, (chance, decided and f"Approved by {decided}"))) or "it passed every check"
         )

@@ -127,12 +127,24 @@ def test_a_withdrawal_says_what_readers_fall_back_on(desk):
     assert "Readers have no forecast" in told(desk, "withdraw", first, note="Wrong")
 
 
+def test_a_withdrawal_warns_of_an_outdated_fallback_and_never_brings_an_embargoed_poll_back(desk):
+    poll = desk.add(10, 2)
+    desk.run(), desk.change(poll, embargoed=True)
+    latest = desk.run()
+    with pytest.raises(StateError, match=r"fall back on .* under embargo"):
+        desk.withdraw(latest)
+    desk.change(poll, embargoed=False, retracted=True)
+    assert "the forecast that readers fall back on is outdated" in told(
+        desk, "withdraw", latest, note="Wrong"
+    )
+
+
 def test_the_held_days_are_approved_in_one_act(desk):
     desk.act(pb.ACTION_PAUSE), desk.backfill(7, 9)
     for author, changed in (("Editor A", True), ("Editor B", False)):
         days = reviews.days_to_approve(desk.state)
         outcome = desk.carry_out(
-            reviews.approve(desk.state, days, pb.ReviewRunRequest(), {}, None, author, desk.now())
+            reviews.approve(desk.state, days, pb.ReviewRunRequest(), desk.staleness, author, desk.now())
         )
         assert (outcome.changed, len(desk.series.days)) == (changed, 4)
     assert outcome.first_author == "Editor A"

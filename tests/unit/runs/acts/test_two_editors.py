@@ -97,7 +97,7 @@ class TwoEditors(RuleBasedStateMachine):
         for run_id in re.findall(r"Readers' latest is .*?\(Run (\w+)\)", words):
             assert bulletin.run_id == run_id
         assert not ("Readers have no forecast" in words and bulletin.run_id)
-        if said := re.findall(r"note (stays|is down): “(\w+)”", words):
+        if said := re.findall(r"note (stays|is down|is replaced. Its text was): “(\w+)”", words):
             assert sorted(text for _, text in said) == sorted(notes_before)
             new = [self.desk.log[-1].note] * ("Readers see your note" in words)
             assert sorted(notes) == sorted([text for fate, text in said if fate == "stays"] + new)

@@ -8,6 +8,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from ballotcast.runs.states import CANCELLED
+from ballotcast.trackers.names import NO_POLLS
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import ListStampsResponse, Stamp
 from ballotcast_services.forecaster import schedule
@@ -49,3 +50,8 @@ def test_an_editors_run_from_the_daily_time_on_is_the_days_run(author, hour, ser
     daily = schedule.Schedule(SimpleNamespace(settings=SimpleNamespace(timezone=UTC, daily_at=time(6))))
     twin = pb.Run(author=author, create_time=datetime(2028, 10, 1, hour, tzinfo=UTC))
     assert (daily._serves("daily schedule", twin), daily._serves("new inputs", twin)) == (serves, True)
+
+
+def test_other_inputs_do_not_make_a_tracker_with_no_polls_fail_again():
+    failed = [pb.Run(state=pb.RUN_STATE_FAILED, failure=each) for each in (NO_POLLS, "no simulator")]
+    assert [schedule.Schedule(None)._serves("new inputs", each) for each in failed] == [True, False]
