@@ -17,7 +17,9 @@ def test_the_list_of_polls_marks_an_outlier(tmp_path):
     text = "\n".join(["pollster,state,start_date,end_date,sample_size,population,dem,rep", *rows])
     with up(tmp_path, 0, automatic=False) as system, system.admin() as client:
         file = pb.File(name="polls.csv", content=text.encode())
-        client.inputs.ImportFile(pb.ImportFileRequest(cycle=2020, kind="polls", file=file))
+        client.inputs.ImportFile(
+            pb.ImportFileRequest(cycle=2020, kind="polls", file=file, accept_suspect=True)
+        )
         every = client.inputs.ListPolls(pb.ListPollsRequest(cycle=2020)).polls
         assert sorted(each.discount for each in every) == pytest.approx([0] * 12 + [0.96], abs=0.01)
         (junk,) = system.json("polls", "list", "--cycle", "2020", "--discounted")["polls"]
