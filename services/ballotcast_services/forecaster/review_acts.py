@@ -92,7 +92,7 @@ async def _stale_fallbacks(desk: Desk, state: CycleRuns, decision: Decision) -> 
     try:
         return await input_checks.staleness(desk, reviews.fallbacks(state, decision.runs))
     except (UnavailableError, aio.AioRpcError):
-        return Staleness()
+        return Staleness(unknown=True)
 
 
 async def withdraw_run(desk: Desk, request: pb.ReviewRunRequest, asked: Asked) -> pb.Run:

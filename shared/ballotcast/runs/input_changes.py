@@ -32,6 +32,8 @@ _NOT_FIGURES = (
     "dem_candidate", "rep_candidate",
 )  # fmt: skip
 """A poll's columns that can change while it says the same."""
+_FLAGS = ("sponsored", "partisan", "tracking")
+"""These change how a poll is weighed, and a feed may set them at any time."""
 _LISTED = 4
 
 Key = tuple[str, Hashable]
@@ -43,7 +45,7 @@ class Facts:
     """The rows that a Snapshot uses. Each is a set of hashes, with one for each version of a poll."""
 
     figures: Mapping[Key, frozenset[int]]
-    amended: frozenset[Key]
+    amendments: Mapping[Key, tuple[Amend, ...]]
 
     def of(self, key: Key) -> frozenset[int]:
         return self.figures.get(key, frozenset())
@@ -58,10 +60,9 @@ def _keys(kind: Kind, rows: KindRows) -> list[Key]:
     return [(kind.name, name) for name in names.tolist()]
 
 
-def figure_hashes(kind: Kind, rows: KindRows) -> "pd.Series[int]":
-    return _hashes(
-        rows, (each for each in kind.columns if kind not in POLL_KINDS or each not in _NOT_FIGURES)
-    )
+def figure_hashes(kind: Kind, rows: KindRows, ignored: Collection[str] = ()) -> "pd.Series[int]":
+    unsaid = (*_NOT_FIGURES, *ignored) if kind in POLL_KINDS else ()
+    return _hashes(rows, (each for each in kind.columns if each not in unsaid))
 
 
 def rows_in_use(snapshot: Snapshot, kind: Kind, rows: KindRows) -> KindRows:
@@ -82,16 +83,19 @@ def rows_in_use(snapshot: Snapshot, kind: Kind, rows: KindRows) -> KindRows:
     return polls.rows.iloc[polls.standing]
 
 
-def facts_of(snapshot: Snapshot, chosen: Tables | None = None) -> Facts:
+def facts_of(snapshot: Snapshot, chosen: Tables | None = None, ignored: Collection[str] = ()) -> Facts:
     """Give the facts of the whole Snapshot, or of some of its rows."""
     figures: defaultdict[Key, set[int]] = defaultdict(set)
     for name, stored in (snapshot.tables if chosen is None else chosen).items():
         kind = KINDS[name]
         rows = rows_in_use(snapshot, kind, stored)
-        for key, value in zip(_keys(kind, rows), figure_hashes(kind, rows).tolist(), strict=True):
+        for key, value in zip(_keys(kind, rows), figure_hashes(kind, rows, ignored).tolist(), strict=True):
             figures[key].add(value)
-    amended = frozenset((each.kind, each.poll_id) for each in snapshot.corrections if isinstance(each, Amend))
-    return Facts({key: frozenset(values) for key, values in figures.items()}, amended)
+    amendments: dict[Key, tuple[Amend, ...]] = {}
+    for each in snapshot.corrections:
+        if isinstance(each, Amend):
+            amendments[each.kind, each.poll_id] = (*amendments.get((each.kind, each.poll_id), ()), each)
+    return Facts({key: frozenset(values) for key, values in figures.items()}, amendments)
 
 
 def names_of_rows(snapshot: Snapshot, keys: Collection[Key]) -> dict[Key, str]:
@@ -176,11 +180,11 @@ def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> str:
 
     A new poll that the desk had already amended has been looked at, so it is settled.
     """
-    before, held, now = map(facts_of, (readers, doubted, latest))
+    before, held, now = (facts_of(each, ignored=_FLAGS) for each in (readers, doubted, latest))
     keys = [
         key
         for key in sorted(before.figures.keys() | held.figures.keys(), key=str)
-        if before.of(key) != held.of(key) == now.of(key) and (before.of(key) or key not in held.amended)
+        if before.of(key) != held.of(key) == now.of(key) and (before.of(key) or key not in held.amendments)
     ]
     listed = keys[:_LISTED]
     added, lost = ({key for key in listed if bool(held.of(key)) == wanted} for wanted in (True, False))

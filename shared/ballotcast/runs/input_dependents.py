@@ -89,9 +89,7 @@ class NamedInput:
         if self.request.outdated_run_id:
             wrong = {key: both for key, gone in self.wrong.items() if (both := facts.of(key) & gone)}
             names = names_of_rows(snapshot, list(wrong)[:_NAMED])
-            return Found(
-                Facts(wrong, frozenset()), "; ".join(names.values()) + "; and more" * (len(wrong) > _NAMED)
-            )
+            return Found(Facts(wrong, {}), "; ".join(names.values()) + "; and more" * (len(wrong) > _NAMED))
         if len(facts.figures) != 1:
             return Found(facts)
         [key], kind = facts.figures, KINDS[next(iter(facts.figures))[0]]
@@ -123,13 +121,11 @@ class NamedInput:
             raise NotFoundError(f"no Run of {self.request.cycle} rests on {self}")
         stored = {key: figures for each in present for key, figures in each.facts.figures.items()}
         history = [found[run.snapshot].facts for run in having]
-        amended = frozenset[Key]().union(
-            *(each.amended for each in (*history, *(now.facts for now in present)))
-        )
         right = {
             key: figures
-            for key, figures in stored.items()
-            if self._is_right(key, figures, history, key in amended)
+            for now in present
+            for key, figures in now.facts.figures.items()
+            if self._is_right(key, now.facts, history)
         }
         wrong = {
             run.id
@@ -147,14 +143,17 @@ class NamedInput:
             stored=right != stored,
         )
 
-    def _is_right(self, key: Key, stored: frozenset[int], history: Sequence[Facts], amended: bool) -> bool:
+    def _is_right(self, key: Key, now: Facts, history: Sequence[Facts]) -> bool:
         """Say whether a row's stored figures are the desk's correction of others that a Run had.
 
-        They are if it has amended them, or brought back the first. A source's latest figures may be the mistake or its
+        They are if its amendment made them so, or if the first are back. A source's latest figures may be the mistake or its
         correction, so those are never assumed to be right, and neither is any poll of a pollster who is withdrawn.
         """
         request = self.request
         if request.keep_present or request.all_figures or request.pollster:
             return request.keep_present
-        seen = [figures for facts in history if (figures := facts.of(key))]
-        return any(figures != stored for figures in seen) and (amended or seen[0] == stored)
+        seen = [facts for facts in history if facts.of(key)]
+        others = [facts for facts in seen if facts.of(key) != now.of(key)]
+        return bool(others) and (
+            others[-1].amendments.get(key) != now.amendments.get(key) or seen[0].of(key) == now.of(key)
+        )

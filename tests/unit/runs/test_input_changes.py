@@ -99,6 +99,18 @@ def test_the_runs_that_have_a_poll_as_amended_stay_however_it_is_named(named):
     )
 
 
+def test_an_older_amendment_does_not_vouch_for_a_sources_later_figures():
+    sized = [Amend(id_of("B"), sample_size=900)]
+    history = [snapshot(*"AB", corrections=sized), snapshot("A", poll("B", 40.0), corrections=sized)]
+    assert going(history, poll_id=id_of("B")) == "01"
+
+
+def test_a_feeds_new_flag_settles_no_hold():
+    assert "Pollster B" in unsettled(
+        snapshot("A"), snapshot(*"AB"), snapshot("A", poll("B").assign(tracking=True))
+    )
+
+
 def test_a_poll_that_every_run_had_as_amended_takes_them_all():
     assert (
         going([snapshot(*"AB", corrections=[Amend(id_of("B"), sample_size=900)])] * 2, poll_id=id_of("B"))

@@ -152,7 +152,7 @@ class Visit:
     def done(self, message: str, address: str) -> Response:
         """Go to a screen, and say there what was done. The message rides in the cookie, which is small."""
         while len(json.dumps(message)) > _BANNER_BYTES:
-            message = message[: len(message) * 9 // 10].rstrip(" …") + " …"
+            message = message[: len(message) * 9 // 10].rsplit(None, 1)[0] + " …"
         self.request.session["done"] = message
         return redirect(self.request, address)
 

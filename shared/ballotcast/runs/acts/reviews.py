@@ -25,6 +25,8 @@ class Staleness:
     embargoed: Mapping[str, str] = field(default_factory=dict)
     """The name of a row that is now under embargo."""
     outdated: Mapping[str, pb.OutdatedRun] = field(default_factory=dict)
+    unknown: bool = False
+    """True if the stored inputs could not be asked for."""
 
 
 def _decider(run: pb.Run) -> Precedent | None:
@@ -169,6 +171,12 @@ def fallbacks(state: CycleRuns, gone: Sequence[pb.Run]) -> list[pb.Run]:
 
 def _stale_fallbacks(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness) -> Iterator[Effect]:
     for run in fallbacks(state, gone):
+        if stale.unknown:
+            yield effect(
+                "Beware: a service is down, so the {name} that readers fall back on could not be checked for"
+                " embargoed or corrected polls.",
+                name=SERIES[run.tracker],
+            )
         if run.id in stale.embargoed:
             raise StateError(
                 f"readers would fall back on Run {run.id}, which has {stale.embargoed[run.id]}."

@@ -133,6 +133,15 @@ def test_a_withdrawal_warns_of_an_outdated_fallback_and_never_brings_an_embargoe
     latest = desk.run()
     with pytest.raises(StateError, match=r"fall back on .* under embargo"):
         desk.withdraw(latest)
+    unchecked = reviews.withdraw(
+        desk.state,
+        latest,
+        pb.ReviewRunRequest(note="Wrong"),
+        reviews.Staleness(unknown=True),
+        "A",
+        desk.now(),
+    )
+    assert any("could not be checked" in each.before for each in unchecked.outcome.effects)
     desk.change(poll, embargoed=False, retracted=True)
     assert "the forecast that readers fall back on is outdated" in told(
         desk, "withdraw", latest, note="Wrong"
