@@ -79,7 +79,7 @@ class Runs(NightMethods, RunServiceServicer):
         return await explaining.preview_poll(self._desk, request)
 
     async def GetStatus(self, request: pb.GetStatusRequest, context: Context) -> pb.Status:
-        return await viewing.status(self._desk, request.cycle)
+        return await viewing.status(self._desk, request.cycle, without_outdated=request.without_outdated)
 
 
 class Records(RecordServiceServicer):

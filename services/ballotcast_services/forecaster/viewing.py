@@ -63,7 +63,7 @@ async def list_runs(desk: Desk, request: pb.ListRunsRequest) -> pb.ListRunsRespo
     )
 
 
-async def status(desk: Desk, cycle: int) -> pb.Status:
+async def status(desk: Desk, cycle: int, *, without_outdated: bool) -> pb.Status:
     """With nothing in use but the sample, that is what it shows."""
     if not cycle:
         years = (each.cycle for each in await desk.cycles_in_use())
@@ -75,7 +75,7 @@ async def status(desk: Desk, cycle: int) -> pb.Status:
     series = state.series[""]
     view.held.extend(run for run in reversed(state.runs) if run.publication == pb.PUBLICATION_HELD)
     view.failed.extend(state.failed)
-    view.outdated.extend(await _undecided(desk, state))
+    view.outdated.extend(() if without_outdated else await _undecided(desk, state))
     if cycle:
         view.publishing.CopyFrom(state.publishing())
     if series.runs:

@@ -139,10 +139,20 @@ def taken_back(then: Facts, now: Facts) -> dict[Key, frozenset[int]]:
     return {key: gone for key, figures in then.figures.items() if (gone := figures - now.of(key))}
 
 
+def _only_added_to(then: Snapshot, now: Snapshot) -> bool:
+    """Say whether every row and correction is still there as it was, which is usual and much quicker to find."""
+    return then.corrections == now.corrections and all(
+        figure_hashes(kind, then[kind]).isin(figure_hashes(kind, now[kind])).all()
+        for kind in KINDS.values()
+        if len(then[kind])
+    )
+
+
 def outdated_run(run: Run, then: Snapshot, now: Snapshot) -> OutdatedRun | None:
     """Say what of a Run's inputs has been taken back or corrected, if anything. A new row outdates nothing."""
-    present = facts_of(now)
-    gone = taken_back(facts_of(then), present)
+    chosen: Tables | None = {} if _only_added_to(then, now) else None
+    present = facts_of(now, chosen)
+    gone = taken_back(facts_of(then, chosen), present)
     was, stands = (set() if run.tracker == "approval" else _candidates(each) for each in (then, now))
     changes = [
         *(f"That Run says that {clause}, which no longer holds." for clause in sorted(was - stands)),

@@ -146,8 +146,8 @@ class NamedInput:
     def _is_right(self, key: Key, now: Facts, history: Sequence[Facts]) -> bool:
         """Say whether a row's stored figures are the desk's correction of others that a Run had.
 
-        They are if its amendment made them so, or if the first are back. A source's latest figures may be the mistake or its
-        correction, so those are never assumed to be right, and neither is any poll of a pollster who is withdrawn.
+        They are if its amendment made them so, or if the first are back. A source's latest figures may be the mistake
+        or its correction, so those are never assumed to be right. Neither is any poll of a pollster who is withdrawn.
         """
         request = self.request
         if request.keep_present or request.all_figures or request.pollster:

@@ -1173,16 +1173,20 @@ class GetStatusRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CYCLE_FIELD_NUMBER: _builtins.int
+    WITHOUT_OUTDATED_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """By default the latest cycle in use."""
+    without_outdated: _builtins.bool
+    """Leave out `outdated`, which is slow to find just after the inputs have changed."""
     def __init__(
         self,
         *,
         cycle: _builtins.int = ...,
+        without_outdated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "without_outdated", b"without_outdated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

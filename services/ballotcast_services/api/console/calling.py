@@ -32,7 +32,7 @@ async def night(visit: Visit) -> Response:
     if not visit.following:  # the menu's Night then leads back to the night that the editor was last on
         visit.request.session["rehearsing"] = visit.cycle if rehearsal and desk else 0
     if not desk:
-        status = await api.runs.GetStatus(GetStatusRequest(cycle=visit.cycle))
+        status = await api.runs.GetStatus(GetStatusRequest(cycle=visit.cycle, without_outdated=True))
         rehearsing = await if_found(
             api.forecasts.GetNight(GetNightRequest(cycle=visit.cycle, rehearsal=True))
         )

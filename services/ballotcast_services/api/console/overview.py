@@ -25,7 +25,7 @@ async def front(visit: Visit) -> Response:
     """Show the latest cycle in use or, on a new desk, the coming election."""
     if chosen := visit.number("cycle"):
         return redirect(visit.request, f"{ROOT}/{chosen}/")
-    status = await visit.api.runs.GetStatus(GetStatusRequest())
+    status = await visit.api.runs.GetStatus(GetStatusRequest(without_outdated=True))
     year = today().year
     return await overview(replace(visit, cycle=status.cycle or year + -year % 4))
 

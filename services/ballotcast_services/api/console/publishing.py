@@ -30,7 +30,9 @@ class Note(Declared):
     """The note's life and tracker when the form was opened, so that a resumption meanwhile cannot change which."""
 
     async def load(self) -> None:
-        publishing = (await self.api.runs.GetStatus(pb.GetStatusRequest(cycle=self.cycle))).publishing
+        publishing = (
+            await self.api.runs.GetStatus(pb.GetStatusRequest(cycle=self.cycle, without_outdated=True))
+        ).publishing
         texts = {
             f"{word(pb.NoteLife, each.life)} {each.tracker}".strip(): each.text for each in publishing.notes
         }

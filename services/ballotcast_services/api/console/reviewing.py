@@ -160,7 +160,13 @@ class ApprovePastDays(Act):
 
     async def shown_with(self, answer: Any) -> Mapping[str, Any]:
         return {
-            "runs": held_days((await self.api.runs.GetStatus(pb.GetStatusRequest(cycle=self.cycle))).held)
+            "runs": held_days(
+                (
+                    await self.api.runs.GetStatus(
+                        pb.GetStatusRequest(cycle=self.cycle, without_outdated=True)
+                    )
+                ).held
+            )
         }
 
 

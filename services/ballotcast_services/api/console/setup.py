@@ -15,7 +15,7 @@ from ballotcast_services.api.console.visits import Screen, Visit, today
 async def setup(visit: Visit) -> Response:
     api, cycle = visit.api, visit.cycle
     status, definition, trackers, backfill = await asyncio.gather(
-        api.runs.GetStatus(pb.GetStatusRequest(cycle=cycle)),
+        api.runs.GetStatus(pb.GetStatusRequest(cycle=cycle, without_outdated=True)),
         api.inputs.GetCycle(GetCycleRequest(cycle=cycle)),
         api.trackers.ListTrackers(ListTrackersRequest(cycle=cycle)),
         visit.backfills.latest(cycle),

@@ -105,7 +105,7 @@ def withdraw(
     with connect() as client:
         if not cycle and (since or outdated):
             cycle = client.runs.GetRun(pb.GetRunRequest(run_id=since or outdated)).cycle
-        request.cycle = cycle or client.runs.GetStatus(pb.GetStatusRequest()).cycle
+        request.cycle = cycle or client.runs.GetStatus(pb.GetStatusRequest(without_outdated=True)).cycle
         request.MergeFrom(
             pb.WithdrawInputRequest(
                 note=note or "",
