@@ -65,11 +65,11 @@ def metrics(desk):
     return httpx.get(desk.system.metrics, timeout=60, trust_env=False).text
 
 
-@pytest.mark.parametrize(("fault", "percent"), [("Timeout", 40), ("HTTP 500", 45)])
+@pytest.mark.parametrize(("fault", "percent"), [("did not answer", 40), ("HTTP 500", 45)])
 def test_typed_counts_are_current_while_the_feed_hangs_or_fails_and_the_desk_hears_of_it(
     desk, fault, percent
 ):
-    if fault != "Timeout":
+    if fault == "HTTP 500":
         desk.ap.answers.set()
     eventually(lambda: fault in view(desk).feeds[0].error and heard(desk, "feed_failing", feed="ap"))
     eventually(lambda: view(desk).night.HasField("stale_since"))

@@ -141,7 +141,7 @@ def test_a_withdrawal_spares_the_corrected_runs_and_every_system_hears_of_it(des
     assert desk.reader.forecast(YEAR).run_id == right.id
     eventually(lambda: all(hooks(desk, "run.withdrawn", run_id=each) for each in (wrong.id, tracked)))
     assert "tester" in desk.second.runs.WithdrawInput(request).outcome.first_author
-    assert len(desk.editor.log.ListLog(ListLogRequest(query="pollster m withdraw")).entries) == 2
+    assert len(desk.editor.log.ListLog(ListLogRequest(query="pollster m's withdraw")).entries) == 2
     publishing(desk, pb.ACTION_OFF, tracker="general")
     _, following = run_after(desk, lambda: import_polls(desk.editor, "N", 50, 44))
     assert following.publication == pb.PUBLICATION_PUBLISHED
