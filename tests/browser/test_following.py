@@ -1,10 +1,7 @@
 """An open page or frame follows what is published, or says that it cannot."""
 
-import os
 import re
-import time
 from datetime import UTC, datetime, timedelta
-from itertools import count
 
 import pytest
 from playwright.sync_api import expect
@@ -88,12 +85,7 @@ def test_a_page_whose_folder_has_stopped_says_so_and_one_that_was_exported_once_
         files = [path, *(each for each in site.paths() if each.startswith(("assets/", "data/")))]
         pulse = Pulse(datetime.now(UTC) - timedelta(minutes=minutes_ago), 2020, stale_seconds=600)
         (Update({each: site.read(each) for each in files}) | pulse.update()).write(tmp_path)
-        # A file server dates files to the second, and would answer "not modified" for one written within the last.
-        written = next(seconds)
-        for each in tmp_path.rglob("*"):
-            os.utime(each, (written, written))
 
-    seconds = count(int(time.time()) - 60)
     write(Newsroom(kept=True), 11)
     with file_server(tmp_path) as address:
         page = visit(address + path, prepare=lambda page: page.clock.install())

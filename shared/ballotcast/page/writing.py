@@ -68,7 +68,7 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]], outdated: Iter
         for target, content in changed.items():
             if target.is_dir():
                 raise OSError(errno.EISDIR, f"{target} is a folder")
-            Path(moves[str(target)]).write_bytes(content)
+            _write_draft(Path(moves[str(target)]), content, target)
         if len(moves) + len(gone) == 1:
             renames.put_in_place(moves, gone)
         else:
@@ -94,6 +94,18 @@ def _holds(path: Path, content: bytes) -> bool:
     with suppress(OSError):
         return path.stat().st_size == len(content) and path.read_bytes() == content
     return False
+
+
+def _write_draft(draft: Path, content: bytes, target: Path) -> None:
+    """Date the draft in a later second than the file that it replaces.
+
+    HTTP's dates have whole seconds, so a web server would tell whoever has the earlier file that nothing has changed.
+    """
+    draft.write_bytes(content)
+    with suppress(FileNotFoundError):
+        earliest = int(target.stat().st_mtime) + 1
+        if draft.stat().st_mtime < earliest:
+            os.utime(draft, (earliest, earliest))
 
 
 @contextmanager

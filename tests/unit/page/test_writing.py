@@ -160,3 +160,11 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(InputError, match=r"cannot write .*taken"):
         early_run().site().write(tmp_path / "taken")
+
+
+def test_a_file_replaced_within_a_second_is_dated_later_so_that_a_server_sends_it_again(tmp_path):
+    seconds = []
+    for content in (b"first", b"second", b"third"):
+        write_files(tmp_path, [("index.html", content)])
+        seconds.append(int((tmp_path / "index.html").stat().st_mtime))
+    assert seconds[0] < seconds[1] < seconds[2]
