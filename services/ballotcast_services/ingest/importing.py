@@ -105,7 +105,7 @@ async def _plan(
         query = "SELECT report FROM ingest.imports WHERE id = $1"
         if stored := await store.database.value(query, plan.repeats_import):
             earlier = pb.Import.FromString(stored)
-            first = Precedent(earlier.author, earlier.create_time.ToDatetime(UTC))
+            first = Precedent.of(earlier.author, earlier.create_time)
 
     def report() -> pb.Import:
         found = encode_import(plan, delivery.year, delivery.source, delivery.act.author, now)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC
 
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect
 from ballotcast.runs.policy.cycle_runs import CycleRuns
@@ -21,7 +20,7 @@ class Decision:
 
 
 def precedent_of(act: pb.Act | None) -> Precedent | None:
-    return Precedent(act.author, act.act_time.ToDatetime(UTC)) if act else None
+    return Precedent.of(act.author, act.act_time) if act else None
 
 
 def names_of(trackers: Iterable[str]) -> str:

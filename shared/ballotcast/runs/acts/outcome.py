@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
+from typing import Self
+
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.errors import InputError, LimitError, StateError
@@ -43,6 +46,10 @@ class Precedent:
 
     author: str
     time: datetime
+
+    @classmethod
+    def of(cls, author: str, time: Timestamp) -> Self:
+        return cls(author, time.ToDatetime(UTC))
 
     def __str__(self) -> str:
         return f"{self.author} on {eastern_time(self.time)}"

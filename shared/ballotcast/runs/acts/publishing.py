@@ -1,7 +1,7 @@
 """Pausing and resuming a cycle, its notes to readers, its switches, and keeping an outdated Run."""
 
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 
 from ballotcast.errors import InputError, StateError
 from ballotcast.runs.acts.decision import Decision, coming_holds, names_of, precedent_of
@@ -154,7 +154,7 @@ def _note(state: CycleRuns, act: pb.Act) -> Outcome:
     )
     ends_notice = of_pause and not act.note and state.awaited
     if standing and standing.text == act.note:
-        first = Precedent(standing.author, standing.post_time.ToDatetime(UTC))
+        first = Precedent.of(standing.author, standing.post_time)
         return unchanged("note", f"the {name}", "this very note was already put up", first)
     if not (standing or act.note or ends_notice):
         last = _last(state, pb.ACTION_NOTE, tracker=act.tracker)

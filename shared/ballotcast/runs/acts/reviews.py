@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 
 from ballotcast.errors import InputError, StateError
 from ballotcast.runs.acts.decision import Decision, coming_holds, names_of
@@ -30,11 +30,7 @@ class Staleness:
 
 
 def _decider(run: pb.Run) -> Precedent | None:
-    return (
-        Precedent(run.reviews[-1].author, run.reviews[-1].review_time.ToDatetime(UTC))
-        if run.reviews
-        else None
-    )
+    return Precedent.of(run.reviews[-1].author, run.reviews[-1].review_time) if run.reviews else None
 
 
 def _act(
@@ -310,6 +306,6 @@ def cancel(run: pb.Run, reason: str, author: str, now: datetime) -> Decision:
             (decisions.fail(run, f"{CANCELLED} {author}", now),),
         )
     if run.failure.startswith(CANCELLED):
-        first = Precedent(run.failure.removeprefix(CANCELLED).strip(), run.finish_time.ToDatetime(UTC))
+        first = Precedent.of(run.failure.removeprefix(CANCELLED).strip(), run.finish_time)
         return Decision(unchanged("cancel", title_of(run), "it was already stopped", first), act)
     return Decision(unchanged("cancel", title_of(run), f"it had ended, and is {standing_of(run)}"), act)

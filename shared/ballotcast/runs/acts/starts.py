@@ -1,7 +1,7 @@
 """What starting a Run or a backfill does. Its figures are not known yet, so the checks may still hold it."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date
+from datetime import date
 
 from ballotcast.runs.acts.decision import coming_holds
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect
@@ -36,7 +36,7 @@ def _last_by_hand(state: CycleRuns, tracker: str) -> Iterator[Effect]:
     for run in runs[-1:]:
         yield effect(
             "The last one by hand was started by {who}.",
-            who=Precedent(run.author, run.create_time.ToDatetime(UTC)),
+            who=Precedent.of(run.author, run.create_time),
         )
 
 

@@ -1,7 +1,7 @@
 """Making a correction, and undoing one."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from ballotcast.errors import NotFoundError
 from ballotcast.runs.acts.inputs.counted_polls import counting_effects
@@ -53,7 +53,7 @@ def undo_correction(inputs: Inputs, request: pb.UndoCorrectionRequest, author: s
     what = f"{made.WhichOneof('action')} {summary_of(made, inputs.holdings)}"
     summary = f"correction {made.id}: {what}"
     if made.HasField("undo_time"):
-        first = Precedent(made.undo_author, made.undo_time.ToDatetime(UTC))
+        first = Precedent.of(made.undo_author, made.undo_time)
         return Change(
             inputs, unchanged("undo", summary, f"correction {made.id} was already undone", first), made
         )

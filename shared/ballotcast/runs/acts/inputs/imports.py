@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS
@@ -47,7 +47,7 @@ def undo_import(
         why = f"import {report.id} changed nothing, so there is nothing to undo"
         return Change(inputs, unchanged("undo", summary, why)), report
     if report.HasField("undo_time"):
-        first = Precedent(report.undo_author, report.undo_time.ToDatetime(UTC))
+        first = Precedent.of(report.undo_author, report.undo_time)
         return Change(
             inputs, unchanged("undo", summary, f"import {report.id} was already undone", first)
         ), report

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Self
 
 from ballotcast.election.cycles import Cycle
@@ -71,4 +71,4 @@ def as_undone(correction: pb.Correction, author: str, reason: str, now: datetime
 
 
 def maker_of(correction: pb.Correction) -> Precedent:
-    return Precedent(correction.author, correction.create_time.ToDatetime(UTC))
+    return Precedent.of(correction.author, correction.create_time)

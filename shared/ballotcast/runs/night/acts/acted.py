@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from ballotcast.errors import StateError
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unchanged
@@ -41,7 +41,7 @@ def signed(state: NightState, hand: Hand, *subjects: str) -> NightState:
 
 def precedent(state: NightState, subject: str) -> Precedent | None:
     signature = state.signatures.get(subject)
-    return Precedent(signature.author, signature.sign_time.ToDatetime(UTC)) if signature else None
+    return Precedent.of(signature.author, signature.sign_time) if signature else None
 
 
 def by_whom(state: NightState, subject: str) -> str:

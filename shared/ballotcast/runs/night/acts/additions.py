@@ -108,7 +108,7 @@ def _added(
     if new:
         outcome = Outcome(_ACTION, summary, tuple(verdicts))
         return Added(**vars(acted(state, hand, outcome, [NightEntry(unit=unit, detail=summary)])), new=new)
-    first = Precedent(given[-1].source, given[-1].receive_time.ToDatetime(UTC)) if given else None
+    first = Precedent.of(given[-1].source, given[-1].receive_time) if given else None
     why = "there is no count that can be used"
     if given:
         why = "that count had already been given" if unit else "those counts had already been given"
