@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from copy import deepcopy
-from datetime import UTC, datetime
+from datetime import datetime
 
 from grpc import aio
 
@@ -14,8 +14,7 @@ from ballotcast.runs.acts.reviews import Staleness
 from ballotcast.runs.input_changes import facts_of, taken_back
 from ballotcast.runs.input_dependents import Dependents, Found, NamedInput
 from ballotcast.runs.policy.cycle_runs import CycleRuns
-from ballotcast.runs.policy.decisions import is_undecided
-from ballotcast.runs.policy.series import is_public
+from ballotcast.runs.policy.decisions import is_undecided, with_twins
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import DropTalliesRequest
 from ballotcast_services.forecaster import input_checks, records
@@ -87,24 +86,24 @@ async def approve_run(desk: Desk, request: pb.ReviewRunRequest, asked: Asked) ->
     )
 
 
-async def _stale_fallbacks(desk: Desk, state: CycleRuns, decision: Decision) -> Staleness:
+async def _stale_fallbacks(desk: Desk, state: CycleRuns, going: Sequence[pb.Run]) -> Staleness:
     """Check the Runs that a withdrawal would leave readers. Wrong figures must come down even while ingest is."""
     try:
-        return await input_checks.staleness(desk, reviews.fallbacks(state, decision.runs))
+        return await input_checks.staleness(desk, reviews.fallbacks(state, going))
     except (UnavailableError, aio.AioRpcError):
         return Staleness(unknown=True)
 
 
 async def withdraw_run(desk: Desk, request: pb.ReviewRunRequest, asked: Asked) -> pb.Run:
-    run, stale = await desk.run(request.run_id), Staleness()
-
-    def decide(state: CycleRuns, runs: list[pb.Run], now: datetime) -> Decision:
-        return reviews.withdraw(state, runs[0], request, stale, asked.author, now)
-
-    if is_public(run):
-        state = await desk.current(0 if run.sample else run.cycle)
-        stale = await _stale_fallbacks(desk, state, decide(state, [run], datetime.now(UTC)))
-    return await _decide_on_runs(desk, asked, [run], decide)
+    run = await desk.run(request.run_id)
+    state = await desk.current(0 if run.sample else run.cycle)
+    stale = await _stale_fallbacks(desk, state, with_twins(state.series[run.tracker], run))
+    return await _decide_on_runs(
+        desk,
+        asked,
+        [run],
+        lambda state, fresh, now: reviews.withdraw(state, fresh[0], request, stale, asked.author, now),
+    )
 
 
 def _search(packed: bytes, named: NamedInput) -> Found:
@@ -161,10 +160,7 @@ async def withdraw_input(
 
     async def withdraw(dependents: Callable[[CycleRuns], Dependents]) -> pb.WithdrawInputResponse:
         seen = await desk.current(request.cycle)
-        planned = reviews.withdraw_input(
-            seen, dependents(seen), request, Staleness(), asked.author, datetime.now(UTC)
-        )
-        stale = await _stale_fallbacks(desk, seen, planned)
+        stale = await _stale_fallbacks(desk, seen, dependents(seen).runs)
 
         async def decide(connection: Connection, now: datetime) -> pb.WithdrawInputResponse:
             state = await desk.cycle_runs(connection, request.cycle)

@@ -1,7 +1,7 @@
 """An editor's decisions on Runs: approving, discarding, withdrawing and stopping them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from ballotcast.errors import InputError, StateError
@@ -157,7 +157,8 @@ def _lapsing_notes(before: CycleRuns, after: CycleRuns) -> Iterator[Effect]:
 
 def fallbacks(state: CycleRuns, gone: Sequence[pb.Run]) -> list[pb.Run]:
     """List the earlier Runs that become readers' latest once these have gone."""
-    after = state.with_runs(gone).series
+    ids = {run.id for run in gone}
+    after = replace(state, runs=tuple(run for run in state.runs if run.id not in ids)).series
     return [
         run
         for name, series in state.series.items()

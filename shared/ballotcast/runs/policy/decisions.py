@@ -63,10 +63,13 @@ def withdraw(series: Series, run: pb.Run, review: pb.Review) -> list[pb.Run]:
     if run.publication in (pb.PUBLICATION_WITHDRAWN, pb.PUBLICATION_DISCARDED):
         return []
     _require(run, (*_UNDECIDED, pb.PUBLICATION_PUBLISHED), "withdrawn")
-    twins = [
-        each for each in series.published if is_public(run) and each.id != run.id and are_twins(run, each)
-    ]
-    return [_taken_back(series, each, review) for each in (run, *twins)]
+    return [_taken_back(series, each, review) for each in with_twins(series, run)]
+
+
+def with_twins(series: Series, run: pb.Run) -> list[pb.Run]:
+    """Give a Run and, if it is published, the other published Runs that have its very numbers."""
+    twins = (each for each in series.published if each.id != run.id and are_twins(run, each))
+    return [run, *twins] if is_public(run) else [run]
 
 
 def withdraw_all(series: Series, run_ids: Collection[str], review: pb.Review) -> list[pb.Run]:
