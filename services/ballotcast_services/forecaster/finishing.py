@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import UTC
 
@@ -19,6 +20,7 @@ from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
 from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.tracking import tracker_findings
+from ballotcast_services.runtime.database import Connection
 
 RUNS = Counter("ballotcast_runs", "Runs that have ended", ["outcome"])
 for _outcome in ("published", "held", "trial", "failed"):
@@ -40,11 +42,17 @@ async def vetted_series(desk: Desk, run: pb.Run) -> Series:
         await asyncio.sleep(0.1)
 
 
-async def finish_run(desk: Desk, run: pb.Run, *, backfilled: bool = False) -> pb.Run:
+async def finish_run(
+    desk: Desk,
+    run: pb.Run,
+    *,
+    backfilled: bool = False,
+    on_stored: Callable[[Connection, Series], Awaitable[None]] | None = None,
+) -> pb.Run:
     """Judge a Run whose figures are stored. The webhook hears of a `backfilled` one only if it becomes the latest.
 
     The figures are fetched and compared outside the lock. If another Run is published meanwhile, they are
-    compared again.
+    compared again. `on_stored` is called in the transaction that stores the decision, with the Series that it leaves.
     """
     forecasts = [] if run.tracker else await desk.forecasts(run.id)
     require_unmixed(run, forecasts)
@@ -64,6 +72,8 @@ async def finish_run(desk: Desk, run: pb.Run, *, backfilled: bool = False) -> pb
             run, *overtaken = decisions.finish(series, run, findings, desk.settings.approve_every_run, now)
             latest = series.with_runs([run]).standing == run
             await desk.store(connection, [run, *overtaken], quietly=backfilled and not latest)
+            if on_stored:
+                await on_stored(connection, series.with_runs([run, *overtaken]))
         RUNS.labels("trial" if trial else standing_of(run)).inc()
         DURATION.observe((now - run.create_time.ToDatetime(UTC)).total_seconds())
         return run
