@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.inputs.kinds import KindRows
+from ballotcast.sources.mapping import SourceMapping
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class ReadOptions:
     """The release date of rows that have no date of their own."""
     zone: ZoneInfo = CAMPAIGN_ZONE
     """The desk's time zone. An embargo that names no zone lifts at its time there or in US Eastern, if later."""
+    mapping: SourceMapping | None = None
+    """With none, the file must be a plain one or a publisher's."""
+    arrival: datetime | None = None
+    """The time of counts that have none. By default it is the present."""
 
 
 NO_OPTIONS = ReadOptions()
