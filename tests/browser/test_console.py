@@ -124,6 +124,18 @@ def test_the_check_warns_of_a_duplicate_and_shows_the_effect(signed_in):
     editor.audit()
 
 
+def test_a_poll_that_is_already_stored_can_be_put_in_the_log_as_its_check_says(signed_in):
+    editor = signed_in("Editor B")
+    editor.go("polls")
+    editor.fill(poll("Pollster A"))
+    editor.press("Check")
+    editor.sees("The log will have your name")
+    editor.press("Only put this in the log")
+    editor.sees("Nothing was changed: it is already stored, by Editor A")
+    editor.go("log")
+    editor.sees("Editor B")
+
+
 def test_a_held_run_appears_by_itself_and_is_approved_by_keyboard_while_another_editor_discards(
     desk, signed_in
 ):

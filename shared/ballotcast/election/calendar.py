@@ -10,6 +10,14 @@ CAMPAIGN_ZONE = ZoneInfo("America/New_York")
 """Days begin and end on the east coast, wherever the machine is."""
 
 
+def eastern_time(time: datetime) -> str:
+    """Write a time for the desk, such as "Nov 7, 2028, at 9:05 PM ET"."""
+    local = time.astimezone(CAMPAIGN_ZONE)
+    twice = local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()  # as the clocks go back
+    zone = local.tzname() if twice else "ET"
+    return f"{local:%b} {local.day}, {local.year}, at {local.hour % 12 or 12}:{local:%M %p} {zone}"
+
+
 def parse_day(text: str) -> date:
     try:
         return date.fromisoformat(text.strip())

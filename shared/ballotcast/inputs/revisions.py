@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
 
-from ballotcast.election.calendar import campaign_day
+from ballotcast.election.calendar import campaign_day, eastern_time
 from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import POLL_KINDS, POLLS, Kind, KindRows, PollRows, table_time
@@ -166,8 +166,7 @@ def _refuse_passed(rows: pd.DataFrame, embargo: datetime, now: datetime) -> None
     """A mistyped day or hour would put a poll on the air at once."""
     if (rows["embargo_until"] <= table_time(now)).any():
         raise InputError(
-            f"the embargo, {embargo.astimezone(UTC):%Y-%m-%d %H:%M} UTC, has passed:"
-            " check it, or leave it out to publish now"
+            f"the embargo, {eastern_time(embargo)}, has passed: check it, or leave it out to publish now"
         )
 
 

@@ -9,6 +9,7 @@ from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.pollsters import known_pollsters
 from ballotcast.v1.input_service_pb2 import KnownPollster
 from ballotcast.wire.hashing import content_hash
+from ballotcast.wording import signed
 
 
 def encode_pollsters(holdings: Holdings, now: datetime, query: str = "") -> list[KnownPollster]:
@@ -37,5 +38,5 @@ def require_pollster_as_seen(name: str, etag: str, holdings: Holdings, now: date
         if key(each.name) == key(name) and each.etag != etag:
             raise StateError(
                 f"{each.name} has changed since you saw it. It now has a score of {each.score:g}"
-                f" and a bias of {each.bias:+g}{', and is excluded' * each.excluded}"
+                f" and a bias of {signed(each.bias)}{', and is excluded' * each.excluded}"
             )

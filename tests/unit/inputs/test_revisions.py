@@ -97,7 +97,7 @@ def test_a_poll_revised_after_its_embargo_stays_out_of_the_days_before_it():
 
 
 def test_an_embargo_that_has_passed_is_refused_unless_it_publishes_nothing_new():
-    with pytest.raises(InputError, match="has passed"):
+    with pytest.raises(InputError, match="M ET, has passed"):
         imported(EMPTY, poll_rows(), embargo=NOW - HOUR)
     stored, _ = imported(EMPTY, poll_rows(), embargo=NOW + HOUR)
     assert imported(stored, poll_rows(), NOW + 2 * HOUR, embargo=NOW + HOUR)[1] == (0, 0, 1)

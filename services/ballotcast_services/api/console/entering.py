@@ -18,7 +18,14 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.run_service_pb2 import PreviewPollRequest
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import Api
-from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame, field_named
+from ballotcast_services.api.console.forms import (
+    ONLY_LOG,
+    Act,
+    Confirmation,
+    RefusedError,
+    blame,
+    field_named,
+)
 from ballotcast_services.api.console.poll_forms import (
     POLL_CLUES,
     ApprovalFields,
@@ -85,7 +92,7 @@ class _Entry(Act):
             except BallotcastError as error:
                 effect = Later("", failure=sentence(error))
         noun = "poll" if "polls" in self or report.kind == POLLS.name else "row"
-        button = f"Save {counted(rows, noun)}" if rows else ""
+        button = f"Save {counted(rows, noun)}" if rows else "" if report.outcome.changed else ONLY_LOG
         details = {"check": check, "most": _LINES_SHOWN, "effect": effect, "places": places or {}}
         details["if_accepted"] = await self.if_accepted() if report.waiting else ()
         return Confirmation(button, report.outcome.effects, details=details)

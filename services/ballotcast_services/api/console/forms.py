@@ -19,6 +19,8 @@ from ballotcast_services.api.console.visits import Visit
 from ballotcast_services.api.console.wording import sentence
 
 Request = TypeVar("Request", bound=Message)
+ONLY_LOG = "Only put this in the log"
+"""The button of an act that would change nothing."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ class Act(Form):
         answer = await self.method(self.api)(request)
         outcome: Outcome = answer.outcome
         self.outcome_etag.data, self.typed_hash.data = outcome.etag, self._typed()
-        button = self.button if outcome.changed else "Only put this in the log"
+        button = self.button if outcome.changed else ONLY_LOG
         return Confirmation(button, outcome.effects, outcome.note, await self.shown_with(answer))
 
     async def perform(self) -> Response:

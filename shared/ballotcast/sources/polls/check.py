@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 import pandas as pd
 
-from ballotcast.election.calendar import cutoff_of
+from ballotcast.election.calendar import cutoff_of, eastern_time
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.corrections import Correction
 from ballotcast.inputs.embargoes import with_copies_covered
@@ -53,7 +53,7 @@ def check_polls(
     times = both["embargo_until"][both["embargo_until"] > table_time(cutoff_of(as_of, now))]
     theirs = times.loc[first:].dt.tz_localize(UTC)
     embargoed = dict(zip((theirs.index - first).tolist(), theirs.tolist(), strict=True))
-    held = {first + row: f"embargoed until {until:%Y-%m-%d %H:%M} UTC" for row, until in embargoed.items()}
+    held = {first + row: f"embargoed until {eastern_time(until)}" for row, until in embargoed.items()}
     public = polls[~polls.index.isin(times.index)]
     selection = select(kind, cycle, as_of, {**tables, kind.name: public}, corrections)
 

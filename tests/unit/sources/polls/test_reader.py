@@ -198,7 +198,7 @@ def test_a_check_lists_stored_duplicates_and_embargoes():
     )
     assert check.accepted[["unit", "line"]].to_numpy().tolist() == [["FL", 4]]
     assert "duplicate" in check.rejected[0].reason
-    assert check.rejected[1].reason == "embargoed until 2020-10-10 22:00 UTC"
+    assert check.rejected[1].reason == "embargoed until Oct 10, 2020, at 6:00 PM ET"
 
 
 def test_a_typed_poll_passes_the_same_checks_as_a_file():

@@ -70,23 +70,26 @@ def _exclude(rule: Exclude, before: Inputs, after: Inputs, now: datetime) -> Out
     return Outcome("exclude", f"every {which}", (opening, *others, *counting))
 
 
-def _grade(rule: Grade, before: Inputs, after: Inputs, now: datetime) -> Outcome:
-    key, day = Identities(before.holdings.corrections).pollster, default_as_of(before.holdings.cycle, now)
-
-    def rating(inputs: Inputs) -> str:
-        known = known_pollsters(inputs.holdings.tables(), day, inputs.holdings.corrections)
-        found = (each for each in known if key(rule.pollster) in map(key, (each.name, *each.source_names)))
-        return " or ".join(
-            dict.fromkeys(
-                f"a score of {number(each.score, 1).removesuffix('.0')} and a bias of {signed(each.bias)}"
-                for each in found
-            )
+def _rating(pollster: str, inputs: Inputs, now: datetime) -> str:
+    """Give a pollster's score and bias in words. They are empty if no pollster has that name."""
+    holdings, key = inputs.holdings, Identities(inputs.holdings.corrections).pollster
+    known = known_pollsters(holdings.tables(), default_as_of(holdings.cycle, now), holdings.corrections)
+    found = (each for each in known if key(pollster) in map(key, (each.name, *each.source_names)))
+    return " or ".join(
+        dict.fromkeys(
+            f"a score of {number(each.score, 1).removesuffix('.0')} and a bias of {signed(each.bias)}"
+            for each in found
         )
+    )
+
+
+def _grade(rule: Grade, before: Inputs, after: Inputs, now: datetime) -> Outcome:
+    key = Identities(before.holdings.corrections).pollster
 
     def alike(each: object) -> bool:
         return isinstance(each, Grade) and key(each.pollster) == key(rule.pollster)
 
-    was, then = rating(before), rating(after)
+    was, then = (_rating(rule.pollster, each, now) for each in (before, after))
     grades = [each for each in before.holdings.corrections if isinstance(each, Grade) and alike(each)]
     biases = [each.bias for each in grades if each.bias is not None]
     if grades and grades[-1].score == rule.score and rule.bias in (None, *biases[-1:]):
@@ -110,9 +113,34 @@ def _alias(rule: Alias, before: Inputs, after: Inputs, now: datetime) -> Outcome
     template = "“{spelling}” [will count|now counts] as “{name}”, in stored polls and in later ones."
     opening = effect(template, spelling=rule.spelling, name=rule.name)
     others = _other_names(before, now, rule.spelling, whole_pollster=True)
-    return Outcome(
-        "alias", summary, (opening, *others, *counting_effects(before.holdings, after.holdings, now))
-    )
+    counting = counting_effects(before.holdings, after.holdings, now)
+    return Outcome("alias", summary, (opening, *_renaming(rule, before, after, now), *others, *counting))
+
+
+def _renaming(rule: Alias, before: Inputs, after: Inputs, now: datetime) -> list[Effect]:
+    """Say what an alias does to a pollster's name and rating, since readers get the name just as it was typed."""
+    was, then = (_rating(rule.spelling, each, now) for each in (before, after))
+    if not was:
+        return []
+    holdings, key = before.holdings, Identities(before.holdings.corrections).pollster
+    known = known_pollsters(holdings.tables(), default_as_of(holdings.cycle, now), holdings.corrections)
+    spellings = [
+        name for each in known for name in (each.name, *each.source_names) if key(name) == key(rule.name)
+    ]
+    effects = []
+    if not spellings:
+        template = "No poll or rating has the name “{name}”, so this [will only rename|only renames] it."
+        effects.append(effect(template, name=rule.name))
+    elif rule.name not in spellings:
+        template = (
+            "Readers [will see|see] “{name}” just as you typed it, though the desk has it as “{known}”."
+        )
+        effects.append(effect(template, name=rule.name, known=spellings[0]))
+    if then != was:
+        effects.append(
+            effect("Its polls [will have|now have] {then}, in place of {was}.", then=then, was=was)
+        )
+    return effects
 
 
 def _strike(rule: Strike, before: Inputs, after: Inputs, now: datetime) -> Outcome:

@@ -59,6 +59,27 @@ def test_the_second_editor_is_told_who_was_first_even_from_an_old_screen(desk, a
     assert "Pollster A" in second.summary or action == "strike"
 
 
+@pytest.mark.parametrize(
+    ("name", "warning"),
+    [
+        ("Polster B", "No poll or rating has the name “Polster B”"),
+        ("pollster b", "“pollster b” just as you typed it, though the desk has it as “Pollster B”"),
+    ],
+)
+def test_an_alias_to_a_mistyped_name_says_so(desk, name, warning):
+    desk.add(), desk.add(pollster="Pollster B")
+    assert warning in said(desk.check(correction(alias=pb.Aliasing(spelling="Pollster A", name=name))))
+
+
+def test_an_alias_says_that_it_changes_a_score(desk):
+    desk.add(), desk.add(pollster="Pollster B")
+    desk.do(correction(grade=pb.Grading(pollster="Pollster B", score=80)))
+    told = said(desk.do(correction(alias=pb.Aliasing(spelling="Pollster A", name="Pollster B"))))
+    assert "Its polls now have a score of 80 and a bias of 0.0, in place of a score of 54" in told
+    assert "typed" not in told
+    assert "renames" not in told
+
+
 def test_the_log_names_an_amended_poll_with_its_figures_before_and_after(desk):
     poll = desk.add()
     told = desk.do(correction(amend=pb.Amendment(poll_id=poll, dem=47, sponsor="Group A")))
