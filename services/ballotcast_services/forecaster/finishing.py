@@ -87,9 +87,8 @@ def _compared(series: Series, run: pb.Run) -> list[str]:
 async def _findings(desk: Desk, run: pb.Run, forecasts: list[Forecast], series: Series) -> Findings:
     findings = await _of_its_figures(desk, run, forecasts, rival(series, run))
     if series.standing and not findings.jumps and (stopped := doubted(series, run)):
-        findings = replace(
-            findings, unsettled=await input_checks.unsettled(desk, series.standing, stopped, run)
-        )
+        left = await input_checks.unsettled(desk, series.standing, stopped, run)
+        findings = replace(findings, unsettled=left.text, unsettled_polls=left.polls)
     return replace(findings, embargoed=bool(await input_checks.embargoed(desk, [run])))
 
 

@@ -89,9 +89,10 @@ def _embargoed_row(packed: bytes, secret: ImportedRows) -> str:
     return input_changes.embargoed_row_of(unpack_snapshot(packed), tables_of(secret))
 
 
-async def unsettled(desk: Desk, readers: pb.Run, doubted: pb.Run, run: pb.Run) -> str:
-    """Say what the Run still has of whatever came in with a doubted one. Empty if that is all settled."""
+async def unsettled(desk: Desk, readers: pb.Run, doubted: pb.Run, run: pb.Run) -> input_changes.Unsettled:
+    """Say what the Run still has of whatever came in with a doubted one."""
     snapshots = [await desk.snapshots.get(each.snapshot) for each in (readers, doubted, run)]
     things = await asyncio.to_thread(input_changes.unsettled, *snapshots)
     fate = "discarded" if standing_of(doubted) == "discarded" else "held"
-    return things and f"it still has what came in with Run {doubted.id}, which was {fate}: {things}"
+    opening = f"it still has what came in with Run {doubted.id}, which was {fate}: "
+    return input_changes.Unsettled(things.text and opening + things.text, things.polls)

@@ -23,7 +23,7 @@ from ballotcast.inputs.kinds import (
     table_time,
 )
 from ballotcast.snapshot import Snapshot
-from ballotcast.v1.run_service_pb2 import OutdatedRun, Run
+from ballotcast.v1.run_service_pb2 import NamedPoll, OutdatedRun, Run
 from ballotcast.wire.hashing import content_hash
 from ballotcast.wording import PARTY_NAMES
 
@@ -185,8 +185,16 @@ def _rules(snapshot: Snapshot) -> set[str]:
     return _ratings(snapshot) | {f"the fact that {clause}" for clause in _candidates(snapshot)}
 
 
-def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> str:
-    """Name what came in with a doubted Run, and is in the latest just as it was. Empty if there is nothing.
+@dataclass(frozen=True)
+class Unsettled:
+    text: str
+    """Empty if there is nothing."""
+    polls: tuple[NamedPoll, ...]
+    """Those that the text names."""
+
+
+def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> Unsettled:
+    """Name what came in with a doubted Run, and is in the latest just as it was.
 
     A new poll that the desk had already amended has been looked at, so it is settled.
     """
@@ -199,15 +207,21 @@ def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> str:
     listed = keys[:_LISTED]
     added, lost = ({key for key in listed if bool(held.of(key)) == wanted} for wanted in (True, False))
     were, came, are = map(_rules, (readers, doubted, latest))
+    new, gone = names_of_rows(doubted, added), names_of_rows(readers, lost)
     things = [
-        *names_of_rows(doubted, added).values(),
-        *(f"the loss of {name}" for name in names_of_rows(readers, lost).values()),
+        *new.values(),
+        *(f"the loss of {name}" for name in gone.values()),
         *sorted((came - were) & are),
         *(f"the loss of {rule}" for rule in sorted(were - came - are)),
     ]
-    return "; ".join(
-        [*things, f"and {len(keys) - len(listed):,} more"] if len(keys) > len(listed) else things
+    if len(keys) > len(listed):
+        things.append(f"and {len(keys) - len(listed):,} more")
+    polls = (
+        NamedPoll(name=name, kind=kind, poll_id=str(poll_id))
+        for (kind, poll_id), name in (new | gone).items()
+        if KINDS[kind] in POLL_KINDS
     )
+    return Unsettled("; ".join(things), tuple(polls))
 
 
 def embargoed_rows(holdings: Holdings, now: datetime) -> Tables:

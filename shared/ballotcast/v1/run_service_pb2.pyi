@@ -295,6 +295,7 @@ class Run(_message.Message):
     OVERTAKEN_BY_FIELD_NUMBER: _builtins.int
     CONSTANTS_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    HOLD_POLLS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     cycle: _builtins.int
     as_of: _builtins.str
@@ -357,6 +358,10 @@ class Run(_message.Message):
     def outcome(self) -> _act_pb2.Outcome:
         """Only in the answer to an act."""
 
+    @_builtins.property
+    def hold_polls(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedPoll]:
+        """The polls that `holds` names."""
+
     def __init__(
         self,
         *,
@@ -390,16 +395,46 @@ class Run(_message.Message):
         overtaken_by: _builtins.str = ...,
         constants: _builtins.str = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        hold_polls: _abc.Iterable[Global___NamedPoll] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "create_time", b"create_time", "dem_win_probability", b"dem_win_probability", "finish_time", b"finish_time", "outcome", b"outcome", "publish_time", b"publish_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "finish_time", b"finish_time", "fits", b"fits", "hold_causes", b"hold_causes", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "finish_time", b"finish_time", "fits", b"fits", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dem_win_probability: _TypeAlias = _typing.Literal["dem_win_probability"]  # noqa: Y015
     _WhichOneofArgType__dem_win_probability: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__dem_win_probability) -> _WhichOneofReturnType__dem_win_probability | None: ...
 
 Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class NamedPoll(_message.Message):
+    """A poll that a sentence names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    POLL_ID_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The sentence's own words for it."""
+    kind: _builtins.str
+    """polls, approval or primaries."""
+    poll_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        poll_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name", "poll_id", b"poll_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NamedPoll: _TypeAlias = NamedPoll  # noqa: Y015
 
 @_typing.final
 class Review(_message.Message):

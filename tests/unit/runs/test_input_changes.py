@@ -60,19 +60,27 @@ def test_a_run_is_outdated_by_what_is_taken_back_and_not_by_what_is_new(now, sai
 def test_a_hold_is_settled_once_nothing_that_came_with_it_is_left_untouched():
     readers, held = snapshot("A"), snapshot(*"ABC", corrections=[Grade("Pollster A", 1)])
     mended = [Amend(id_of("B"), dem=40), Retract(id_of("C"))]
-    assert unsettled(readers, held, snapshot(*"ABCD", corrections=mended[:1])).startswith(
+    assert unsettled(readers, held, snapshot(*"ABCD", corrections=mended[:1])).text.startswith(
         "Pollster C's US poll"
     )
     assert (
-        unsettled(readers, held, snapshot(*"ABCD", corrections=[*mended, *held.corrections]))
+        unsettled(readers, held, snapshot(*"ABCD", corrections=[*mended, *held.corrections])).text
         == "Pollster A's grade of 1"
     )
-    assert unsettled(readers, held, snapshot(*"ABCD", corrections=mended)) == ""
+    assert unsettled(readers, held, snapshot(*"ABCD", corrections=mended)).text == ""
     assert (
-        unsettled(readers, snapshot(*"ABC", corrections=mended[:1]), snapshot(*"ABC", corrections=mended))
+        unsettled(
+            readers, snapshot(*"ABC", corrections=mended[:1]), snapshot(*"ABC", corrections=mended)
+        ).text
         == ""
     )
-    assert unsettled(snapshot(*"AB"), readers, snapshot(*"AC")).startswith("the loss of Pollster B's")
+    assert unsettled(snapshot(*"AB"), readers, snapshot(*"AC")).text.startswith("the loss of Pollster B's")
+
+
+def test_what_is_unsettled_comes_with_the_ids_of_the_polls_that_it_names():
+    left = unsettled(snapshot(*"AB"), snapshot(*"AC"), snapshot(*"AC"))
+    assert [(each.kind, each.poll_id) for each in left.polls] == [("polls", id_of(each)) for each in "CB"]
+    assert left.text == "{}; the loss of {}".format(*(each.name for each in left.polls))
 
 
 def test_only_the_embargoed_figures_keep_a_run_back():
@@ -106,8 +114,9 @@ def test_an_older_amendment_does_not_vouch_for_a_sources_later_figures():
 
 
 def test_a_feeds_new_flag_settles_no_hold():
-    assert "Pollster B" in unsettled(
-        snapshot("A"), snapshot(*"AB"), snapshot("A", poll("B").assign(tracking=True))
+    assert (
+        "Pollster B"
+        in unsettled(snapshot("A"), snapshot(*"AB"), snapshot("A", poll("B").assign(tracking=True))).text
     )
 
 

@@ -1,6 +1,7 @@
 """Runs as an editor looks at them: the list, and one beside what readers have."""
 
 import asyncio
+from collections.abc import Iterable
 from typing import Any
 
 from starlette.responses import Response
@@ -15,7 +16,7 @@ from ballotcast.v1.input_service_pb2 import ListCorrectionsRequest, ListImportsR
 from ballotcast.v1.tracker_service_pb2 import CompareTrackersRequest, GetTrackerRequest
 from ballotcast_services.api.console.client import Api, if_found
 from ballotcast_services.api.console.visits import Screen, Visit
-from ballotcast_services.api.console.wording import day
+from ballotcast_services.api.console.wording import day, sentence
 
 
 async def figures_of(api: Api, run_id: str, tracker: str) -> Any:
@@ -25,6 +26,17 @@ async def figures_of(api: Api, run_id: str, tracker: str) -> Any:
     if tracker:
         return await if_found(api.trackers.GetTracker(GetTrackerRequest(run_id=run_id, since="9999-01-01")))
     return await if_found(api.forecasts.GetForecast(GetForecastRequest(run_id=run_id)))
+
+
+def with_polls_marked(text: str, polls: Iterable[pb.NamedPoll]) -> list[tuple[str, pb.NamedPoll | None]]:
+    """Cut a sentence into pieces, each with the poll that it names, if any. The polls come in its order."""
+    pieces: list[tuple[str, pb.NamedPoll | None]] = []
+    for poll in polls:
+        before, name, after = text.partition(poll.name)
+        if name:
+            pieces += [(before, None), (name, poll)]
+            text = after
+    return [*pieces, (text, None)]
 
 
 async def run_list(visit: Visit) -> Response:
@@ -70,6 +82,7 @@ async def one_run(visit: Visit) -> Response:
         f"{'A trial' if run.kind == RUN_KIND_TRIAL else 'The'} {SERIES[run.tracker]} of {day(run.as_of)}",
         run=run,
         standing=standing_of(run),
+        holds=[with_polls_marked(sentence(each), run.hold_polls) for each in run.holds],
         seen={"run": run.id},
         readers_id=readers_id,
         figures=figures,

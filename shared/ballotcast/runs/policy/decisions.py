@@ -32,6 +32,7 @@ def finish(
     for hold in holds(series, run, findings, approve_every_run):
         run.holds.append(hold.reason)
         run.hold_causes.append(hold.cause)
+        run.hold_polls.extend(hold.polls)
     run.publication = pb.PUBLICATION_HELD if run.holds else pb.PUBLICATION_PUBLISHED
     if is_public(run):
         run.publish_time.FromDatetime(now)

@@ -22,6 +22,7 @@ _UNFINISHED = (pb.RUN_STATE_ESTIMATING, pb.RUN_STATE_SIMULATING)
 class Hold:
     cause: pb.HoldCause.ValueType
     reason: str
+    polls: tuple[pb.NamedPoll, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Findings:
     """True if one of its rows came under embargo while it ran."""
     unsettled: str = ""
     """What it still has of whatever came in with the Run that `doubted` names."""
+    unsettled_polls: tuple[pb.NamedPoll, ...] = ()
 
 
 def leads(series: Series, run: pb.Run) -> bool:
@@ -76,7 +78,7 @@ def holds(series: Series, run: pb.Run, findings: Findings, approve_every_run: bo
         *_gates(series, run, approve_every_run),
         *_withdrawal(series, run),
         *(Hold(pb.HOLD_CAUSE_JUMP, reason) for reason in findings.jumps),
-        *([] if findings.jumps and leads(series, run) else _inputs(series, run, findings.unsettled)),
+        *([] if findings.jumps and leads(series, run) else _inputs(series, run, findings)),
     ]
 
 
@@ -171,14 +173,14 @@ def _was_pulled(run: pb.Run) -> bool:
     return is_withdrawn(run) or bool(run.reviews and run.reviews[-1].input)
 
 
-def _inputs(series: Series, run: pb.Run, unsettled: str) -> Iterator[Hold]:
+def _inputs(series: Series, run: pb.Run, findings: Findings) -> Iterator[Hold]:
     for other in reversed(series.runs):
         if other.id != run.id and _shares_inputs(run, other) and _casts_doubt(series, other, run):
             fate = "discarded" if other.publication == pb.PUBLICATION_DISCARDED else "held"
             yield Hold(pb.HOLD_CAUSE_INPUTS, f"it has the inputs of Run {other.id}, which was {fate}")
             return
-    if unsettled:
-        yield Hold(pb.HOLD_CAUSE_INPUTS, unsettled)
+    if findings.unsettled:
+        yield Hold(pb.HOLD_CAUSE_INPUTS, findings.unsettled, findings.unsettled_polls)
     if not (leads(series, run) or _let_out(series, run)):
         yield Hold(pb.HOLD_CAUSE_INPUTS, "no Run of its day or a later one has let its inputs out")
 
