@@ -12,7 +12,8 @@ from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.joined import JOINED
 from ballotcast.sources.parties import bracketed_marks, name_and_party, party_named
 from ballotcast.sources.polls import survey
-from ballotcast.sources.polls.names import SOMEONE_ELSE, UNDECIDED, third_candidate
+from ballotcast.sources.polls.names import third_candidate
+from ballotcast.sources.polls.nobody import nobody_role
 from ballotcast.sources.values import Values
 
 _REQUIRED = {
@@ -44,10 +45,8 @@ def read_answers(values: Values, surveys: pd.DataFrame, cycle: Cycle) -> pd.Data
 
     def name_and_role(text: str, party: str) -> tuple[str, str]:
         name, mark = name_and_party(text) if bracketed_marks(text) else (text, "")
-        if UNDECIDED.search(squash(name)):
-            return name, "undecided"
-        if SOMEONE_ELSE.search(squash(name)):
-            return name, "someone else"
+        if role := nobody_role(name):
+            return name, role
         if party or mark:
             side: str | None = party_named(party or mark)
         else:

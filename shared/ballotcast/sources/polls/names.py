@@ -12,12 +12,7 @@ from ballotcast.sources.meaning.labels import is_descriptive, is_notes, word_set
 from ballotcast.sources.meaning.vocabulary import SUBSAMPLE
 from ballotcast.sources.numbers import number_readings
 from ballotcast.sources.parties import name_and_party, party_named
-
-UNDECIDED = re.compile(
-    r"(dont|not)know|undecided|unsure|notsure|notvot|wontvote|wouldntvote|refus|neither|noanswer|noopinion"
-    r"|^none|^skip|^uncommitted|^noone|^dk|^und$"
-)
-SOMEONE_ELSE = re.compile(r"^(an|all)?other|^someone|^some(body|other)|^thirdparty|^writein")
+from ballotcast.sources.polls.nobody import nobody_role
 
 _SHARE_WORDS = re.compile(r"(?i)^(?:pct|rawpoll)[ _]|[ _](?:pct|percent|share|vote|support)$|\(?%\)?")
 _NOT_NAMES = frozenset(
@@ -65,7 +60,7 @@ def could_be_candidate(heading: str) -> bool:
     words, letters = words_of(re.sub(r"^Candidate (?=[A-Z]\w*$)", "", name)), squash(name)
     if not 0 < len(words) <= 5 or len(letters) < 3 or party_named(name) or "+" in heading:
         return False
-    answer = UNDECIDED.search(letters) or UNDECIDED.search(squash(heading)) or SOMEONE_ELSE.search(letters)
+    answer = nobody_role(name) or nobody_role(heading)
     return not (answer or any(w in _NOT_NAMES or w.isdigit() for w in [letters, *words] if len(w) > 1))
 
 
