@@ -3,7 +3,6 @@
 import asyncio
 import re
 import time
-import zlib
 from typing import TYPE_CHECKING, Any
 
 from ballotcast.election.cycles import Cycle
@@ -12,10 +11,10 @@ from ballotcast.sources.feeds import read_pollresults
 from ballotcast.sources.readers import read_input
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.wire.files import require_rows
-from ballotcast.wire.hashing import content_hash
 from ballotcast.wire.imports import faults_in
 from ballotcast_services.ingest.feeds import without_password
 from ballotcast_services.ingest.importing import Delivery, import_rows
+from ballotcast_services.ingest.responses import keep_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import DatabaseUnavailableError
 from ballotcast_services.runtime.failures import ordinary_failures
@@ -99,7 +98,7 @@ class FeedSchedule:
                     "UPDATE ingest.hosts SET busy_until = now() + make_interval(secs => $2) WHERE host = $1",
                     *(_host(feed), _PAUSE_SECONDS),
                 )
-                await self._keep_responses(feed["name"], fetch)
+                await keep_responses(self._database, feed["name"], fetch.pages)
                 if fetch.pages and not error:
                     await self._import(feed, [content for _, content in fetch.pages])
         except DatabaseUnavailableError:
@@ -114,15 +113,6 @@ class FeedSchedule:
                 " last_modified = $3, due_time = now() + make_interval(secs => interval_seconds)"
                 " WHERE name = $1 AND url = $4",
                 *(feed["name"], fetch.etag, fetch.last_modified, feed["url"]),
-            )
-
-    async def _keep_responses(self, name: str, fetch: "Fetch") -> None:
-        for url, content in fetch.pages:
-            await self._database.value(
-                "INSERT INTO ingest.feed_responses (feed, hash, url, content) VALUES ($1, $2, $3, $4)"
-                " ON CONFLICT DO NOTHING",
-                *(name, content_hash(content), without_password(url)),
-                await asyncio.to_thread(zlib.compress, content),
             )
 
     async def _import(self, feed: Any, pages: list[bytes]) -> None:
