@@ -14,8 +14,8 @@ from ballotcast.runs.night.intake import unit_named
 from ballotcast.runs.night.winners import call_of, stands, winner_name, winner_of
 from ballotcast.simulation.night.calls import read_call
 from ballotcast.v1 import night_pb2 as pb
-from ballotcast.v1.forecast_service_pb2 import Call, GetNightRequest
-from ballotcast.v1.run_service_pb2 import GetRunRequest, GetStatusRequest
+from ballotcast.v1.forecast_service_pb2 import Call, GetBulletinRequest, GetNightRequest
+from ballotcast.v1.run_service_pb2 import GetRunRequest
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import Api, if_found
 from ballotcast_services.api.console.declared import Declared
@@ -32,12 +32,12 @@ async def night(visit: Visit) -> Response:
     if not visit.following:  # the menu's Night then leads back to the night that the editor was last on
         visit.request.session["rehearsing"] = visit.cycle if rehearsal and desk else 0
     if not desk:
-        status = await api.runs.GetStatus(GetStatusRequest(cycle=visit.cycle, without_outdated=True))
+        bulletin = await api.forecasts.GetBulletin(GetBulletinRequest(cycle=visit.cycle))
         rehearsing = await if_found(
             api.forecasts.GetNight(GetNightRequest(cycle=visit.cycle, rehearsal=True))
         )
         return await visit.page(
-            "before-night", title, headline=status.headline, rehearsal=rehearsal, rehearsing=rehearsing
+            "before-night", title, bulletin=bulletin, rehearsal=rehearsal, rehearsing=rehearsing
         )
     closing = defaultdict(list)
     for unit in desk.units:

@@ -159,15 +159,14 @@ class ApprovePastDays(Act):
         return api.runs.ApproveRun
 
     async def shown_with(self, answer: Any) -> Mapping[str, Any]:
-        return {
-            "runs": held_days(
-                (
-                    await self.api.runs.GetStatus(
-                        pb.GetStatusRequest(cycle=self.cycle, without_outdated=True)
-                    )
-                ).held
-            )
-        }
+        request = pb.ListRunsRequest(cycle=self.cycle, publication=pb.PUBLICATION_HELD, page_size=500)
+        held: list[pb.Run] = []
+        while True:
+            page = await self.api.runs.ListRuns(request)
+            held += (run for run in page.runs if not run.sample)
+            if not page.next_page_token:
+                return {"runs": held_days(held)}
+            request.page_token = page.next_page_token
 
 
 SCREENS: dict[str, Screen] = {
