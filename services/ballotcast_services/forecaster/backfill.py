@@ -5,28 +5,32 @@ gives the same numbers.
 """
 
 import asyncio
+import uuid
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, closing
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 
 from ballotcast import pipeline
 from ballotcast.election.calendar import campaign_day, parse_day
 from ballotcast.errors import InputError
 from ballotcast.models.configuration import Configuration
 from ballotcast.runs.acts.starts import backfill_outcome
-from ballotcast.runs.policy.series import is_public
-from ballotcast.runs.policy.webhook import history_text
 from ballotcast.runs.repeats import needs_recomputing
 from ballotcast.simulation.simulate import remembered_noise
+from ballotcast.sources.sample import SAMPLE_YEAR
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.values_pb2 import Results
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.finishing import finish_run, vetted_series
+from ballotcast_services.forecaster.history_event import HistoryEvent
 from ballotcast_services.forecaster.opening import open_run
 from ballotcast_services.forecaster.starting import draft_run, vet_inputs
+from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.desk_log import log_entry
 from ballotcast_services.runtime.lanes import Lane
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.snapshots import unpack_snapshot
@@ -60,36 +64,38 @@ async def backfill(
 ) -> AsyncIterator[pb.BackfillProgress]:
     """The first message has the Outcome. A dry run has no other."""
     days = await _span(desk, request)
-    outcome: Outcome | None = asked.told(backfill_outcome(await desk.current(request.cycle), days))
+    outcome: Outcome | None = await _start(desk, request.cycle, days, asked)
     if asked.validate_only:
         yield pb.BackfillProgress(days_total=len(days), outcome=outcome)
         return
-    published, done = [], 0
+    history, done = HistoryEvent(desk), 0
     try:
-        async with aclosing(_recompute(desk, request, days, asked.author)) as runs:
+        async with aclosing(_recompute(desk, request, days, asked.author, history)) as runs:
             async for run in runs:
-                published += [run] if run and is_public(run) else []
                 yield pb.BackfillProgress(
                     days_done=(done := done + 1), days_total=len(days), run=run, outcome=outcome
                 )
                 outcome = None
     finally:
-        if published:
-            await asyncio.shield(_announce(desk, published))
+        await asyncio.shield(history.send())
 
 
-async def _announce(desk: Desk, published: Sequence[pb.Run]) -> None:
-    """Tell the webhook of all the days in one event, even if the backfill was cut short."""
-    first, days = published[0], {run.as_of: run.id for run in published}
-    async with desk.deciding(first.cycle) as (connection, _):
-        text = history_text(published)
-        await desk.tell(
-            connection, "history.changed", text, sample=first.sample, cycle=first.cycle, tracker="", days=days
-        )
+async def _start(desk: Desk, cycle: int, days: Sequence[date], asked: Asked) -> Outcome:
+    """Log the backfill. A retry gets the first Outcome and no second entry, and goes on with the days that are left."""
+    year = cycle or SAMPLE_YEAR
+
+    async def decide(connection: Connection, now: datetime) -> Outcome:
+        outcome = asked.told(backfill_outcome(await desk.cycle_runs(connection, cycle), days))
+        if not asked.validate_only:
+            name = f"backfill {uuid.uuid4().hex[:12]}"
+            await records.add_start(connection, log_entry(name, year, outcome, asked.author, now, ""))
+        return outcome
+
+    return await desk.act_once(year, asked, Outcome, decide)
 
 
 async def _recompute(
-    desk: Desk, request: pb.BackfillRequest, days: Sequence[date], author: str
+    desk: Desk, request: pb.BackfillRequest, days: Sequence[date], author: str, history: HistoryEvent
 ) -> AsyncGenerator[pb.Run | None, None]:
     """Yield each day's new Run, or None for a day that needed none."""
     workers = desk.settings.backfill_workers
@@ -108,13 +114,13 @@ async def _recompute(
                 while waiting and len(under_way) < 2 * workers:
                     under_way.append(asyncio.create_task(compute(waiting.popleft())))
                 computed = await under_way.popleft()
-                yield await _store(desk, *computed) if computed else None
+                yield await _store(desk, history, *computed) if computed else None
         finally:
             for task in under_way:
                 task.cancel()
 
 
-async def _store(desk: Desk, run: pb.Run, results: Results) -> pb.Run:
+async def _store(desk: Desk, history: HistoryEvent, run: pb.Run, results: Results) -> pb.Run:
     await vet_inputs(desk, run)
     await vetted_series(desk, run)
     async with desk.database.transaction(lock=f"publish {run.cycle}") as connection:
@@ -123,4 +129,5 @@ async def _store(desk: Desk, run: pb.Run, results: Results) -> pb.Run:
             "UPDATE forecaster.runs SET leased_until = now() + make_interval(secs => $2) WHERE id = $1",
             *(run.id, desk.settings.lease_seconds),
         )
-    return await finish_run(desk, await open_run(desk, run, results, simulated=True), backfilled=True)
+    run = await open_run(desk, run, results, simulated=True)
+    return await finish_run(desk, run, backfilled=True, on_stored=partial(history.add_day, run.id))

@@ -97,18 +97,20 @@ class Desk:
         event: str,
         text: str,
         screen: str = "",
+        draft: str = "",
+        /,
         *,
         sample: bool = False,
         **facts: object,
     ) -> None:
-        """Add an event, which goes to the webhook too if it has a `text`.
+        """Add an event, which goes to the webhook too if it has a `text`. `Outbox.add` explains `screen` and `draft`.
 
         The webhook hears nothing of the `sample` once a real cycle has a Run, since it would be taken for that one's.
         """
         if text and sample:
             real = "SELECT EXISTS (SELECT FROM forecaster.runs WHERE NOT sample AND kind <> 'trial')"
             text = "" if await connection.fetchval(real) else text
-        await self.outbox.add(connection, "runs", event, text, screen, **facts)
+        await self.outbox.add(connection, "runs", event, text, screen, draft=draft, **facts)
 
     async def store(self, connection: Connection, runs: Sequence[Run], *, quietly: bool = False) -> None:
         """Store Runs that the policy has changed, each with its event. `quietly` spares the webhook."""

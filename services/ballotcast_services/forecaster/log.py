@@ -61,8 +61,11 @@ def _night_outcome(entry: NightEntry) -> Outcome:
     )
 
 
-def _starts(runs: Sequence[Run]) -> Iterator[pb.LogEntry]:
-    """Past days that one person recomputes in a row make one entry, as a backfill's do."""
+def _early_starts(runs: Sequence[Run]) -> Iterator[pb.LogEntry]:
+    """Releases 0.1.0 and 0.2.0 kept a start only with its Run.
+
+    Past days that one person recomputed in a row make one entry, as a backfill's do.
+    """
 
     def batch(run: Run) -> tuple[object, ...]:
         when = run.create_time.ToDatetime(UTC).date() if run.kind == RUN_KIND_RECOMPUTED else run.id
@@ -105,12 +108,14 @@ class PublishingLog(LogPartServiceServicer):
 
     async def ListLog(self, request: pb.ListLogRequest, context: Context) -> pb.ListLogResponse:
         async with self._database.transaction() as connection:
-            acts, night, records = [
+            acts, night, starts, records = [
                 await connection.fetch(query, request.cycle)
                 for query in (
                     "SELECT id, record FROM forecaster.acts WHERE $1 IN (0, cycle)",
                     "SELECT id, cycle, entry FROM forecaster.night_log WHERE $1 IN (0, cycle)",
-                    "SELECT record FROM forecaster.runs WHERE $1 IN (0, cycle) AND kind <> 'trial' ORDER BY number",
+                    "SELECT entry FROM forecaster.starts WHERE $1 IN (0, cycle)",
+                    "SELECT record FROM forecaster.runs WHERE $1 IN (0, cycle) AND kind <> 'trial'"
+                    " AND predates_starts ORDER BY number",
                 )
             ]
             acts_since = await connection.fetchval(
@@ -120,7 +125,13 @@ class PublishingLog(LogPartServiceServicer):
         def page() -> pb.ListLogResponse:
             runs = [Run.FromString(row["record"]) for row in records]
             return log_page(
-                [*_acts(acts), *_night_entries(night), *_starts(runs), *_early_reviews(runs, acts_since)],
+                [
+                    *_acts(acts),
+                    *_night_entries(night),
+                    *(pb.LogEntry.FromString(row["entry"]) for row in starts),
+                    *_early_starts(runs),
+                    *_early_reviews(runs, acts_since),
+                ],
                 request,
             )
 

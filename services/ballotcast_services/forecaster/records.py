@@ -14,6 +14,7 @@ from ballotcast.runs.states import DAILY, NEW_INPUTS, word
 from ballotcast.sources.sample import SAMPLE_YEAR
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RunKind
+from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.v1.night_pb2 import NightState
 from ballotcast.v1.values_pb2 import Outlook, Results, Workings
 from ballotcast.wire.hashing import content_hash
@@ -40,7 +41,8 @@ async def insert(
     """The Run, or the one that already has this request id."""
     record = await connection.fetchval(
         "INSERT INTO forecaster.runs (id, cycle, sample, as_of, kind, state, publication, record, configuration,"
-        " request_id, tracker) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10, ''), $11)"
+        " request_id, tracker, predates_starts)"
+        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10, ''), $11, false)"
         " ON CONFLICT (request_id) DO UPDATE SET request_id = runs.request_id RETURNING record",
         *(run.id, run.cycle, run.sample, date.fromisoformat(run.as_of), word(RunKind, run.kind)),
         *(word(pb.RunState, run.state), word(pb.Publication, run.publication), run.SerializeToString()),
@@ -132,6 +134,12 @@ async def add_act(connection: Connection, act: pb.Act) -> None:
     await connection.execute(
         "INSERT INTO forecaster.acts (cycle, action, record) VALUES ($1, $2, $3)",
         *(act.cycle, word(pb.Action, act.action) if act.outcome.changed else "none", act.SerializeToString()),
+    )
+
+
+async def add_start(connection: Connection, entry: LogEntry) -> None:
+    await connection.execute(
+        "INSERT INTO forecaster.starts VALUES ($1, $2, $3)", entry.id, entry.cycle, entry.SerializeToString()
     )
 
 

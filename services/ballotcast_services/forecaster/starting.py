@@ -1,6 +1,6 @@
 """Starting a Run: taking its Snapshot, and storing it for a driver to take up."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
@@ -11,11 +11,14 @@ from ballotcast.runs.policy.holds import day_to_vet
 from ballotcast.runs.policy.series import are_twins
 from ballotcast.runs.provenance import sign
 from ballotcast.runs.trials import is_trial, kind_of_run, requested_settings
+from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.internal_pb2 import SnapshotName
 from ballotcast.v1.run_service_pb2 import RUN_STATE_ESTIMATING, Run, StartRunRequest
 from ballotcast.wire.times import timestamp
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.desk_log import log_entry
 from ballotcast_services.runtime.requests import Asked
 
 
@@ -81,24 +84,35 @@ async def start_asked_run(desk: Desk, request: StartRunRequest, asked: Asked) ->
             request.trial = True  # the Snapshot then expires, and is taken only to refuse what the Run would
             taken = await desk.snapshots.ingest.TakeSnapshot(request)
             return Run(cycle=taken.cycle, as_of=taken.as_of, tracker=request.tracker, outcome=outcome)
-        run = await start_run(desk, request, asked.author)
 
-        async def started(*_: object) -> Run:
-            return Run(id=run.id, outcome=outcome)
+        async def record(connection: Connection, run: Run) -> None:
+            await asked.remember(connection, Run(id=run.id, outcome=outcome))
+            if run.kind != RUN_KIND_TRIAL:
+                time = run.create_time.ToDatetime(UTC)
+                entry = log_entry(f"run {run.id}", run.cycle, outcome, asked.author, time, "")
+                entry.summary += f"; Run {run.id}"
+                await records.add_start(connection, entry)
 
-        first = await desk.act_once(run.cycle, asked, Run, started)
+        run = await start_run(desk, request, asked.author, on_stored=record)
+        async with desk.database.transaction() as connection:  # a retry may have overtaken this request
+            first = await asked.first_answer(connection, Run) or Run(id=run.id, outcome=outcome)
     answer = await desk.run(first.id)
     answer.outcome.CopyFrom(first.outcome)
     return answer
 
 
 async def start_run(
-    desk: Desk, request: StartRunRequest, author: str, *, serves: Callable[[Run], bool] | None = None
+    desk: Desk,
+    request: StartRunRequest,
+    author: str,
+    *,
+    serves: Callable[[Run], bool] | None = None,
+    on_stored: Callable[[Connection, Run], Awaitable[None]] | None = None,
 ) -> Run:
     """Start a Run. Give the day's latest Run instead, if it would have the same numbers and `serves` takes it.
 
     Runs are numbered in the order of their inputs, so one that has been overtaken while its Snapshot was being
-    taken takes another.
+    taken takes another. `on_stored` is called in the transaction that stores a new Run.
     """
     while True:
         async with desk.database.transaction() as connection:
@@ -124,9 +138,11 @@ async def start_run(
                 )
                 if latest and are_twins(latest, run) and serves(latest):
                     return latest
-            run = await records.insert(connection, run, draft.configuration, request.request_id)
+            stored = await records.insert(connection, run, draft.configuration, request.request_id)
+            if on_stored and stored.id == run.id:
+                await on_stored(connection, stored)
         desk.run_added.set()
-        return run
+        return stored
 
 
 async def vet_inputs(desk: Desk, run: Run) -> None:

@@ -39,11 +39,16 @@ class Outbox:
         event: str,
         text: str = "",
         screen: str = "",
+        *,
+        draft: str = "",
         **facts: object,
     ) -> None:
         """An event with `text` is for the desk, and goes to the webhook too. Call `send` after the commit.
 
         `screen` is the address, under the console's, at which an editor can act on it.
+
+        An event that names a `draft` replaces the last of that name. It goes to the webhook on `release`, or when
+        nothing has replaced it for `stall_seconds`. Its id is new each time, in case the last has been posted.
         """
         if text and screen:
             facts["url"] = self._service.settings.console_address + screen
@@ -57,13 +62,25 @@ class Outbox:
             "text": html.escape(text, False),
         }
         await connection.execute(
-            f"INSERT INTO {self._table} (id, topic, payload, post_time)"
-            " VALUES ($1, $2, $3, CASE WHEN $4 THEN now() END)",
+            f"INSERT INTO {self._table} (id, topic, payload, post_time, draft)"
+            " VALUES ($1, $2, $3, CASE WHEN $4 THEN now() + make_interval(secs => $5) END, nullif($6, ''))"
+            " ON CONFLICT (draft) DO UPDATE"
+            " SET id = excluded.id, payload = excluded.payload, post_time = excluded.post_time, attempts = 0",
             identity,
             topic,
             json.dumps(payload | facts),
             bool(text and self._settings.webhook_url),
+            self._settings.stall_seconds if draft else 0,
+            draft,
         )
+
+    async def release(self, draft: str) -> None:
+        """Post a draft now, if it is still waiting."""
+        await self._database.value(
+            f"UPDATE {self._table} SET post_time = now() WHERE draft = $1 AND post_time > now() AND attempts = 0",
+            draft,
+        )
+        self.send()
 
     def send(self) -> None:
         self._to_announce.set()

@@ -1034,7 +1034,7 @@ class BackfillRequest(_message.Message):
     outcome_etag: _builtins.str
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     request_id: _builtins.str
-    """A backfill is safe to repeat without one, since it skips the days that are there. The console's has one."""
+    """A backfill is safe to repeat without one, since it skips the days that are there. With one, it is logged once."""
     def __init__(
         self,
         *,

@@ -69,7 +69,7 @@ def backfill_outcome(state: CycleRuns, days: Sequence[date]) -> Outcome:
     )
     return Outcome(
         "recompute",
-        span,
+        f"{SERIES['']} from {span}",
         (
             started,
             *_fate(state, "", "each day in the history, marked as recomputed"),
