@@ -3,8 +3,8 @@
     with Client("127.0.0.1:7400") as client:
         print(client.forecast(cycle=2020).dem_win_probability)
 
-`forecasts`, `trackers`, `runs`, `inputs` and `keys` are the services' stubs. Their calls carry the key and a
-deadline, are retried where that is safe, and raise `ballotcast.errors` classes.
+`forecasts`, `trackers`, `runs`, `inputs`, `mappings`, `log` and `keys` are the services' stubs. Their calls carry the
+key and a deadline, are retried where that is safe, and raise `ballotcast.errors` classes.
 """
 
 import asyncio
@@ -27,6 +27,7 @@ from ballotcast.v1.forecast_service_pb2_grpc import ForecastServiceStub
 from ballotcast.v1.input_service_pb2_grpc import InputServiceStub
 from ballotcast.v1.key_service_pb2_grpc import KeyServiceStub
 from ballotcast.v1.log_service_pb2_grpc import LogServiceStub
+from ballotcast.v1.mapping_service_pb2_grpc import MappingServiceStub
 from ballotcast.v1.report_pb2 import HistoryPoint
 from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, GetRunRequest, Run, StartRunRequest
 from ballotcast.v1.run_service_pb2_grpc import RunServiceStub
@@ -102,6 +103,7 @@ class Client(_Connection):
         self.forecasts, self.trackers = ForecastServiceStub(channel), TrackerServiceStub(channel)
         self.runs, self.inputs = RunServiceStub(channel), InputServiceStub(channel)
         self.keys, self.log = KeyServiceStub(channel), LogServiceStub(channel)
+        self.mappings = MappingServiceStub(channel)
         self._closed = threading.Event()
 
     def __enter__(self) -> Self:
@@ -228,6 +230,7 @@ class AsyncClient(_Connection):
         self.forecasts, self.trackers = ForecastServiceStub(channel), TrackerServiceStub(channel)
         self.runs, self.inputs = RunServiceStub(channel), InputServiceStub(channel)
         self.keys, self.log = KeyServiceStub(channel), LogServiceStub(channel)
+        self.mappings = MappingServiceStub(channel)
         self._closed = asyncio.Event()
 
     async def __aenter__(self) -> Self:

@@ -175,6 +175,7 @@ def test_reflection_lists_the_public_services(system):
         "InputService",
         "KeyService",
         "LogService",
+        "MappingService",
     }
 
 

@@ -1,5 +1,6 @@
 """Every public method in one table, which gRPC and HTTP both serve: who may call it, and what answers it."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,11 +13,13 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from grpc import aio
 
+from ballotcast.election.counts import COUNTS
 from ballotcast.v1 import (
     forecast_service_pb2,
     input_service_pb2,
     key_service_pb2,
     log_service_pb2,
+    mapping_service_pb2,
     run_service_pb2,
     tracker_service_pb2,
 )
@@ -34,18 +37,21 @@ RUNS = run_service_pb2.DESCRIPTOR.services_by_name["RunService"]
 INPUTS = input_service_pb2.DESCRIPTOR.services_by_name["InputService"]
 KEYS = key_service_pb2.DESCRIPTOR.services_by_name["KeyService"]
 LOG = log_service_pb2.DESCRIPTOR.services_by_name["LogService"]
+MAPPINGS = mapping_service_pb2.DESCRIPTOR.services_by_name["MappingService"]
 ROLES = {
     FORECASTS: Role.READER,
     TRACKERS: Role.READER,
     RUNS: Role.EDITOR,
     INPUTS: Role.EDITOR,
+    MAPPINGS: Role.EDITOR,
     LOG: Role.EDITOR,
     KEYS: Role.ADMIN,
 }
 _ADMIN_ONLY = {"SetFeed", "SetNightFeed"}
 _COSTLY = {
     "CompareTrackers", "GetAverages", "GetDraws", "GetMovement", "GetReport", "GetScenario",
-    "Backfill", "CheckFile", "ExportLog", "ImportFile", "PreviewPoll", "ReproduceRun", "StartRun",
+    "Backfill", "CheckFile", "ExportLog", "ImportFile", "PreviewPoll", "ProposeMapping", "ReproduceRun",
+    "StartRun",
 }  # fmt: skip
 """Each caller may make only so many of these calls in a minute."""
 _LARGE = {"GetTracker", "GetTrackerReport", "ListHistory"}
@@ -125,6 +131,22 @@ def _passed_on(
     return stream if descriptor.server_streaming else unary
 
 
+def _by_kind(
+    descriptor: MethodDescriptor, ingest: aio.Channel, forecaster: aio.Channel
+) -> Callable[[Message, Caller], Any]:
+    """The forecaster keeps the mappings of counts, so that election night needs nothing of ingest."""
+    by_day, by_night = _passed_on(descriptor, ingest), _passed_on(descriptor, forecaster)
+
+    async def answer(request: Any, caller: Caller) -> Any:
+        if request.kind or descriptor.name != "ListMappings":
+            return await (by_night if request.kind == COUNTS else by_day)(request, caller)
+        listed, more = await asyncio.gather(by_day(request, caller), by_night(request, caller))
+        listed.MergeFrom(more)
+        return listed
+
+    return answer
+
+
 def public_methods(
     reading: Reading, keys: KeyService, log: Log, shelf: Shelf, ingest: aio.Channel
 ) -> dict[str, Method]:
@@ -136,6 +158,7 @@ def public_methods(
         LOG: lambda descriptor: getattr(log, descriptor.name),
         RUNS: partial(_passed_on, channel=shelf.forecaster, after=shelf.refresh_catalogue),
         INPUTS: partial(_passed_on, channel=ingest),
+        MAPPINGS: partial(_by_kind, ingest=ingest, forecaster=shelf.forecaster),
     }
     methods = (
         Method(each, answerer(each)) for service, answerer in answerers.items() for each in service.methods

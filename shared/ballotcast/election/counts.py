@@ -6,6 +6,9 @@ from datetime import date, datetime, time, timedelta
 from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.election.units import STATE_OF
 
+COUNTS = "counts"
+"""What a file of counts has in place of a kind of input."""
+
 _STATES_BY_CLOSING = {
     (18, 19): "IN KY", (19, 19): "GA SC VA VT", (19, 20): "FL NH", (19.5, 19.5): "NC OH WV",
     (20, 20): "AL CT DC DE IL MA MD ME MO MS NJ OK PA RI TN", (20, 21): "KS MI ND SD TX", (20.5, 20.5): "AR",

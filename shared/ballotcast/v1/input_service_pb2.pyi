@@ -32,10 +32,12 @@ class File(_message.Message):
     DAY_FIRST_FIELD_NUMBER: _builtins.int
     RELEASED_FIELD_NUMBER: _builtins.int
     TIMEZONE_FIELD_NUMBER: _builtins.int
+    MAPPING_FIELD_NUMBER: _builtins.int
+    MAPPING_NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """For the record only."""
     content: _builtins.bytes
-    """CSV, TSV or xlsx."""
+    """CSV, TSV, xlsx or JSON."""
     day_first: _builtins.bool
     """Whether 01/02/2024 is 1 February. Needed only if the file leaves it open."""
     released: _builtins.str
@@ -44,6 +46,10 @@ class File(_message.Message):
     """The desk's zone, such as "America/Denver". By default the server's. An embargo that names no zone lifts at
     its time there or in US Eastern, whichever is later.
     """
+    mapping: _builtins.str
+    """How the file is read, as TOML. By default it is read through the saved mapping that fits its headings, if one does."""
+    mapping_name: _builtins.str
+    """In place of `mapping`: a saved mapping's name."""
     def __init__(
         self,
         *,
@@ -52,10 +58,12 @@ class File(_message.Message):
         day_first: _builtins.bool | None = ...,
         released: _builtins.str = ...,
         timezone: _builtins.str = ...,
+        mapping: _builtins.str = ...,
+        mapping_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_day_first", b"_day_first", "day_first", b"day_first"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_day_first", b"_day_first", "content", b"content", "day_first", b"day_first", "name", b"name", "released", b"released", "timezone", b"timezone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_day_first", b"_day_first", "content", b"content", "day_first", b"day_first", "mapping", b"mapping", "mapping_name", b"mapping_name", "name", b"name", "released", b"released", "timezone", b"timezone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__day_first: _TypeAlias = _typing.Literal["day_first"]  # noqa: Y015
     _WhichOneofArgType__day_first: _TypeAlias = _typing.Literal["_day_first", b"_day_first"]  # noqa: Y015
@@ -332,6 +340,7 @@ class Import(_message.Message):
     UNDO_NOTES_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    MAPPING_NAME_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     kind: _builtins.str
     source: _builtins.str
@@ -348,6 +357,8 @@ class Import(_message.Message):
     """How many of the new, changed and unchanged rows count today."""
     undo_reason: _builtins.str
     undo_author: _builtins.str
+    mapping_name: _builtins.str
+    """The saved mapping that the file was read through. Empty if there was none."""
     @_builtins.property
     def rejected(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rejection]:
         """Lines that could not be used, and versions of a poll that another displaces."""
@@ -414,10 +425,11 @@ class Import(_message.Message):
         undo_notes: _abc.Iterable[_builtins.str] | None = ...,
         waiting: _abc.Iterable[Global___Rejection] | None = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        mapping_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "outcome", b"outcome", "primaries", b"primaries", "undo_time", b"undo_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "changed", b"changed", "counted", b"counted", "create_time", b"create_time", "cycle", b"cycle", "id", b"id", "kind", b"kind", "layout", b"layout", "new", b"new", "notes", b"notes", "outcome", b"outcome", "poll_ids", b"poll_ids", "primaries", b"primaries", "rejected", b"rejected", "set_aside", b"set_aside", "source", b"source", "unchanged", b"unchanged", "undo_author", b"undo_author", "undo_notes", b"undo_notes", "undo_reason", b"undo_reason", "undo_time", b"undo_time", "waiting", b"waiting", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "changed", b"changed", "counted", b"counted", "create_time", b"create_time", "cycle", b"cycle", "id", b"id", "kind", b"kind", "layout", b"layout", "mapping_name", b"mapping_name", "new", b"new", "notes", b"notes", "outcome", b"outcome", "poll_ids", b"poll_ids", "primaries", b"primaries", "rejected", b"rejected", "set_aside", b"set_aside", "source", b"source", "unchanged", b"unchanged", "undo_author", b"undo_author", "undo_notes", b"undo_notes", "undo_reason", b"undo_reason", "undo_time", b"undo_time", "waiting", b"waiting", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2149,6 +2161,9 @@ class Feed(_message.Message):
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    MAPPING_FIELD_NUMBER: _builtins.int
+    MAPPING_NAME_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     cycle: _builtins.int
     kind: _builtins.str
@@ -2171,6 +2186,12 @@ class Feed(_message.Message):
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     reason: _builtins.str
     """Why, for the log."""
+    mapping: _builtins.str
+    """The feed's own mapping, as TOML."""
+    mapping_name: _builtins.str
+    """In place of `mapping`: the saved mapping that it is read through. The server sets it if one fits the first response."""
+    waiting: _builtins.str
+    """Why it stores nothing until an editor says how it is read. Empty if it does not wait. Set by the server."""
     @_builtins.property
     def success_time(self) -> _timestamp_pb2.Timestamp:
         """The last good fetch. Set by the server, as are the fields below."""
@@ -2197,10 +2218,13 @@ class Feed(_message.Message):
         outcome_etag: _builtins.str = ...,
         reason: _builtins.str = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        mapping: _builtins.str = ...,
+        mapping_name: _builtins.str = ...,
+        waiting: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "success_time", b"success_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "enabled", b"enabled", "error", b"error", "failures", b"failures", "format", b"format", "interval_seconds", b"interval_seconds", "kind", b"kind", "name", b"name", "outcome", b"outcome", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "success_time", b"success_time", "url", b"url", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "enabled", b"enabled", "error", b"error", "failures", b"failures", "format", b"format", "interval_seconds", b"interval_seconds", "kind", b"kind", "mapping", b"mapping", "mapping_name", b"mapping_name", "name", b"name", "outcome", b"outcome", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "success_time", b"success_time", "url", b"url", "validate_only", b"validate_only", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

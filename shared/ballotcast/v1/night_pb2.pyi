@@ -264,19 +264,23 @@ class NightDecision(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     WINNER_FIELD_NUMBER: _builtins.int
     COUNT_ID_FIELD_NUMBER: _builtins.int
+    FEED_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """"retraction" or "reversal" if the AP no longer makes a call that readers have, "followed" if such a call was
-    retracted by following the AP, "proposal" for a call that the desk has not made, or "set_aside" for a count.
+    retracted by following the AP, "proposal" for a call that the desk has not made, "set_aside" for a count,
+    or "feed" for a feed that waits for a mapping.
     """
     unit: _builtins.str
     alarm: _builtins.bool
-    """True for the first three kinds."""
+    """True for the first three kinds, and for a feed."""
     text: _builtins.str
     """A sentence for the editor."""
     winner: _builtins.str
     """Whom the AP now calls: "dem", "rep", "other" or a third candidate's name. "none" if it calls nobody."""
     count_id: _builtins.int
     """The count that is set aside."""
+    feed: _builtins.str
+    """The feed that waits."""
     def __init__(
         self,
         *,
@@ -286,10 +290,11 @@ class NightDecision(_message.Message):
         text: _builtins.str = ...,
         winner: _builtins.str = ...,
         count_id: _builtins.int = ...,
+        feed: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm", "count_id", b"count_id", "kind", b"kind", "text", b"text", "unit", b"unit", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm", "count_id", b"count_id", "feed", b"feed", "kind", b"kind", "text", b"text", "unit", b"unit", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -305,20 +310,29 @@ class NightFeed(_message.Message):
     FORMAT_FIELD_NUMBER: _builtins.int
     URL_FIELD_NUMBER: _builtins.int
     INTERVAL_SECONDS_FIELD_NUMBER: _builtins.int
+    MAPPING_FIELD_NUMBER: _builtins.int
+    MAPPING_NAME_FIELD_NUMBER: _builtins.int
     SUCCESS_TIME_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     format: _builtins.str
-    """"ap" for the Associated Press's elections API, or "file" for the plain layout."""
+    """"ap" for the Associated Press's elections API, or "file" for a file of counts."""
     url: _builtins.str
     """For "ap", by default the AP's own address for this election. Answers show it without its query or password."""
     interval_seconds: _builtins.int
     """10 by default."""
+    mapping: _builtins.str
+    """For "file": its own mapping, as TOML."""
+    mapping_name: _builtins.str
+    """In place of `mapping`: the saved mapping that it is read through. The server sets it if one fits the first response."""
     error: _builtins.str
     """Why the last fetch failed. Empty if it did not."""
     note: _builtins.str
     """What the last good fetch left out, such as test data."""
+    waiting: _builtins.str
+    """Why it stores nothing until an editor says how it is read. Empty if it does not wait."""
     @_builtins.property
     def success_time(self) -> _timestamp_pb2.Timestamp:
         """The rest is set by the server."""
@@ -330,13 +344,16 @@ class NightFeed(_message.Message):
         format: _builtins.str = ...,
         url: _builtins.str = ...,
         interval_seconds: _builtins.int = ...,
+        mapping: _builtins.str = ...,
+        mapping_name: _builtins.str = ...,
         success_time: _timestamp_pb2.Timestamp | None = ...,
         error: _builtins.str = ...,
         note: _builtins.str = ...,
+        waiting: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["success_time", b"success_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "format", b"format", "interval_seconds", b"interval_seconds", "name", b"name", "note", b"note", "success_time", b"success_time", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "format", b"format", "interval_seconds", b"interval_seconds", "mapping", b"mapping", "mapping_name", b"mapping_name", "name", b"name", "note", b"note", "success_time", b"success_time", "url", b"url", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -512,7 +529,7 @@ class AddCountsRequest(_message.Message):
 
     @_builtins.property
     def file(self) -> _input_service_pb2.File:
-        """Or a file in the plain layout."""
+        """Or a file. Its counts that have no time take the time of arrival, unless they are the last that it gave."""
 
     def __init__(
         self,
@@ -543,9 +560,13 @@ class AddCountsResponse(_message.Message):
     REJECTED_FIELD_NUMBER: _builtins.int
     DESK_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    MAPPING_NAME_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     new: _builtins.int
     """How many were new, and are stored."""
     repeated: _builtins.int
+    mapping_name: _builtins.str
+    """The saved mapping that the file was read through. Empty if there was none."""
     @_builtins.property
     def rejected(self) -> _containers.RepeatedCompositeFieldContainer[_input_service_pb2.Rejection]:
         """Lines that could not be used."""
@@ -558,6 +579,10 @@ class AddCountsResponse(_message.Message):
     def outcome(self) -> _act_pb2.Outcome:
         """Only in the answer to an act."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Anything assumed about the whole file."""
+
     def __init__(
         self,
         *,
@@ -566,10 +591,12 @@ class AddCountsResponse(_message.Message):
         rejected: _abc.Iterable[_input_service_pb2.Rejection] | None = ...,
         desk: Global___NightDesk | None = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        mapping_name: _builtins.str = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["desk", b"desk", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["desk", b"desk", "new", b"new", "outcome", b"outcome", "rejected", b"rejected", "repeated", b"repeated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["desk", b"desk", "mapping_name", b"mapping_name", "new", b"new", "notes", b"notes", "outcome", b"outcome", "rejected", b"rejected", "repeated", b"repeated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

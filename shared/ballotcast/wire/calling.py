@@ -15,7 +15,7 @@ from grpc import StatusCode, aio
 from ballotcast.errors import BallotcastError, UnavailableError
 from ballotcast.wire.status import ANSWERED, error_of
 
-_REPEATABLE = ("Get", "List", "Check", "Compare", "Export", "PreviewPoll", "ReproduceRun")
+_REPEATABLE = ("Get", "List", "Check", "Compare", "Export", "PreviewPoll", "Propose", "ReproduceRun")
 """Calls whose names begin so change nothing, or nothing more the second time."""
 
 

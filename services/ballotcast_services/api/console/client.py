@@ -13,6 +13,7 @@ from ballotcast.v1.forecast_service_pb2_grpc import ForecastServiceStub
 from ballotcast.v1.input_service_pb2_grpc import InputServiceStub
 from ballotcast.v1.key_service_pb2_grpc import KeyServiceStub
 from ballotcast.v1.log_service_pb2_grpc import LogServiceStub
+from ballotcast.v1.mapping_service_pb2_grpc import MappingServiceStub
 from ballotcast.v1.run_service_pb2_grpc import RunServiceStub
 from ballotcast.v1.tracker_service_pb2_grpc import TrackerServiceStub
 from ballotcast_services.api.access import Caller, Keys
@@ -66,6 +67,7 @@ class Api:
         self.forecasts, self.trackers = ForecastServiceStub(channel), TrackerServiceStub(channel)
         self.runs, self.inputs = RunServiceStub(channel), InputServiceStub(channel)
         self.keys, self.log = KeyServiceStub(channel), LogServiceStub(channel)
+        self.mappings = MappingServiceStub(channel)
 
 
 async def if_found(call: Awaitable[T]) -> T | None:
