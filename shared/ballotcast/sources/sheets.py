@@ -1,4 +1,4 @@
-"""A file's bytes as numbered rows of text, whether it is CSV, TSV or an xlsx workbook."""
+"""A file's bytes as numbered rows of text, whether it is CSV, TSV, JSON or an xlsx workbook."""
 
 import csv
 import io
@@ -14,6 +14,7 @@ import charset_normalizer
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from ballotcast.errors import InputError, LimitError
+from ballotcast.sources.json_rows import STARTS_AS_JSON, Rows, decode_json, json_tables
 
 MAX_FILE_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 400_000_000
@@ -21,20 +22,24 @@ MAX_WORKBOOK_CELLS = 10_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = ",;\t|"
 
-Rows = Iterator[tuple[int, list[str]]]
-
-_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|html|head|body|\?xml|meta|script|title|div)", re.I)
+_WEB_PAGE = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.{0,999}?-->\s*)?"
+    rb"<(!doctype html|html|head|body|meta|script|title|div)\b",
+    re.I | re.S,
+)
+_XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe)?\s*<\0?([?!]|[\w:.-]+(\s+[\w:.-]+=[^>]*)?>\s*<)")
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*(?<!/)>""")
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """One way to see a file: a worksheet, or the text cut at one separator."""
+    """One way to see a file: a worksheet, the records at a path in JSON, or the text cut at one separator."""
 
     name: str
     separator: str
-    """Empty for a worksheet."""
+    """Empty for a worksheet, and for JSON."""
     rows: Callable[[], Rows]
+    is_json: bool = False
 
 
 def check_is_data(content: bytes) -> None:
@@ -42,9 +47,12 @@ def check_is_data(content: bytes) -> None:
         raise LimitError(f"the file is larger than {MAX_FILE_BYTES // 10**6} MB: split it")
     if _WEB_PAGE.match(content):
         raise InputError("this is a web page, not data: check the address, or download the file itself")
+    if _XML.match(content):
+        raise InputError("this is XML, which is not read: ask the source for CSV, xlsx or JSON")
 
 
-def open_sheets(content: bytes) -> list[Sheet]:
+def open_sheets(content: bytes, rows: str = "") -> list[Sheet]:
+    """List the ways to see a file. In JSON, `rows` is the path of the one that is wanted."""
     check_is_data(content)
     if content.startswith(b"PK\x03\x04"):
         return _worksheets(content)
@@ -55,6 +63,8 @@ def open_sheets(content: bytes) -> list[Sheet]:
     ).best()
     if text is None or "\0" in str(text):
         raise InputError("the file is neither text nor a workbook: save it as CSV (UTF-8) or xlsx")
+    if STARTS_AS_JSON.match(written := str(text).lstrip("\ufeff")):
+        return [Sheet(path, "", each, True) for path, each in json_tables(decode_json(written), rows).items()]
     return [Sheet("", mark, partial(_text_rows, content, text.encoding, mark)) for mark in SEPARATORS]
 
 
