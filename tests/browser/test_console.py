@@ -167,6 +167,25 @@ def test_a_held_run_appears_by_itself_and_is_approved_by_keyboard_while_another_
     assert readers_have(desk).run_id == held.id
 
 
+def test_a_poll_that_a_hold_names_leads_to_its_row(desk, signed_in):
+    def exclude(letters):
+        for letter in letters:
+            rule = inputs.Exclusion(pollster=f"Pollster {letter}")
+            made = inputs.Correction(reason="Made up", exclude=rule)
+            desk.admin.inputs.CreateCorrection(inputs.CreateCorrectionRequest(cycle=YEAR, correction=made))
+
+    import_polls(desk.admin, "GHJKLMNPQRST", 42, 52, days_ago=1)
+    assert pb.HOLD_CAUSE_JUMP in desk.admin.run(pb.StartRunRequest(cycle=YEAR)).hold_causes
+    exclude("HJKLMNPQRST")
+    editor = signed_in()
+    editor.go(f"runs/{desk.admin.run(pb.StartRunRequest(cycle=YEAR)).id}")
+    editor.sees("which was held: Pollster G's US poll that ended on", ".holds")
+    editor.audit()
+    editor.follow("Pollster G's US poll")
+    editor.sees("Candidate A 42; Candidate R 52")
+    exclude("G")
+
+
 def test_the_second_editor_to_pause_is_told_who_did_and_keeps_the_text(desk, signed_in):
     editor, other = signed_in(), signed_in("Editor B")
     for each, note in ((editor, "We are loking."), (other, MARKUP)):

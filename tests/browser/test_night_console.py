@@ -47,6 +47,9 @@ def test_a_rehearsal_plays_counts_and_every_act_can_be_practised(desk, editor):
     def standing(unit):
         return [count for count in night(desk, rehearsal=True).counts if count.unit == unit]
 
+    editor.go("night?rehearsal=1")
+    editor.sees("No rehearsal is under way")
+    expect(editor.page.get_by_role("link", name="A rehearsal is under way")).to_have_count(0)
     editor.go("night")
     editor.follow("Start a rehearsal")
     editor.sees("archive with 2020's is missing")

@@ -12,6 +12,7 @@ from ballotcast.page.documents import Note
 from ballotcast.page.night.retractions import Retraction, retraction_label
 from ballotcast.page.palette import LIKELY, TOSSUP, Rating
 from ballotcast.page.story import Story
+from ballotcast.page.words import capital
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Night
 from ballotcast.wording import whole
@@ -189,7 +190,7 @@ class NightStory(Story):
                 fewer=fewer,
             )
             text = text if most > 1 else _("{name} has the first electoral vote", name=first.short)
-        return text, None
+        return capital(text), None
 
     @property
     def tally_text(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ballotcast.election.calendar import eastern_time
 from ballotcast.inputs.kinds import POLL_KINDS, KindRows
 from ballotcast.runs.acts.inputs.counted_polls import several
 from ballotcast.runs.acts.outcome import (
@@ -10,7 +11,6 @@ from ballotcast.runs.acts.outcome import (
     Effect,
     Outcome,
     Precedent,
-    eastern_time,
     effect,
     unchanged,
 )

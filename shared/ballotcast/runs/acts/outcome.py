@@ -8,7 +8,7 @@ from typing import Self
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from ballotcast.election.calendar import CAMPAIGN_ZONE
+from ballotcast.election.calendar import eastern_time
 from ballotcast.errors import InputError, LimitError, StateError
 from ballotcast.v1 import act_pb2
 from ballotcast.wire.hashing import content_hash
@@ -53,14 +53,6 @@ class Precedent:
 
     def __str__(self) -> str:
         return f"{self.author} on {eastern_time(self.time)}"
-
-
-def eastern_time(time: datetime) -> str:
-    """Write a time as effects give it, such as "Nov 7, 2028, at 9:05 PM ET"."""
-    local = time.astimezone(CAMPAIGN_ZONE)
-    twice = local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()  # as the clocks go back
-    zone = local.tzname() if twice else "ET"
-    return f"{local:%b} {local.day}, {local.year}, at {local.hour % 12 or 12}:{local:%M %p} {zone}"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from ballotcast.election.calendar import CAMPAIGN_ZONE
+from ballotcast.election.calendar import CAMPAIGN_ZONE, campaign_day
 from ballotcast.election.counts import last_closing
 from ballotcast.election.units import NAME_OF, UNITS, majority_of
 from ballotcast.errors import InputError
@@ -77,7 +77,10 @@ def _own_doubts(forecast: Forecast, call: Call, now: datetime) -> Iterator[Doubt
     unit, name = next(each for each in forecast.units if each.code == call.unit), NAME_OF[call.unit]
     closing = last_closing(call.unit, date.fromisoformat(forecast.election_day))
     if now < closing:
-        until = f"{closing.astimezone(CAMPAIGN_ZONE):%H:%M} Eastern"
+        local = closing.astimezone(CAMPAIGN_ZONE)
+        until = f"{local:%H:%M} Eastern"
+        if campaign_day(now) < date.fromisoformat(forecast.election_day):
+            until += f" on {local.date()}"
         yield Doubt(f"open {call.unit}", f"the last polls in {name} are open until {until}", call.unit)
     named = [
         each.win_probability for each in unit.shares if call.candidate and each.candidate == call.candidate

@@ -293,3 +293,15 @@ def test_a_night_with_no_nominees_reads_in_spanish_and_an_editors_note_stays_tex
     assert "Noche electoral de 2028" in words(page)
     assert SCRIPT.encode() not in page
     assert SCRIPT in words(page)
+
+
+@pytest.mark.parametrize(
+    ("calls", "headline"),
+    [
+        ({"VT": "dem", "KY": "rep"}, "The Republican has 8 electoral votes, and the Democrat has 3"),
+        ({"VT": "dem", "WY": "rep"}, "The Democrat and the Republican each have 3 electoral votes"),
+        ({"NE-2": "dem"}, "The Democrat has the first electoral vote"),
+    ],
+)
+def test_a_headline_with_no_nominees_begins_with_a_capital(calls, headline):
+    assert headline in words(site_of(made_up_night(calls, counted=0, run=early_run())).index())

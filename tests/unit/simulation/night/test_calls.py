@@ -54,6 +54,7 @@ def test_what_is_no_call_is_refused(unit, winner, cause):
         ([], calls("dem", "CA NY"), 23, []),
         ([], calls("rep", "CA"), 23, ["the estimate gives the Republican only <1% in California"]),
         ([], calls("rep", "TX"), 20.5, ["the last polls in Texas are open until 21:00 Eastern"]),
+        ([], calls("rep", "TX"), -30, [f"open until 21:00 Eastern on {FORECAST.election_day}"]),
         (
             calls("dem", "CA TX FL PA OH GA MI NC"),
             calls("dem", "NY IL NJ"),

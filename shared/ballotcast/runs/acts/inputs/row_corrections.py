@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 
-from ballotcast.election.calendar import default_as_of
+from ballotcast.election.calendar import default_as_of, eastern_time
 from ballotcast.inputs.amendments import amended_rows, apply_amendments
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.corrections import Amend, AmendPart
@@ -14,7 +14,7 @@ from ballotcast.inputs.kinds import POLL_KINDS, POLLS, Kind, kind_named, poll_ki
 from ballotcast.inputs.listing import waiting_rows
 from ballotcast.runs.acts.inputs.counted_polls import cells_of, counting_effects
 from ballotcast.runs.acts.inputs.state import Inputs, maker_of
-from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, eastern_time, effect, unchanged
+from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unchanged
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.corrections import decode_correction, embargo_time
 from ballotcast.wire.descriptions import name_row, row_figures

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
+from ballotcast.election.calendar import eastern_time
 from ballotcast.election.counts import Count, first_closing
 from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError
-from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, eastern_time, effect
+from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, by_whom, require_open
 from ballotcast.runs.night.clock import clock, election_day, night_begins
 from ballotcast.runs.night.counts import (
