@@ -73,7 +73,7 @@ def test_the_built_in_feeds_start_switched_off(desk):
         for feed in desk.inputs.ListFeeds(pb.ListFeedsRequest(cycle=2028)).feeds
         if feed.url.startswith("https")
     ]
-    assert {feed.kind for feed in feeds} == {"polls", "approval", "economy"}
+    assert {feed.kind for feed in feeds} == {"polls", "approval", "primaries", "economy"}
     assert not any(feed.enabled for feed in feeds)
 
 

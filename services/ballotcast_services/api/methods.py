@@ -50,7 +50,7 @@ ROLES = {
 _ADMIN_ONLY = {"SetFeed", "SetNightFeed"}
 _COSTLY = {
     "CompareTrackers", "GetAverages", "GetDraws", "GetMovement", "GetReport", "GetScenario",
-    "Backfill", "CheckFile", "ExportLog", "ImportFile", "PreviewPoll", "ProposeMapping", "ReproduceRun",
+    "Backfill", "CheckFile", "ExportLog", "FetchFeeds", "ImportFile", "PreviewPoll", "ProposeMapping", "ReproduceRun",
     "StartRun",
 }  # fmt: skip
 """Each caller may make only so many of these calls in a minute."""

@@ -138,6 +138,7 @@ class Reading:
         )
         report = Report()
         report.CopyFrom(built)
+        report.credits.extend(run.credits if report.averages else ())
         for forecast in report.forecasts:
             forecast.CopyFrom(self._stamped(forecast, run))
         return report

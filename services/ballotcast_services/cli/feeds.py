@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.v1.feed_pb2 import Credit
 from ballotcast_services.cli.corrections import Reason
 from ballotcast_services.cli.declared import Check, command, perform
 from ballotcast_services.cli.options import LARGEST, AnyCycle, Cycle, Json, connect
@@ -58,6 +59,10 @@ def add(
         str, Option("--format", metavar="file|pollresults", help="pollresults is paged JSON.")
     ] = "file",
     every: Annotated[int, Option(min=1, max=LARGEST, metavar="SECONDS")] = 3600,
+    credit: Annotated[str, Option(metavar="NAME", help="Whom the page credits for its polls.")] = "",
+    credit_url: Annotated[str, Option(metavar="URL", help="The credit's link.")] = "",
+    licence: Annotated[str, Option(metavar="NAME", help='Their licence, such as "CC BY 4.0".')] = "",
+    licence_url: Annotated[str, Option(metavar="URL", help="The licence's text.")] = "",
     reason: Reason = "",
     check: Check = False,
     as_json: Json = False,
@@ -71,6 +76,7 @@ def add(
         format=layout,
         interval_seconds=every,
         enabled=True,
+        credit=Credit(name=credit, url=credit_url, licence=licence, licence_url=licence_url),
         reason=reason,
     )
     feed = perform(lambda api: api.inputs.SetFeed, feed, check=check, as_json=as_json)

@@ -60,6 +60,8 @@ async def draft_run(desk: Desk, request: StartRunRequest, author: str) -> Draft:
         seed=settings.seed,
         simulations=settings.simulations,
         snapshot=snapshot.hash,
+        credits=snapshot.credits,
+        feeds=snapshot.feeds,
         stamp=stamp,
         author=author,
         create_time=timestamp(datetime.now(UTC)),

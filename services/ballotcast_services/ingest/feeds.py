@@ -8,7 +8,9 @@ from prometheus_client import Gauge
 
 from ballotcast.runs.acts.inputs.feeds import FeedSetting, set_feed, switch_feeds, without_password
 from ballotcast.runs.acts.outcome import Precedent, checked_text
+from ballotcast.runs.feeds.shipped import shipped
 from ballotcast.v1.input_service_pb2 import Feed, ListFeedsResponse, SwitchFeedsRequest
+from ballotcast_services.ingest.credits import own_credit
 from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import Connection
@@ -29,17 +31,26 @@ FAILURES = Gauge(
 def _feed(row: Any) -> Feed:
     feed = Feed(**{name: row[name] for name in (*_SETTINGS, "failures", "error", "success_time")})
     feed.url = without_password(feed.url)
+    if row["credit"]:
+        feed.credit.MergeFromString(row["credit"])
     return feed
 
 
+def _packed_credit(feed: FeedSetting) -> bytes | None:
+    return feed.credit.SerializeToString() if feed.credit else None
+
+
 def _message(feed: FeedSetting) -> Feed:
-    return _feed(vars(feed) | {"failures": 0, "error": "", "success_time": None})
+    return _feed(
+        vars(feed) | {"failures": 0, "error": "", "success_time": None, "credit": _packed_credit(feed)}
+    )
 
 
 async def _settings(connection: Connection) -> list[FeedSetting]:
     return [
         FeedSetting(
             **{name: row[name] for name in _SETTINGS},
+            credit=own_credit(row["credit"]),
             made=row["author"] and Precedent(row["author"], row["change_time"]),
         )
         for row in await connection.fetch("SELECT * FROM ingest.feeds ORDER BY name")
@@ -54,6 +65,16 @@ class Feeds:
     def __init__(self, store: Store) -> None:
         self._store, self._database = store, store.database
         self.switched = asyncio.Event()
+
+    async def add_shipped(self) -> None:
+        """Add each shipped feed, turned off, unless the desk has one of its name or address."""
+        async with self._database.transaction(lock="feeds") as connection:
+            await connection.executemany(
+                "INSERT INTO ingest.feeds (name, cycle, kind, url, format, interval_seconds)"
+                " SELECT $1::text, $2::integer, $3::text, $4::text, $5::text, $6::integer WHERE NOT EXISTS"
+                " (SELECT FROM ingest.feeds WHERE name = $1 OR (cycle, kind, url) = ($2, $3, $4))",
+                [(f.name, f.cycle, f.kind, f.url, f.format, f.interval_seconds) for f in shipped().feeds],
+            )
 
     async def listed(self, year: int = 0) -> list[Feed]:
         rows = await self._database.fetch(
@@ -75,11 +96,12 @@ class Feeds:
             if outcome.changed:
                 await connection.execute("DELETE FROM ingest.feeds WHERE name = $1", feed.name)
             row = await connection.fetchrow(  # a feed that is set as it was keeps the record of its health
-                f"INSERT INTO ingest.feeds ({', '.join(_SETTINGS)}, author, change_time)"
-                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (name)"
+                f"INSERT INTO ingest.feeds ({', '.join(_SETTINGS)}, author, change_time, credit)"
+                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (name)"
                 " DO UPDATE SET due_time = now(), etag = '', last_modified = '' RETURNING *",
                 *(getattr(feed, name) for name in _SETTINGS),
                 *_maker(feed),
+                _packed_credit(feed),
             )
             answer.MergeFrom(_feed(row))
             await log_act(connection, "feed", feed.cycle, answer.outcome, asked.author, now, reason)

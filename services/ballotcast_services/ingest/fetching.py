@@ -1,15 +1,33 @@
 """Fetching a feed over HTTP: conditionally, page by page, and within limits."""
 
+import asyncio
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from http import HTTPStatus
+from typing import TYPE_CHECKING
 
-import httpx
-
-from ballotcast.errors import LimitError, UnavailableError
+from ballotcast.errors import BallotcastError, LimitError, UnavailableError
+from ballotcast.runs.acts.inputs.feeds import without_password
+from ballotcast.runs.feeds.addresses import NotAskedError, is_loopback, require_askable
+from ballotcast.runs.feeds.live import ANSWERED, FAILED, NOT_ASKED
 from ballotcast.sources.feeds import next_cursor
 from ballotcast.sources.sheets import MAX_FILE_BYTES
+from ballotcast.v1.feed_pb2 import FeedFetch
+from ballotcast_services.runtime.failures import ordinary_failures
+from ballotcast_services.runtime.rpc import as_error
+
+if TYPE_CHECKING:
+    import httpx
 
 MAX_PAGES = 1000
+PAUSE_SECONDS = 0.5
+"""The least time between two feeds of one host. FRED is reported to allow two requests a second."""
 _MAX_REDIRECTS = 5
+
+
+def host_of(url: str) -> str:
+    return re.split("[/?#]", without_password(url))[2].lower()
 
 
 @dataclass
@@ -20,18 +38,35 @@ class Fetch:
     paged: bool
     etag: str = ""
     last_modified: str = ""
+    loopback_only: bool = False
     pages: list[tuple[str, bytes]] = field(default_factory=list)
     """The address and content of each. None at all means that the feed has not changed."""
     retry_after_seconds: int = 0
 
+    async def attempt(self, seconds: float) -> BallotcastError | None:
+        """Fetch within so many seconds, and give the failure if there is one."""
+        try:
+            with ordinary_failures():
+                await asyncio.wait_for(self.run(), seconds)
+        except TimeoutError:
+            return UnavailableError(f"no answer in {round(seconds, 1):g} seconds")
+        except Exception as failure:
+            return as_error(failure)
+        return None
+
     async def run(self) -> None:
+        import httpx  # it is slow to import
+
         conditions = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
         headers = {name: value for name, value in conditions.items() if value}
         cursors: set[str] = set()
         try:
+            address = httpx.URL(self.url)
+            require_askable(address.host, loopback_only=self.loopback_only)
             # FRED stalls on a User-Agent that it does not know, and answers that of httpx.
-            async with httpx.AsyncClient(timeout=30) as client:
-                address = httpx.URL(self.url)
+            # A proxy would take a request for this machine to another, and making a client is slow.
+            own = is_loopback(address.host)
+            async with await asyncio.to_thread(httpx.AsyncClient, timeout=30, trust_env=not own) as client:
                 while await self._page(client, address, headers):
                     cursor = next_cursor(self.pages[-1][1]) if self.paged else ""
                     if not cursor:
@@ -42,13 +77,13 @@ class Fetch:
                     # A later page can change while the first does not, so only a lone page may answer "unchanged".
                     headers, self.etag, self.last_modified = {}, "", ""
                     address = address.copy_set_param("cursor", cursor)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise UnavailableError(f"cannot fetch it ({type(error).__name__})") from error
 
-    async def _page(self, client: httpx.AsyncClient, address: httpx.URL, headers: dict[str, str]) -> bool:
+    async def _page(self, client: "httpx.AsyncClient", address: "httpx.URL", headers: dict[str, str]) -> bool:
         for _ in range(_MAX_REDIRECTS):
             async with client.stream("GET", address, headers=headers) as response:
-                if response.status_code == httpx.codes.NOT_MODIFIED and headers:
+                if response.status_code == HTTPStatus.NOT_MODIFIED and headers:
                     return False
                 if response.next_request is None:
                     await self._keep(response)
@@ -59,7 +94,7 @@ class Fetch:
                 address = response.next_request.url
         raise UnavailableError("it redirects without end")
 
-    async def _keep(self, response: httpx.Response) -> None:
+    async def _keep(self, response: "httpx.Response") -> None:
         if not response.is_success:
             wait = response.headers.get("Retry-After", "")
             self.retry_after_seconds = int(wait) if wait.isdecimal() else 0
@@ -73,3 +108,34 @@ class Fetch:
             self.etag = response.headers.get("ETag", "")
             self.last_modified = response.headers.get("Last-Modified", "")
         self.pages.append((str(response.url), bytes(content)))
+
+
+async def fetch_together(feeds: Sequence[tuple[FeedFetch, Fetch]], seconds: float) -> list[FeedFetch]:
+    """Fetch, within so many seconds in all, each feed that is given no reason to be left alone.
+
+    Hosts are asked side by side. A host's next feed waits for the last, but only for a share of half the time.
+    """
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + seconds
+    failures: dict[str, asyncio.Task[BallotcastError | None]] = {}
+
+    async def ask_host(own: Sequence[tuple[str, Fetch]]) -> None:
+        share = seconds / 2 / len(own)
+        for place, (name, fetch) in enumerate(own, 1):
+            started = clock()
+            failures[name] = task = group.create_task(fetch.attempt(deadline - started))
+            await asyncio.wait([task], timeout=share)
+            if place < len(own) and not (task.done() and isinstance(task.result(), NotAskedError)):
+                await asyncio.sleep(started + min(PAUSE_SECONDS, share) - clock())
+
+    wanted = [(told.name, fetch) for told, fetch in feeds if not told.reason]
+    async with asyncio.TaskGroup() as group:
+        for host in {host_of(fetch.url) for _, fetch in wanted}:
+            group.create_task(ask_host([each for each in wanted if host_of(each[1].url) == host]))
+
+    def result(told: FeedFetch) -> FeedFetch:
+        failure = NotAskedError(told.reason) if told.reason else failures[told.name].result()
+        state = NOT_ASKED if isinstance(failure, NotAskedError) else FAILED if failure else ANSWERED
+        return FeedFetch(name=told.name, kind=told.kind, state=state, reason=str(failure or ""))
+
+    return [result(told) for told, _ in feeds]

@@ -1,19 +1,96 @@
-"""What feeds answered, as it was served."""
+"""What feeds answered, as it was served. A response stays for good only if it stored something."""
 
 import asyncio
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
 
+from ballotcast.errors import InputError, LimitError
 from ballotcast.runs.acts.inputs.feeds import without_password
+from ballotcast.runs.feeds.old_responses import may_have_stored
+from ballotcast.v1.input_service_pb2 import Import
 from ballotcast.wire.hashing import content_hash
-from ballotcast_services.runtime.database import Database
+from ballotcast_services.runtime.database import Database, DatabaseUnavailableError
+
+Fate = Literal["stored", "unchanged", "failed"]
+
+_CLEAR = "DELETE FROM ingest.feed_responses WHERE NOT stored AND NOT failed"
 
 
-async def keep_responses(database: Database, feed: str, pages: Sequence[tuple[str, bytes]]) -> None:
-    for url, content in pages:
-        await database.value(
+@dataclass
+class Responses:
+    fate: Fate = "failed"
+
+
+@asynccontextmanager
+async def kept_responses(
+    database: Database, feed: str, pages: Sequence[tuple[str, bytes]]
+) -> AsyncIterator[Responses]:
+    """Keep a fetch's pages while they are imported, and afterwards if they stored something or are its latest failure."""
+    hashes, responses = [content_hash(content) for _, content in pages], Responses()
+    innocent = []  # those that are known to have stored nothing before
+    for name, (url, content) in zip(hashes, pages, strict=True):
+        if await database.value(
             "INSERT INTO ingest.feed_responses (feed, hash, url, content) VALUES ($1, $2, $3, $4)"
-            " ON CONFLICT DO NOTHING",
-            *(feed, content_hash(content), without_password(url)),
+            " ON CONFLICT (feed, hash) DO UPDATE SET stored = NULL, fetch_time = now()"
+            " WHERE NOT feed_responses.stored RETURNING true",
+            *(feed, name, without_password(url)),
             await asyncio.to_thread(zlib.compress, content),
+        ):
+            innocent.append(name)
+    try:
+        yield responses
+    except DatabaseUnavailableError:
+        raise
+    except Exception as failure:
+        # Only a refusal is sure to have come before any row was stored.
+        refused = isinstance(failure, InputError | LimitError)
+        await _record_fate(database, feed, hashes, innocent if refused else [], "failed")
+        raise
+    await _record_fate(database, feed, hashes, innocent, responses.fate)
+
+
+async def _record_fate(
+    database: Database, feed: str, hashes: list[str], innocent: list[str], fate: Fate
+) -> None:
+    async with database.transaction(lock="responses") as connection:
+        await connection.execute(
+            "UPDATE ingest.feed_responses SET failed = $5 AND hash = ANY($2), stored = CASE"
+            " WHEN $4 AND hash = ANY($2) THEN true WHEN hash = ANY($3) THEN coalesce(stored, false) ELSE stored END"
+            " WHERE feed = $1 AND (hash = ANY($2) OR (failed AND $5))",
+            *(feed, hashes, innocent, fate == "stored", fate == "failed"),
         )
+        await connection.execute(_CLEAR)
+
+
+async def clear_old_responses(database: Database) -> None:
+    """Judge the responses whose fate was never recorded, because of a crash or by an earlier release."""
+    unjudged = await database.fetch(
+        "SELECT feed, array_agg(hash) AS hashes, array_agg(fetch_time) AS times, interval_seconds, format"
+        " FROM ingest.feed_responses JOIN ingest.feeds ON name = feed"
+        " WHERE stored IS NULL AND fetch_time < now() - interval '1 hour' GROUP BY feed, interval_seconds, format"
+    )
+    if not unjudged:
+        return
+    imports: defaultdict[str, list[datetime]] = defaultdict(list)
+    query = "SELECT report, create_time FROM ingest.imports WHERE request_hash = '' AND rows IS NOT NULL"
+    for report, time in await database.fetch(query):
+        imports[(await asyncio.to_thread(Import.FromString, report)).source].append(time)
+    for feed, hashes, times, interval_seconds, layout in unjudged:
+        judged = await database.value(
+            "SELECT ARRAY(SELECT fetch_time FROM ingest.feed_responses WHERE feed = $1 AND stored)", feed
+        )
+        verdicts = await asyncio.to_thread(
+            may_have_stored, [*times, *judged], imports[feed], interval_seconds, layout
+        )
+        async with database.transaction(lock="responses") as connection:
+            await connection.execute(
+                "UPDATE ingest.feed_responses SET stored = verdict FROM unnest($2::text[], $3::boolean[])"
+                " AS judged (name, verdict) WHERE feed = $1 AND hash = name AND stored IS NULL",
+                *(feed, hashes, verdicts[: len(hashes)]),
+            )
+            await connection.execute(_CLEAR)

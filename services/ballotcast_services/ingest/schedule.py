@@ -1,40 +1,30 @@
 """Fetching the feeds that are due. A broken one changes nothing that is stored."""
 
 import asyncio
-import re
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.kinds import kind_named
-from ballotcast.sources.feeds import read_pollresults
-from ballotcast.sources.readers import read_input
+from ballotcast.runs.feeds.pages import PAGED, read_pages
 from ballotcast.sources.reading import Reading, ReadOptions
-from ballotcast.wire.files import require_rows
+from ballotcast.v1.input_service_pb2 import Import
 from ballotcast.wire.imports import faults_in
-from ballotcast_services.ingest.feeds import without_password
+from ballotcast_services.ingest.fetching import PAUSE_SECONDS, Fetch, host_of
 from ballotcast_services.ingest.importing import Delivery, import_rows
-from ballotcast_services.ingest.responses import keep_responses
+from ballotcast_services.ingest.responses import kept_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import DatabaseUnavailableError
-from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.settings import Settings
 from ballotcast_services.runtime.tasks import TURN_SECONDS, Tasks
 
-if TYPE_CHECKING:
-    from ballotcast_services.ingest.fetching import Fetch
-
 _MAX_WAIT_SECONDS = 6 * 3600
 _OUTAGE_SECONDS = 3
-_PAUSE_SECONDS = 0.5
-"""The least time between two feeds of one host. FRED is reported to allow two requests a second."""
-
-
-def _host(feed: Any) -> str:
-    return re.split("[/?#]", without_password(feed["url"]))[2].lower()
 
 
 class FeedSchedule:
@@ -59,7 +49,7 @@ class FeedSchedule:
                 if await connection.fetchval(
                     "INSERT INTO ingest.hosts VALUES ($1, now() + make_interval(secs => $2)) ON CONFLICT (host)"
                     " DO UPDATE SET busy_until = excluded.busy_until WHERE hosts.busy_until <= now() RETURNING true",
-                    *(_host(feed), seconds),
+                    *(host_of(feed["url"]), seconds),
                 ):
                     await connection.execute(
                         "UPDATE ingest.feeds SET due_time = now() + make_interval(secs => $2) WHERE name = $1",
@@ -70,37 +60,33 @@ class FeedSchedule:
 
     async def _fetch_feed(self, feed: Any) -> None:
         """An outage of our own is no fault of the feed's, so what came is stored once PostgreSQL is back."""
-        from ballotcast_services.ingest.fetching import Fetch  # httpx is slow to import
-
-        fetch = Fetch(feed["url"], feed["format"] == "pollresults", feed["etag"], feed["last_modified"])
-        claim_end, error = time.monotonic() + self._claim_seconds, ""
-        try:
-            with ordinary_failures():
-                await asyncio.wait_for(fetch.run(), self._settings.feed_timeout_seconds)
-        except TimeoutError:
-            error = f"no answer in {self._settings.feed_timeout_seconds:g} seconds"
-        except Exception as failure:
-            error = str(as_error(failure))
+        fetch = Fetch(feed["url"], feed["format"] == PAGED, feed["etag"], feed["last_modified"])
+        claim_end = time.monotonic() + self._claim_seconds
+        error = str(await fetch.attempt(self._settings.feed_timeout_seconds) or "")
         while True:
             try:
-                return await self._settle(feed, fetch, error)
+                await self.settle(feed, fetch, error)
+                return
             except DatabaseUnavailableError as outage:
                 if time.monotonic() + _OUTAGE_SECONDS > claim_end:  # the feed is due again
                     raise
                 self._tasks.report("fetch_feed", outage)
                 await asyncio.sleep(_OUTAGE_SECONDS)
 
-    async def _settle(self, feed: Any, fetch: "Fetch", error: str) -> None:
-        """Store what a fetch brought, or why it failed, and set the feed's next turn."""
+    async def settle(self, feed: Any, fetch: Fetch, error: str) -> tuple[Import | None, str]:
+        """Store what a fetch brought, or why it failed, and set the feed's next turn. Gives the report or the error."""
+        report = None
         try:
             async with self._tasks.attempt("fetch_feed", TURN_SECONDS):
                 await self._database.value(
                     "UPDATE ingest.hosts SET busy_until = now() + make_interval(secs => $2) WHERE host = $1",
-                    *(_host(feed), _PAUSE_SECONDS),
+                    *(host_of(feed["url"]), PAUSE_SECONDS),
                 )
-                await keep_responses(self._database, feed["name"], fetch.pages)
-                if fetch.pages and not error:
-                    await self._import(feed, [content for _, content in fetch.pages])
+                if fetch.pages:
+                    async with kept_responses(self._database, feed["name"], fetch.pages) as responses:
+                        if not error:
+                            report = await self._import(feed, fetch)
+                            responses.fate = "stored" if report.outcome.changed else "unchanged"
         except DatabaseUnavailableError:
             raise
         except Exception as failure:
@@ -114,18 +100,14 @@ class FeedSchedule:
                 " WHERE name = $1 AND url = $4",
                 *(feed["name"], fetch.etag, fetch.last_modified, feed["url"]),
             )
+        return report, error
 
-    async def _import(self, feed: Any, pages: list[bytes]) -> None:
-        kind = kind_named(feed["kind"])
+    async def reader(self, feed: Any, fetch: Fetch) -> Callable[[Cycle], Reading]:
+        pages, options = [content for _, content in fetch.pages], ReadOptions(zone=self._settings.timezone)
+        return partial(read_pages, feed["kind"], feed["format"], pages, options)
 
-        def read(cycle: Cycle) -> Reading:
-            paged = feed["format"] == "pollresults"
-            options = ReadOptions(zone=self._settings.timezone)
-            reading = read_pollresults(pages, cycle) if paged else read_input(kind, pages[0], cycle, options)
-            if reading.rejected and (reading.primaries is None or reading.primaries.rows.empty):
-                require_rows(reading)
-            return reading
-
+    async def _import(self, feed: Any, fetch: Fetch) -> Import:
+        kind, read = kind_named(feed["kind"]), await self.reader(feed, fetch)
         delivery = Delivery(
             feed["cycle"], kind, read, feed["name"], Asked("ingest", "feed"), rejected_before=feed["rejected"]
         )
@@ -133,6 +115,7 @@ class FeedSchedule:
         await self._database.value(
             "UPDATE ingest.feeds SET rejected = $2 WHERE name = $1", feed["name"], faults_in(report)
         )
+        return report
 
     async def _record_failure(self, feed: Any, error: str, retry_after_seconds: int) -> None:
         name = feed["name"]
@@ -140,11 +123,11 @@ class FeedSchedule:
         log.warning("feed failed", feed=name, error=error)
         async with self._database.transaction() as connection:
             await connection.execute(
-                "UPDATE ingest.feeds SET failures = failures + 1, error = $2,"
+                "UPDATE ingest.feeds SET failures = failures + enabled::integer, error = $2,"
                 " due_time = now() + make_interval(secs => $3) WHERE name = $1",
                 *(name, error.replace("\0", ""), min(max(backoff, retry_after_seconds), _MAX_WAIT_SECONDS)),
             )
-            if not feed["failures"]:
+            if feed["enabled"] and not feed["failures"]:
                 text = f"Feed {name} is broken: {error}"
                 await self._store.outbox.add(
                     connection,

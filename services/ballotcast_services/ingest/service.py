@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 from ballotcast.inputs.kinds import POLL_KINDS, POLLS, kind_named
 from ballotcast.runs.trials import requested_day
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.v1.feed_pb2 import FetchFeedsRequest, FetchFeedsResponse
 from ballotcast.v1.input_service_pb2_grpc import InputServiceServicer, add_InputServiceServicer_to_server
 from ballotcast.v1.internal_pb2_grpc import add_SnapshotServiceServicer_to_server
 from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_server
@@ -22,6 +23,7 @@ from ballotcast_services.ingest import corrections, imports, listing
 from ballotcast_services.ingest.cycles import change_cycle, get_cycle
 from ballotcast_services.ingest.feeds import Feeds
 from ballotcast_services.ingest.importing import Delivery, check_rows, import_rows
+from ballotcast_services.ingest.live import LiveFeeds
 from ballotcast_services.ingest.log import InputLog
 from ballotcast_services.ingest.schedule import FeedSchedule
 from ballotcast_services.ingest.snapshots import SnapshotKeeper
@@ -58,8 +60,8 @@ def _typed(request: pb.AddPollsRequest, context: Context) -> Delivery:
 
 
 class Inputs(InputServiceServicer):
-    def __init__(self, store: Store, feeds: Feeds, timezone: str) -> None:
-        self._store, self._feeds, self._timezone = store, feeds, timezone
+    def __init__(self, store: Store, feeds: Feeds, live: LiveFeeds, timezone: str) -> None:
+        self._store, self._feeds, self._live, self._timezone = store, feeds, live, timezone
 
     async def _file(self, request: pb.ImportFileRequest, context: Context) -> Delivery:
         kind, act = kind_named(request.kind or POLLS.name), await asyncio.to_thread(_asked, request, context)
@@ -207,18 +209,24 @@ class Inputs(InputServiceServicer):
     async def SwitchFeeds(self, request: pb.SwitchFeedsRequest, context: Context) -> pb.ListFeedsResponse:
         return await self._feeds.switch(request, _asked(request, context))
 
+    async def FetchFeeds(self, request: FetchFeedsRequest, context: Context) -> FetchFeedsResponse:
+        return await self._live.import_once(request)
+
 
 async def wire(service: Service) -> None:
     settings = service.settings
     database, broker = await service.database(), await service.broker(essential=False)
     store = Store(database, Outbox(service, database, broker), settings.archive)
     feeds = Feeds(store)
-    keeper = SnapshotKeeper(store, feeds, settings.keep_days)
-    add_InputServiceServicer_to_server(Inputs(store, feeds, settings.timezone.key), service.server)
+    await feeds.add_shipped()
+    schedule = FeedSchedule(store, settings, service.tasks)
+    live = LiveFeeds(store, schedule, settings.live_timeout_seconds)
+    keeper = SnapshotKeeper(store, feeds, live, settings.keep_days)
+    add_InputServiceServicer_to_server(Inputs(store, feeds, live, settings.timezone.key), service.server)
     add_SnapshotServiceServicer_to_server(keeper, service.server)
     add_LogPartServiceServicer_to_server(InputLog(store), service.server)
     service.every(3600, keeper.expire)
     service.every(2, feeds.measure_feeds)
     if settings.automatic:
         service.every(10, WaitingGauge(store).measure_waiting)
-        service.every(1, FeedSchedule(store, settings, service.tasks).fetch_feeds, feeds.switched)
+        service.every(1, schedule.fetch_feeds, feeds.switched)

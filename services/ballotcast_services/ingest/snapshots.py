@@ -10,8 +10,8 @@ from ballotcast.errors import NotFoundError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Tables, table_time
 from ballotcast.pipeline import input_ages
+from ballotcast.runs.feeds.live import CreditedInputs, with_answers
 from ballotcast.runs.input_changes import embargoed_rows
-from ballotcast.runs.trials import requested_day, requested_snapshot
 from ballotcast.snapshot import Snapshot
 from ballotcast.v1 import internal_pb2 as pb
 from ballotcast.v1.internal_pb2_grpc import SnapshotServiceServicer
@@ -20,8 +20,11 @@ from ballotcast.v1.values_pb2 import NamedTable
 from ballotcast.wire.hashing import content_hash
 from ballotcast.wire.rows import waiting_status
 from ballotcast.wire.tables import encode_snapshot, encode_table
+from ballotcast_services.ingest.credits import CreditBook
 from ballotcast_services.ingest.feeds import Feeds
 from ballotcast_services.ingest.imports import WORTH_LISTING, stored_import
+from ballotcast_services.ingest.live import LiveFeeds
+from ballotcast_services.ingest.responses import clear_old_responses
 from ballotcast_services.ingest.store import Store, sample_holdings
 from ballotcast_services.runtime.rpc import Context
 
@@ -36,11 +39,6 @@ _STAMPS = """
         UNION ALL SELECT cycle, 1, 0 FROM ingest.cycles
     ) AS everything GROUP BY cycle ORDER BY cycle
 """
-
-
-def _take(holdings: Holdings, request: StartRunRequest, now: datetime) -> Snapshot:
-    tables, corrections = holdings.for_readers(requested_day(request.as_of, holdings.cycle, now), now)
-    return requested_snapshot(request, holdings.cycle, tables, corrections, now)
 
 
 def _packed(snapshot: Snapshot) -> tuple[str, bytes]:
@@ -64,7 +62,9 @@ def _input_status(holdings: Holdings, now: datetime) -> Status:
         int((holdings.revisions(kind)["embargo_until"] > table_time(now)).sum()) for kind in KINDS.values()
     ]
     name = ("ages", campaign_day(now), *waiting)
-    ages = holdings.remembered(name, POLLS, None, lambda: input_ages(_take(holdings, StartRunRequest(), now)))
+    ages = holdings.remembered(
+        name, POLLS, None, lambda: input_ages(CreditedInputs(holdings).snapshot(StartRunRequest(), now)[0])
+    )
     rows, total = waiting_status(holdings, now)
     return Status(
         cycle=holdings.cycle.year,
@@ -76,7 +76,8 @@ def _input_status(holdings: Holdings, now: datetime) -> Status:
 
 
 class SnapshotKeeper(SnapshotServiceServicer):
-    def __init__(self, store: Store, feeds: Feeds, keep_days: float) -> None:
+    def __init__(self, store: Store, feeds: Feeds, live: LiveFeeds, keep_days: float) -> None:
+        self._live, self._credits = live, CreditBook(store.database)
         self._store, self._feeds, self._database = store, feeds, store.database
         self._trial_life = timedelta(days=keep_days + 1)
 
@@ -84,15 +85,25 @@ class SnapshotKeeper(SnapshotServiceServicer):
         holdings = await (
             self._store.holdings(request.cycle) if request.cycle else asyncio.to_thread(sample_holdings)
         )
+        inputs = CreditedInputs(holdings, await self._credits.credits(request.cycle))
+        if request.HasField("live") and request.cycle:
+            answers = await self._live.answers(request)
+            inputs = await asyncio.to_thread(with_answers, inputs, answers, datetime.now(UTC))
         now = datetime.now(UTC)
-        snapshot = await asyncio.to_thread(_take, holdings, request, now)
+        snapshot, credited = await asyncio.to_thread(inputs.snapshot, request, now)
         name, content = await asyncio.to_thread(_packed, snapshot)
         await self._database.value(
             "INSERT INTO ingest.snapshots VALUES ($1, $2, $3) ON CONFLICT (hash) DO UPDATE"
             " SET expire_time = excluded.expire_time WHERE snapshots.expire_time IS NOT NULL",
             *(name, content, now + self._trial_life if request.trial else None),
         )
-        return pb.SnapshotName(hash=name, cycle=snapshot.cycle.year, as_of=snapshot.as_of.isoformat())
+        return pb.SnapshotName(
+            hash=name,
+            cycle=snapshot.cycle.year,
+            as_of=snapshot.as_of.isoformat(),
+            credits=credited,
+            feeds=inputs.fetches,
+        )
 
     async def ReadSnapshot(self, request: pb.Hash, context: Context) -> AsyncIterator[pb.Chunk]:
         content = await self._database.value(
@@ -139,7 +150,8 @@ class SnapshotKeeper(SnapshotServiceServicer):
         return status
 
     async def expire(self) -> None:
-        """Trials' Snapshots, and the reports of fetches that brought nothing."""
+        """Trials' Snapshots, and the reports and responses of fetches that brought nothing."""
+        await clear_old_responses(self._database)
         await self._database.value("DELETE FROM ingest.snapshots WHERE expire_time < now()")
         await self._database.value(
             "DELETE FROM ingest.imports WHERE rows IS NULL AND request_hash = '' AND create_time < $1",

@@ -2,7 +2,6 @@
 
 import os
 from datetime import time
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias, get_args
 from zoneinfo import ZoneInfo
@@ -22,6 +21,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ballotcast.errors import InputError
+from ballotcast.runs.feeds.addresses import is_loopback
 
 ServiceName: TypeAlias = Literal[
     "api", "ingest", "averages", "fundamentals", "trends", "forecaster", "aggregator", "simulator"
@@ -69,6 +69,7 @@ class Settings(BaseSettings):
     api_tls: bool = False
     key: SecretStr | None = None
     author: str = ""
+    feed_urls: str = ""
 
     # The desk
     archive: bool = True
@@ -104,6 +105,7 @@ class Settings(BaseSettings):
     requeue_seconds: PositiveFloat = 3
     stall_seconds: PositiveFloat = 180
     feed_timeout_seconds: PositiveFloat = 120
+    live_seconds: PositiveFloat = 15
     feed_retry_seconds: PositiveFloat = 60
     keep_days: PositiveFloat = 30
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -130,10 +132,11 @@ class Settings(BaseSettings):
 
     @property
     def on_loopback(self) -> bool:
-        try:
-            return ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
+        return is_loopback(self.host)
+
+    @property
+    def live_timeout_seconds(self) -> float:
+        return min(self.live_seconds, self.feed_timeout_seconds)
 
     @property
     def console_address(self) -> str:

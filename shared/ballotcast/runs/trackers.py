@@ -30,6 +30,7 @@ def stamp_heading(heading: TrackerHeading, run: Run | None, bulletin: Bulletin) 
     if run:
         heading.tracker, heading.cycle, heading.as_of = run.tracker, run.cycle, run.as_of
         heading.run_id, heading.draft = run.id, not is_public(run)
+        heading.credits.extend(run.credits)
         if is_public(run):
             heading.publish_time.CopyFrom(run.publish_time)
 

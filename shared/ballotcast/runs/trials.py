@@ -1,6 +1,6 @@
 """What a request for a Run asks for: the desk's own forecast, or a trial with other polls, nominees or settings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime
 
 from ballotcast.election.calendar import campaign_day, default_as_of, parse_day
@@ -38,6 +38,7 @@ def is_trial(request: StartRunRequest, own: Configuration, now: datetime) -> boo
     return bool(
         request.trial
         or request.HasField("polls")
+        or request.HasField("live")
         or request.dem_candidate
         or request.rep_candidate
         or (request.as_of and parse_day(request.as_of) > campaign_day(now))
@@ -62,10 +63,14 @@ def requested_snapshot(
         if candidate:
             cycle = _with_nominee(cycle, party, candidate, as_of, tables, corrections)
     # A Snapshot holds only what its Run reads, so that other inputs never make it a new Run.
-    read = KINDS_READ[tracker_named(request.tracker)] if request.tracker else KINDS.keys() - {PRIMARIES.name}
+    read = kinds_read(request)
     tables = {name: rows for name, rows in tables.items() if name in read}
     corrections = [each for each in corrections if not isinstance(each, Amend | Retract) or each.kind in read]
     return take_snapshot(cycle, tables, as_of, corrections, now)
+
+
+def kinds_read(request: StartRunRequest) -> Collection[str]:
+    return KINDS_READ[tracker_named(request.tracker)] if request.tracker else KINDS.keys() - {PRIMARIES.name}
 
 
 def polls_kind(request: StartRunRequest) -> Kind:

@@ -48,7 +48,7 @@ class _Race(msgspec.Struct, rename="camel"):
 
 
 class _Reply(msgspec.Struct, rename="camel"):
-    election_date: date
+    election_date: date | None = None
     races: list[msgspec.Raw] = []
     """Each is decoded alone, so that one faulty race does not cost the others their counts."""
     timestamp: datetime | None = None
@@ -75,7 +75,8 @@ class UnitReport:
 
 @dataclass(frozen=True)
 class ApReply:
-    election_day: date
+    election_day: date | None
+    """None in a reply that only says that nothing has changed."""
     reports: tuple[UnitReport, ...]
     """The presidential general election only, in order of unit. Counties and the national total are left out."""
     next_request: str
@@ -90,10 +91,12 @@ def read_ap_reply(content: bytes) -> ApReply:
     check_is_data(content)
     try:
         reply = msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"), type=_Reply, strict=False)
+        if not reply.election_date and (reply.races or not reply.nextrequest):
+            raise msgspec.DecodeError("it has no electionDate")
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(
             f"this is not a reply of the AP's elections API ({error}): check the address"
-        ) from error
+        ) from None
     found: dict[tuple[str, bool], list[UnitReport]] = {}
     faults = []
     for text in reply.races:
@@ -102,9 +105,8 @@ def read_ap_reply(content: bytes) -> ApReply:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             faults.append(f"a race cannot be read ({error})")
             continue
-        for place in filter(
-            _is_statewide_or_district, race.reporting_units if _is_presidential(race) else ()
-        ):
+        presidential = (race.office_id, race.race_type_id) == ("P", "G")
+        for place in filter(_is_statewide_or_district, race.reporting_units if presidential else ()):
             if unit := _unit(race, place):
                 report = _report(unit, race, place, reply.timestamp)
                 found.setdefault((unit, report.test), []).append(report)
@@ -112,10 +114,6 @@ def read_ap_reply(content: bytes) -> ApReply:
                 faults.append(f"{place.state_postal}: a race is for a district, and does not say which")
     reports = tuple(_settled(found[key]) for key in sorted(found))
     return ApReply(reply.election_date, reports, reply.nextrequest or "", reply.is_truncated, tuple(faults))
-
-
-def _is_presidential(race: _Race) -> bool:
-    return (race.office_id, race.race_type_id) == ("P", "G")
 
 
 def _is_statewide_or_district(place: _ReportingUnit) -> bool:

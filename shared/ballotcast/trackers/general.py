@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ballotcast.election.arrays import Bools, Floats
+from ballotcast.election.arrays import Bools, Floats, Ints
 from ballotcast.election.units import AREAS, INDEX, NATION
 from ballotcast.snapshot import Snapshot
 from ballotcast.trackers.candidates import days_unstruck, names_by_spelling
@@ -29,13 +29,10 @@ def track_general(snapshot: Snapshot) -> TrackerReport:
     report, questions = TrackerReport(), matchup_questions(snapshot)
     if not questions:
         return report
-    days = range(min(int(each.polls.public[0]) for each in questions), number_of(snapshot.as_of) + 1)
-    possible = possible_matchups(questions, snapshot, days)
-    leading = leading_matchups(questions, possible, days)
+    days, possible, leading, kept = _standings(questions, snapshot)
     for day in np.flatnonzero(np.diff(leading, prepend=-1)):
         name = questions[leading[day]].id if leading[day] >= 0 else ""
         report.leading.add(since=day_of(days[day]).isoformat(), question=name)
-    kept = [place for place in range(len(questions)) if possible[-1, place] or place in leading]
     kept.sort(key=lambda place: (place != leading[-1], not possible[-1, place], -len(questions[place].polls)))
     nations = national_lines([_given_back(each.polls) for each in questions], days, GENERAL_CONSTANTS)
     for place in kept:
@@ -47,6 +44,20 @@ def track_general(snapshot: Snapshot) -> TrackerReport:
         tracked.superseded = not possible[-1, place]
         report.questions.append(tracked)
     return report
+
+
+def shown_matchups(snapshot: Snapshot) -> list[Question]:
+    questions = matchup_questions(snapshot)
+    return [questions[place] for place in _standings(questions, snapshot)[-1]] if questions else []
+
+
+def _standings(questions: list[Question], snapshot: Snapshot) -> tuple[range, Bools, Ints, list[int]]:
+    """Returns the days, (days, matchups) which were possible, (days,) which led, and the places of those to show."""
+    days = range(min(int(each.polls.public[0]) for each in questions), number_of(snapshot.as_of) + 1)
+    possible = possible_matchups(questions, snapshot, days)
+    leading = leading_matchups(questions, possible, days)
+    kept = [place for place in range(len(questions)) if possible[-1, place] or place in leading]
+    return days, possible, leading, kept
 
 
 def estimate_matchup(

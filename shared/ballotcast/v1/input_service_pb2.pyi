@@ -4,6 +4,7 @@ isort:skip_file
 The desk's side of the API: what goes in."""
 
 from ballotcast.v1 import act_pb2 as _act_pb2
+from ballotcast.v1 import feed_pb2 as _feed_pb2
 from ballotcast.v1 import report_pb2 as _report_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -2164,6 +2165,7 @@ class Feed(_message.Message):
     MAPPING_FIELD_NUMBER: _builtins.int
     MAPPING_NAME_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
+    CREDIT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     cycle: _builtins.int
     kind: _builtins.str
@@ -2200,6 +2202,10 @@ class Feed(_message.Message):
     def outcome(self) -> _act_pb2.Outcome:
         """Only in the answer to an act."""
 
+    @_builtins.property
+    def credit(self) -> _feed_pb2.Credit:
+        """Whom the page credits for its polls. A shipped publisher's feed needs none."""
+
     def __init__(
         self,
         *,
@@ -2221,10 +2227,11 @@ class Feed(_message.Message):
         mapping: _builtins.str = ...,
         mapping_name: _builtins.str = ...,
         waiting: _builtins.str = ...,
+        credit: _feed_pb2.Credit | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "success_time", b"success_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "outcome", b"outcome", "success_time", b"success_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "enabled", b"enabled", "error", b"error", "failures", b"failures", "format", b"format", "interval_seconds", b"interval_seconds", "kind", b"kind", "mapping", b"mapping", "mapping_name", b"mapping_name", "name", b"name", "outcome", b"outcome", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "success_time", b"success_time", "url", b"url", "validate_only", b"validate_only", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "cycle", b"cycle", "enabled", b"enabled", "error", b"error", "failures", b"failures", "format", b"format", "interval_seconds", b"interval_seconds", "kind", b"kind", "mapping", b"mapping", "mapping_name", b"mapping_name", "name", b"name", "outcome", b"outcome", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "success_time", b"success_time", "url", b"url", "validate_only", b"validate_only", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

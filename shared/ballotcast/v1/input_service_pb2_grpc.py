@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from ballotcast.v1 import feed_pb2 as ballotcast_dot_v1_dot_feed__pb2
 from ballotcast.v1 import input_service_pb2 as ballotcast_dot_v1_dot_input__service__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -154,6 +155,11 @@ class InputServiceStub:
                 '/ballotcast.v1.InputService/SwitchFeeds',
                 request_serializer=ballotcast_dot_v1_dot_input__service__pb2.SwitchFeedsRequest.SerializeToString,
                 response_deserializer=ballotcast_dot_v1_dot_input__service__pb2.ListFeedsResponse.FromString,
+                _registered_method=True)
+        self.FetchFeeds = channel.unary_unary(
+                '/ballotcast.v1.InputService/FetchFeeds',
+                request_serializer=ballotcast_dot_v1_dot_feed__pb2.FetchFeedsRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_feed__pb2.FetchFeedsResponse.FromString,
                 _registered_method=True)
 
 
@@ -329,6 +335,13 @@ class InputServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FetchFeeds(self, request, context):
+        """Fetches and imports a cycle's feeds once, apart from those that an editor has turned off. It turns none on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_InputServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -451,6 +464,11 @@ def add_InputServiceServicer_to_server(servicer, server):
                     servicer.SwitchFeeds,
                     request_deserializer=ballotcast_dot_v1_dot_input__service__pb2.SwitchFeedsRequest.FromString,
                     response_serializer=ballotcast_dot_v1_dot_input__service__pb2.ListFeedsResponse.SerializeToString,
+            ),
+            'FetchFeeds': grpc.unary_unary_rpc_method_handler(
+                    servicer.FetchFeeds,
+                    request_deserializer=ballotcast_dot_v1_dot_feed__pb2.FetchFeedsRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_feed__pb2.FetchFeedsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -1102,6 +1120,33 @@ class InputService:
             '/ballotcast.v1.InputService/SwitchFeeds',
             ballotcast_dot_v1_dot_input__service__pb2.SwitchFeedsRequest.SerializeToString,
             ballotcast_dot_v1_dot_input__service__pb2.ListFeedsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FetchFeeds(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.InputService/FetchFeeds',
+            ballotcast_dot_v1_dot_feed__pb2.FetchFeedsRequest.SerializeToString,
+            ballotcast_dot_v1_dot_feed__pb2.FetchFeedsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -3,6 +3,7 @@
 isort:skip_file
 The desk's side of the API: what goes in."""
 
+from ballotcast.v1 import feed_pb2 as _feed_pb2
 from ballotcast.v1 import input_service_pb2 as _input_service_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
@@ -81,6 +82,8 @@ class InputServiceStub:
     """Adds a feed, or replaces the one of that name. Needs an admin's key, since the server will fetch it."""
     SwitchFeeds: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.SwitchFeedsRequest, _input_service_pb2.ListFeedsResponse]
     """Turns feeds on or off. Those turned on are fetched at once."""
+    FetchFeeds: _grpc.UnaryUnaryMultiCallable[_feed_pb2.FetchFeedsRequest, _feed_pb2.FetchFeedsResponse]
+    """Fetches and imports a cycle's feeds once, apart from those that an editor has turned off. It turns none on."""
 
 @_typing.type_check_only
 class InputServiceAsyncStub(InputServiceStub):
@@ -135,6 +138,8 @@ class InputServiceAsyncStub(InputServiceStub):
     """Adds a feed, or replaces the one of that name. Needs an admin's key, since the server will fetch it."""
     SwitchFeeds: _aio.UnaryUnaryMultiCallable[_input_service_pb2.SwitchFeedsRequest, _input_service_pb2.ListFeedsResponse]  # type: ignore[assignment]
     """Turns feeds on or off. Those turned on are fetched at once."""
+    FetchFeeds: _aio.UnaryUnaryMultiCallable[_feed_pb2.FetchFeedsRequest, _feed_pb2.FetchFeedsResponse]  # type: ignore[assignment]
+    """Fetches and imports a cycle's feeds once, apart from those that an editor has turned off. It turns none on."""
 
 class InputServiceServicer(metaclass=_abc_1.ABCMeta):
     """Polls and other inputs, corrections, cycles and feeds. Every call needs an editor's key."""
@@ -330,5 +335,13 @@ class InputServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_input_service_pb2.ListFeedsResponse, _abc.Awaitable[_input_service_pb2.ListFeedsResponse]]:
         """Turns feeds on or off. Those turned on are fetched at once."""
+
+    @_abc_1.abstractmethod
+    def FetchFeeds(
+        self,
+        request: _feed_pb2.FetchFeedsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feed_pb2.FetchFeedsResponse, _abc.Awaitable[_feed_pb2.FetchFeedsResponse]]:
+        """Fetches and imports a cycle's feeds once, apart from those that an editor has turned off. It turns none on."""
 
 def add_InputServiceServicer_to_server(servicer: InputServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -3,6 +3,7 @@
 isort:skip_file
 Calls between services. Each carries the internal token. Not part of the public API."""
 
+from ballotcast.v1 import feed_pb2 as _feed_pb2
 from ballotcast.v1 import forecast_pb2 as _forecast_pb2
 from ballotcast.v1 import forecast_service_pb2 as _forecast_service_pb2
 from ballotcast.v1 import run_service_pb2 as _run_service_pb2
@@ -67,19 +68,27 @@ class SnapshotName(_message.Message):
     HASH_FIELD_NUMBER: _builtins.int
     CYCLE_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
+    CREDITS_FIELD_NUMBER: _builtins.int
+    FEEDS_FIELD_NUMBER: _builtins.int
     hash: _builtins.str
     cycle: _builtins.int
     as_of: _builtins.str
+    @_builtins.property
+    def credits(self) -> _containers.RepeatedCompositeFieldContainer[_feed_pb2.Credit]: ...
+    @_builtins.property
+    def feeds(self) -> _containers.RepeatedCompositeFieldContainer[_feed_pb2.FeedFetch]: ...
     def __init__(
         self,
         *,
         hash: _builtins.str = ...,
         cycle: _builtins.int = ...,
         as_of: _builtins.str = ...,
+        credits: _abc.Iterable[_feed_pb2.Credit] | None = ...,
+        feeds: _abc.Iterable[_feed_pb2.FeedFetch] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "hash", b"hash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "credits", b"credits", "cycle", b"cycle", "feeds", b"feeds", "hash", b"hash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

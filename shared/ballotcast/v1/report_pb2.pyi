@@ -3,6 +3,7 @@
 isort:skip_file
 What stands behind a forecast: its polls, its history, and why it moved."""
 
+from ballotcast.v1 import feed_pb2 as _feed_pb2
 from ballotcast.v1 import forecast_pb2 as _forecast_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -674,6 +675,7 @@ class Report(_message.Message):
     AVERAGES_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
     MOVEMENT_FIELD_NUMBER: _builtins.int
+    CREDITS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model that the page leads with. `averages`, `history` and `movement` are this model's."""
     @_builtins.property
@@ -696,6 +698,10 @@ class Report(_message.Message):
     def movement(self) -> Global___Movement:
         """Since the last published Run of an earlier day. Absent if there is none."""
 
+    @_builtins.property
+    def credits(self) -> _containers.RepeatedCompositeFieldContainer[_feed_pb2.Credit]:
+        """Whom to credit wherever the polls are shown."""
+
     def __init__(
         self,
         *,
@@ -706,10 +712,11 @@ class Report(_message.Message):
         averages: _abc.Iterable[Global___PollingAverage] | None = ...,
         history: _abc.Iterable[Global___HistoryPoint] | None = ...,
         movement: Global___Movement | None = ...,
+        credits: _abc.Iterable[_feed_pb2.Credit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["movement", b"movement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["averages", b"averages", "details", b"details", "forecasts", b"forecasts", "history", b"history", "model", b"model", "movement", b"movement", "skipped", b"skipped"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["averages", b"averages", "credits", b"credits", "details", b"details", "forecasts", b"forecasts", "history", b"history", "model", b"model", "movement", b"movement", "skipped", b"skipped"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ isort:skip_file
 The desk's side of the API: Runs, and what goes out."""
 
 from ballotcast.v1 import act_pb2 as _act_pb2
+from ballotcast.v1 import feed_pb2 as _feed_pb2
 from ballotcast.v1 import forecast_pb2 as _forecast_pb2
 from ballotcast.v1 import input_service_pb2 as _input_service_pb2
 from ballotcast.v1 import report_pb2 as _report_pb2
@@ -205,6 +206,7 @@ class StartRunRequest(_message.Message):
     TRACKER_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
+    LIVE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. 0 is the bundled 2016 sample."""
     as_of: _builtins.str
@@ -232,6 +234,10 @@ class StartRunRequest(_message.Message):
     def polls(self) -> _input_service_pb2.File:
         """Polls in place of the cycle's. They never enter the store."""
 
+    @_builtins.property
+    def live(self) -> _feed_pb2.LiveOptions:
+        """If it is set, the Run is a trial that also has what the cycle's feeds answer now. None of that is stored."""
+
     def __init__(
         self,
         *,
@@ -248,10 +254,11 @@ class StartRunRequest(_message.Message):
         tracker: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
+        live: _feed_pb2.LiveOptions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "polls", b"polls", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "live", b"live", "polls", b"polls", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "as_of", b"as_of", "configuration", b"configuration", "cycle", b"cycle", "dem_candidate", b"dem_candidate", "outcome_etag", b"outcome_etag", "polls", b"polls", "rep_candidate", b"rep_candidate", "request_id", b"request_id", "seed", b"seed", "simulations", b"simulations", "tracker", b"tracker", "trial", b"trial", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "as_of", b"as_of", "configuration", b"configuration", "cycle", b"cycle", "dem_candidate", b"dem_candidate", "live", b"live", "outcome_etag", b"outcome_etag", "polls", b"polls", "rep_candidate", b"rep_candidate", "request_id", b"request_id", "seed", b"seed", "simulations", b"simulations", "tracker", b"tracker", "trial", b"trial", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -296,6 +303,8 @@ class Run(_message.Message):
     CONSTANTS_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     HOLD_POLLS_FIELD_NUMBER: _builtins.int
+    CREDITS_FIELD_NUMBER: _builtins.int
+    FEEDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     cycle: _builtins.int
     as_of: _builtins.str
@@ -362,6 +371,14 @@ class Run(_message.Message):
     def hold_polls(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedPoll]:
         """The polls that `holds` names."""
 
+    @_builtins.property
+    def credits(self) -> _containers.RepeatedCompositeFieldContainer[_feed_pb2.Credit]:
+        """The publishers of the feeds whose polls it shows."""
+
+    @_builtins.property
+    def feeds(self) -> _containers.RepeatedCompositeFieldContainer[_feed_pb2.FeedFetch]:
+        """For a trial that asked the feeds: what each answered."""
+
     def __init__(
         self,
         *,
@@ -396,10 +413,12 @@ class Run(_message.Message):
         constants: _builtins.str = ...,
         outcome: _act_pb2.Outcome | None = ...,
         hold_polls: _abc.Iterable[Global___NamedPoll] | None = ...,
+        credits: _abc.Iterable[_feed_pb2.Credit] | None = ...,
+        feeds: _abc.Iterable[_feed_pb2.FeedFetch] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "create_time", b"create_time", "dem_win_probability", b"dem_win_probability", "finish_time", b"finish_time", "outcome", b"outcome", "publish_time", b"publish_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "finish_time", b"finish_time", "fits", b"fits", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "credits", b"credits", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "feeds", b"feeds", "finish_time", b"finish_time", "fits", b"fits", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dem_win_probability: _TypeAlias = _typing.Literal["dem_win_probability"]  # noqa: Y015
     _WhichOneofArgType__dem_win_probability: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability"]  # noqa: Y015

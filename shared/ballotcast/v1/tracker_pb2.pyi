@@ -3,6 +3,7 @@
 isort:skip_file
 The polling trackers' documents. Shares are percents of all who were asked, and days are YYYY-MM-DD."""
 
+from ballotcast.v1 import feed_pb2 as _feed_pb2
 from ballotcast.v1 import forecast_pb2 as _forecast_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -93,6 +94,7 @@ class TrackerHeading(_message.Message):
     EDITORS_NOTE_FIELD_NUMBER: _builtins.int
     PAUSE_TIME_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
+    CREDITS_FIELD_NUMBER: _builtins.int
     tracker: _builtins.str
     """"approval", "general" or "primary"."""
     cycle: _builtins.int
@@ -121,6 +123,10 @@ class TrackerHeading(_message.Message):
     def notices(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_pb2.Notice]:
         """Notes on withdrawn Runs of this tracker, newest first."""
 
+    @_builtins.property
+    def credits(self) -> _containers.RepeatedCompositeFieldContainer[_feed_pb2.Credit]:
+        """Whom to credit wherever the polls or their averages are shown."""
+
     def __init__(
         self,
         *,
@@ -135,10 +141,11 @@ class TrackerHeading(_message.Message):
         editors_note: _forecast_pb2.EditorsNote | None = ...,
         pause_time: _timestamp_pb2.Timestamp | None = ...,
         notices: _abc.Iterable[_forecast_pb2.Notice] | None = ...,
+        credits: _abc.Iterable[_feed_pb2.Credit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["editors_note", b"editors_note", "pause_time", b"pause_time", "publish_time", b"publish_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "day_of_term", b"day_of_term", "draft", b"draft", "editors_note", b"editors_note", "notices", b"notices", "pause_time", b"pause_time", "president", b"president", "publish_time", b"publish_time", "run_id", b"run_id", "tracker", b"tracker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "credits", b"credits", "cycle", b"cycle", "day_of_term", b"day_of_term", "draft", b"draft", "editors_note", b"editors_note", "notices", b"notices", "pause_time", b"pause_time", "president", b"president", "publish_time", b"publish_time", "run_id", b"run_id", "tracker", b"tracker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -98,7 +98,7 @@ def from_file(content: bytes, day_first: bool | None, occasion: Occasion) -> Int
 def from_ap_reply(content: bytes, occasion: Occasion) -> Intake:
     """Take the AP's counts and calls. Its test data is taken only in a rehearsal."""
     reply = read_ap_reply(content)
-    if reply.election_day != occasion.election_day:
+    if reply.election_day not in (None, occasion.election_day):
         raise InputError(
             f"its reply is for {reply.election_day}, and the election is on {occasion.election_day}"
         )

@@ -8,7 +8,9 @@ from datetime import datetime
 from ballotcast.errors import InputError, NotFoundError
 from ballotcast.inputs.kinds import POLLS, kind_named
 from ballotcast.runs.acts.outcome import Outcome, Precedent, effect, unchanged
+from ballotcast.runs.feeds.credits import checked_credit
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.v1.feed_pb2 import Credit
 
 _DEFAULT_INTERVAL_SECONDS = 3600
 _WHAT_FOLLOWS = effect(
@@ -28,6 +30,7 @@ class FeedSetting:
     enabled: bool
     made: Precedent | None = None
     """Who last set or switched it, if that is known."""
+    credit: Credit | None = None
 
     @property
     def source(self) -> str:
@@ -56,6 +59,11 @@ def set_feed(
         else "The feed {name} [will be|is] set to {source} for {cycle}, but turned off."
     )
     effects = [effect(template, **terms)]
+    if feed.credit:
+        template = "From the next Run on, a page that shows its polls [will credit|credits] {name}."
+        effects.append(effect(template, name=feed.credit.name))
+    elif old and old.credit:
+        effects.append(effect("Its credit to {name} [will be|is] removed.", name=old.credit.name))
     if old:
         template = "It [will replace|replaces] the feed of that name, which read {source} for {cycle}."
         effects.append(effect(template, source=old.source, cycle=old.cycle))
@@ -76,7 +84,16 @@ def _checked(feed: pb.Feed) -> FeedSetting:
     if feed.interval_seconds < 0:
         raise InputError("a feed's interval cannot be negative")
     interval = feed.interval_seconds or _DEFAULT_INTERVAL_SECONDS
-    return FeedSetting(feed.name, feed.cycle, kind.name, feed.url, layout, interval, feed.enabled)
+    return FeedSetting(
+        feed.name,
+        feed.cycle,
+        kind.name,
+        feed.url,
+        layout,
+        interval,
+        feed.enabled,
+        credit=checked_credit(feed.credit),
+    )
 
 
 def switch_feeds(

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from ipaddress import ip_address
 from urllib.parse import urlsplit, urlunsplit
 
 from ballotcast.errors import InputError, LimitError, NotFoundError
 from ballotcast.runs.acts.outcome import Outcome, effect
+from ballotcast.runs.feeds.addresses import is_loopback
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, precedent, require_open, signed
 from ballotcast.runs.night.clock import election_day
 from ballotcast.v1.night_pb2 import NightFeed, NightState, SetNightFeedRequest
@@ -28,22 +28,16 @@ def without_secrets(url: str) -> str:
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def _checked_url(feed: NightFeed, state: NightState) -> str:
-    url = feed.url.strip() or (_AP.format(day=election_day(state)) if feed.format == "ap" else "")
+    usual = _AP.format(day=election_day(state)) + "&resultsType=t" * state.rehearsal
+    url = feed.url.strip() or (usual if feed.format == "ap" else "")
     try:
         parts = urlsplit(url)
     except ValueError:
         parts = urlsplit("")
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise InputError("a feed's address must begin with http:// or https://")
-    if feed.format == "ap" and parts.scheme != "https" and not _is_loopback(parts.hostname):
+    if feed.format == "ap" and parts.scheme != "https" and not is_loopback(parts.hostname):
         raise InputError("the AP's key is sent only over https")
     if feed.format == "ap" and "apikey=" in parts.query.lower():
         raise InputError("take the key out of the address, and put it in BALLOTCAST_AP_KEY")

@@ -1,0 +1,20 @@
+"""The polls that a page lists, found without computing any average."""
+
+import pandas as pd
+
+from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES, PollRows
+from ballotcast.snapshot import Snapshot
+from ballotcast.trackers.approval import approval_question
+from ballotcast.trackers.general import shown_matchups
+from ballotcast.trackers.primary import primary_questions
+
+
+def shown_polls(tracker: str, snapshot: Snapshot) -> PollRows:
+    """Returns a tracker's polls or, if none is named, the forecast's."""
+    if not tracker:
+        return snapshot.polls
+    if tracker == "approval":
+        return APPROVAL.type(approval_question(snapshot).rows)
+    kind, questions = (POLLS, shown_matchups) if tracker == "general" else (PRIMARIES, primary_questions)
+    parts = [each.rows for each in questions(snapshot)]
+    return kind.type(pd.concat(parts)) if parts else kind.empty()
