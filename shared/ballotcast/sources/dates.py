@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import lru_cache
-from zoneinfo import ZoneInfo
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
 
@@ -32,7 +32,6 @@ _SPANS = (
     (rf"(\d\d?/\d\d?){_TO}(\d\d?/\d\d?)(?:/|,? (?=\d{{4}}))(\d+)", r"\1/\3", r"\2/\3"),
     (r"(.{6,30}?)(?: - | ?[\u2013\u2014] ?| to | through )(.{6,30})", r"\1", r"\2"),
     (r"([^-]{6,30})-([^-]{6,30})", r"\1", r"\2"),
-    (r"(\d{4}-\d\d-\d\d)/(\d{4}-\d\d-\d\d)", r"\1", r"\2"),
     (r"(.+)", r"\1", r"\1"),
 )
 """Each way to write a span of days, and how to make its first and last day from it."""
@@ -41,44 +40,61 @@ _CLOCK = re.compile(
     r"(?::(?P<second>\d\d)(?P<fraction>\.\d+)?)? ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?P<zone>.*)",
     re.I,
 )
+_DAYS = re.compile(rf"(?:[^\d-]*|.*[a-z.] ){_DAY} ?- ?{_DAY}[^\d-]*", re.I)
+"""This is a range without a year, so Oct 10-12 is no day in 2012."""
+_YEARLESS = re.compile(r"(\d\d?)([-/.])\d\d?|[^\d'\u2019]*\d\d?\D*")
 _REGIONS = (
-    ("eastern", "New_York", -5), ("central", "Chicago", -6), ("mountain", "Denver", -7), ("pacific", "Los_Angeles", -8)
+    ("eastern", "e", "America/New_York", -5), ("central", "c", "America/Chicago", -6),
+    ("mountain", "m", "America/Denver", -7), ("pacific", "p", "America/Los_Angeles", -8),
+    ("alaska", "ak", "America/Anchorage", -9), ("hawaii", "h", "Pacific/Honolulu", -10),
+    ("aleutian", "ha", "America/Adak", -10),
 )  # fmt: skip
-_ZONES = {"z": "UTC", "utc": "UTC", "gmt": "UTC"} | {
-    spelling: f"America/{city}"
-    for name, city, _ in _REGIONS
-    for spelling in (name, f"{name[0]}t", f"{name[0]}st", f"{name[0]}dt", f"america/{city.lower()}")
-}
-_STANDARD_HOURS = {f"{name[0]}st": hours for name, _, hours in _REGIONS}
+_ZONES = {
+    spelling: key
+    for name, mark, key, _ in _REGIONS
+    for spelling in (name, f"{mark}t", f"{mark}st", f"{mark}dt")
+} | {"z": "UTC", "utc": "UTC", "gmt": "UTC", "hdt": "America/Adak"}
+_STANDARD_HOURS = {f"{mark}st": hours for _, mark, _, hours in _REGIONS}
 """In summer "MST" may be meant as written, as in Arizona, which is an hour later than Denver's clock."""
 
 
-def read_date(text: str, day_first: bool) -> date | None:
-    """The calendar day as written, ignoring any time after it. None if there is no such day."""
-    return _read_day(_split(text)[0], day_first)
+def read_date(text: str, day_first: bool, year: int | None = None) -> date | None:
+    """The calendar day as written, ignoring any time after it. `year` is for a day that has none."""
+    return _read_day(with_year(_split(text)[0], year), day_first)
 
 
-def read_span(text: str) -> tuple[str, str] | None:
-    """The first and last day of "Oct 1-3, 2020", each as text that `read_date` reads. One day is both."""
+def with_year(text: str, year: int | None) -> str:
+    """Complete "10/3" or "3 Oct", with or without a time after it. Any other text stays as it is."""
+    day, clock = _split(text)
+    parts = _YEARLESS.fullmatch(day) if year else None
+    return f"{day}{parts[2] or ' '}{year}{clock[0] if clock else ''}" if parts else text
+
+
+def read_span(text: str, year: int | None = None) -> tuple[str, str] | None:
+    """The first and last day of "Oct 1-3, 2020", each as text that `read_date` reads. One day is both.
+
+    Where the text has no year, `year` is the last day's.
+    """
+    text = " ".join(with_year(text, year).split())
     for pattern, first, last in _SPANS:
-        if parts := re.fullmatch(pattern, " ".join(text.split()), re.I):
+        if parts := re.fullmatch(pattern, text, re.I):
             days = parts.expand(first), parts.expand(last)
             if all(read_date(day, False) or read_date(day, True) for day in days):
-                return _over_new_year(*days)
-    return None
+                return _over_new_year(*days) if first[-1] == last[-1] else days
+    return read_span(f"{text}, {year}") if year and not re.search(r"\d{4}|['\u2019]", text) else None
 
 
 def _over_new_year(first: str, last: str) -> tuple[str, str]:
     """In "Dec 28 - Jan 3, 2026" the one year is the last day's."""
-    start, end = read_date(first, False), read_date(last, False)
-    if (
-        start
-        and end
-        and start.year == end.year
-        and (start.month, end.month) == (12, 1)
-        and not depends_on_order(first)
-    ):
-        return start.replace(year=start.year - 1).isoformat(), end.isoformat()
+    for day_first in (False, True):
+        start, end = read_date(first, day_first), read_date(last, day_first)
+        if (
+            start
+            and end
+            and (start.month, end.month) == (12, 1)
+            and read_date(first, not day_first) in (start, None)
+        ):
+            return start.replace(year=start.year - 1).isoformat(), end.isoformat()
     return first, last
 
 
@@ -86,14 +102,17 @@ def depends_on_order(text: str) -> bool:
     return bool(_YEAR_LAST.match(text)) and read_date(text, True) != read_date(text, False)
 
 
-def read_instant(text: str, day_first: bool, desk_zone: ZoneInfo = CAMPAIGN_ZONE) -> datetime | None:
+def read_instant(
+    text: str, day_first: bool, desk_zone: ZoneInfo = CAMPAIGN_ZONE, zone: str = ""
+) -> datetime | None:
     """Return an instant in UTC, without a zone attached. A date with no time is the start of that day.
 
-    Whatever could be read in several ways is read by the rule for embargoes, `calendar.embargo_instant`.
+    `zone` is for a text that names none. Whatever could be read in several ways is read by the rule for
+    embargoes, `calendar.embargo_instant`.
     """
     day_text, clock = _split(text)
     day = _read_day(day_text, day_first)
-    named_zone = clock["zone"] if clock else ""
+    named_zone = (clock["zone"] if clock else "") or zone.strip()
     zones = _zones(named_zone, desk_zone) if named_zone else [None]
     moment = _time_of_day(clock) if clock else time()
     if day is None or moment is None or not zones:
@@ -103,9 +122,8 @@ def read_instant(text: str, day_first: bool, desk_zone: ZoneInfo = CAMPAIGN_ZONE
         written += timedelta(seconds=1)
     if _SERIAL.fullmatch(day_text):  # a spreadsheet's times are exact to the millisecond
         written += timedelta(milliseconds=round(float(day_text) % 1 * 86_400_000))
-    return max(embargo_instant(written.replace(tzinfo=zone), desk_zone) for zone in zones).replace(
-        tzinfo=None
-    )
+    latest = max(embargo_instant(written.replace(tzinfo=each), desk_zone) for each in zones)
+    return latest.replace(tzinfo=None)
 
 
 def has_clock(text: str) -> bool:
@@ -141,27 +159,22 @@ def _full_year(short: int) -> int:
 
 
 def _read_named_month(text: str) -> date:
-    """Exactly two numbers are needed, because dateutil fills in a missing day or year without a word."""
-    numbers = re.findall(r"\d+", text)
+    """The text must have a month's name and two numbers, which the parser must take for the day and the year."""
+    numbers = sorted(re.findall(r"\d+", text), key=len)
+    has_month = any(map(parser.parserinfo().month, re.findall(r"[^\W\d]+", text)))
     if (
         len(text) > 40
+        or not has_month
         or len(numbers) != 2
-        or not any(map(parser.parserinfo().month, re.findall(r"[^\W\d]+", text)))
+        or len(numbers[1]) not in (2, 4)
+        or _DAYS.fullmatch(text)
     ):
         raise ValueError(text)
-    days = {
-        parser.parse(text, default=datetime(year, 1, day, tzinfo=UTC), ignoretz=True).date()
-        for year, day in ((2000, 1), (2004, 2))
-    }
-    # "Oct 1-3" is a range without a year, and not the first of October 2003.
-    if (
-        len(days) > 1
-        or max(map(len, numbers)) not in (2, 4)
-        or re.search(r"[a-z.] \d\d? ?- ?\d\d?$", text, re.I)
-    ):
+    day = parser.parse(text, default=datetime.max, ignoretz=True).date()  # noqa: DTZ901
+    year = day.year if len(numbers[1]) == 4 else day.year % 100
+    if day.year == date.max.year or sorted(map(int, numbers)) != sorted((day.day, year)):
         raise ValueError(text)
-    day = days.pop()
-    return day if max(map(len, numbers)) == 4 else day.replace(year=_full_year(day.year % 100))
+    return day if len(numbers[1]) == 4 else day.replace(year=_full_year(year))
 
 
 def _time_of_day(clock: re.Match[str]) -> time | None:
@@ -183,4 +196,9 @@ def _zones(text: str, desk_zone: ZoneInfo) -> list[tzinfo | None]:
     with suppress(ValueError):
         if offset := re.fullmatch(r"(?:utc|gmt)?([+-])(\d\d?):?(\d\d)?", name):
             return [time.fromisoformat(f"00:00{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}").tzinfo]
-    return []
+    return [ZoneInfo(_iana_keys()[name])] if name in _iana_keys() else []
+
+
+@cache
+def _iana_keys() -> dict[str, str]:
+    return {key.lower(): key for key in available_timezones() if "/" in key}
