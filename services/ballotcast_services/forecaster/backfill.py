@@ -25,7 +25,7 @@ from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.values_pb2 import Results
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.finishing import finish_run, vetted_series
+from ballotcast_services.forecaster.finishing import finish_run, vetted_state
 from ballotcast_services.forecaster.history_event import HistoryEvent
 from ballotcast_services.forecaster.opening import open_run
 from ballotcast_services.forecaster.starting import draft_run, vet_inputs
@@ -122,7 +122,7 @@ async def _recompute(
 
 async def _store(desk: Desk, history: HistoryEvent, run: pb.Run, results: Results) -> pb.Run:
     await vet_inputs(desk, run)
-    await vetted_series(desk, run)
+    await vetted_state(desk, run)
     async with desk.database.transaction(lock=f"publish {run.cycle}") as connection:
         await records.insert(connection, run, desk.configuration)
         await connection.execute(

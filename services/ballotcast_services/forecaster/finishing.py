@@ -11,13 +11,15 @@ from prometheus_client import Counter, Histogram
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy import decisions
 from ballotcast.runs.policy.checks import JumpLimits, failed_checks, jumps
+from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.holds import Findings, awaits_vetting, doubted, rival
 from ballotcast.runs.policy.series import Series
+from ballotcast.runs.policy.shared_holds import awaits_forecast, sharers
 from ballotcast.runs.provenance import require_unmixed
 from ballotcast.runs.states import has_ended, standing_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
-from ballotcast_services.forecaster import input_checks, records
+from ballotcast_services.forecaster import input_checks, records, shared_checks
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.tracking import tracker_findings
 from ballotcast_services.runtime.database import Connection
@@ -32,13 +34,14 @@ DURATION = Histogram(
 )
 
 
-async def vetted_series(desk: Desk, run: pb.Run) -> Series:
-    """Give the Run's Series, once any Run that must be judged first has ended or seems to be stuck."""
+async def vetted_state(desk: Desk, run: pb.Run) -> CycleRuns:
+    """Give the Run's cycle, once any Run that must be judged first has ended or seems to be stuck."""
     deadline = time.monotonic() + desk.settings.stall_seconds
     while True:
-        series = await desk.series(run)
-        if not awaits_vetting(series, run) or time.monotonic() > deadline:
-            return series
+        state = await desk.current(0 if run.sample else run.cycle)
+        waits = awaits_vetting(state.series[run.tracker], run) or awaits_forecast(state, run)
+        if not waits or time.monotonic() > deadline:
+            return state
         await asyncio.sleep(0.1)
 
 
@@ -58,15 +61,16 @@ async def finish_run(
     require_unmixed(run, forecasts)
     trial = run.kind == RUN_KIND_TRIAL
     while True:
-        before = Series() if trial else await vetted_series(desk, run)
+        before = CycleRuns(run.cycle) if trial else await vetted_state(desk, run)
         findings = Findings() if trial else await _findings(desk, run, forecasts, before)
         async with desk.deciding(run.cycle) as (connection, now):
             run = await records.get(connection, run.id, for_update=True)
             if has_ended(run):
                 return run
-            series = Series() if trial else await records.series(connection, run)
-            if _compared(series, run) != _compared(before, run):
+            state = before if trial else await desk.cycle_runs(connection, run.cycle, run.sample)
+            if _compared(state, run) != _compared(before, run):
                 continue
+            series = state.series[run.tracker]
             for headline in (each for each in forecasts if each.model == HEADLINE):
                 run.dem_win_probability = headline.dem_win_probability
             run, *overtaken = decisions.finish(series, run, findings, desk.settings.approve_every_run, now)
@@ -79,17 +83,21 @@ async def finish_run(
         return run
 
 
-def _compared(series: Series, run: pb.Run) -> list[str]:
+def _compared(state: CycleRuns, run: pb.Run) -> list[str]:
     """Name the Runs against which this one is judged."""
-    return [each.id if each else "" for each in (rival(series, run), doubted(series, run))]
+    series = state.series[run.tracker]
+    others = (each for sharer in sharers(state, run) for each in (sharer.readers, *sharer.stopped))
+    return [each.id if each else "" for each in (rival(series, run), doubted(series, run), *others)]
 
 
-async def _findings(desk: Desk, run: pb.Run, forecasts: list[Forecast], series: Series) -> Findings:
+async def _findings(desk: Desk, run: pb.Run, forecasts: list[Forecast], state: CycleRuns) -> Findings:
+    series = state.series[run.tracker]
     findings = await _of_its_figures(desk, run, forecasts, rival(series, run))
     if series.standing and not findings.jumps and (stopped := doubted(series, run)):
         left = await input_checks.unsettled(desk, series.standing, stopped, run)
         findings = replace(findings, unsettled=left.text, unsettled_polls=left.polls)
-    return replace(findings, embargoed=bool(await input_checks.embargoed(desk, [run])))
+    shared = await shared_checks.doubts(desk, state, run)
+    return replace(findings, shared=shared, embargoed=bool(await input_checks.embargoed(desk, [run])))
 
 
 async def _of_its_figures(

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from datetime import datetime
 
 from grpc import aio
@@ -17,7 +18,7 @@ from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.decisions import is_undecided, with_twins
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import DropTalliesRequest
-from ballotcast_services.forecaster import input_checks, records
+from ballotcast_services.forecaster import input_checks, records, shared_checks
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.finishing import RUNS
 from ballotcast_services.runtime.database import Connection
@@ -77,7 +78,11 @@ async def approve_run(desk: Desk, request: pb.ReviewRunRequest, asked: Asked) ->
         runs = [await desk.run(request.run_id)]
     else:
         runs = reviews.days_to_approve(await desk.current(request.recomputed_cycle))
-    stale = await input_checks.staleness(desk, list(filter(is_undecided, runs)))
+    undecided = list(filter(is_undecided, runs))
+    freed = await shared_checks.freed_by(desk, undecided[0]) if undecided else []
+    stale = replace(
+        await input_checks.staleness(desk, [*undecided, *freed]), freed=frozenset(run.id for run in freed)
+    )
     return await _decide_on_runs(
         desk,
         asked,

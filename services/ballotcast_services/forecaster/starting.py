@@ -9,14 +9,16 @@ from ballotcast.runs.acts.starts import start_outcome
 from ballotcast.runs.policy.acts import checked_tracker
 from ballotcast.runs.policy.holds import day_to_vet
 from ballotcast.runs.policy.series import are_twins
+from ballotcast.runs.policy.shared_holds import forecast_must_start
 from ballotcast.runs.provenance import sign
+from ballotcast.runs.states import NEW_INPUTS
 from ballotcast.runs.trials import is_trial, kind_of_run, requested_settings
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.internal_pb2 import SnapshotName
 from ballotcast.v1.run_service_pb2 import RUN_STATE_ESTIMATING, Run, StartRunRequest
 from ballotcast.wire.times import timestamp
 from ballotcast_services.forecaster import records
-from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.forecaster.desk import NO_CHANGES, Desk
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.desk_log import log_entry
 from ballotcast_services.runtime.requests import Asked
@@ -148,7 +150,13 @@ async def start_run(
 
 
 async def vet_inputs(desk: Desk, run: Run) -> None:
-    """If an earlier day's Run has inputs that nothing has tested, first start a Run of the readers' day."""
-    if day := day_to_vet(await desk.series(run), run, desk.settings.approve_every_run):
+    """If an earlier day's Run has inputs that nothing has tested, first start a Run of the readers' day.
+
+    A tracker's Run that has got ahead of the schedule first starts the forecast's, whose checks it waits for.
+    """
+    state = await desk.current(0 if run.sample else run.cycle)
+    if desk.settings.automatic and run.stamp != NO_CHANGES and forecast_must_start(state, run):
+        await start_run(desk, StartRunRequest(cycle=run.cycle), NEW_INPUTS, serves=lambda _: True)
+    if day := day_to_vet(state.series[run.tracker], run, desk.settings.approve_every_run):
         request = StartRunRequest(cycle=0 if run.sample else run.cycle, as_of=day, tracker=run.tracker)
         await start_run(desk, request, run.author)

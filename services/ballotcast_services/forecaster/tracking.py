@@ -51,6 +51,21 @@ async def tracker_findings(desk: Desk, run: Run, compared: Run | None) -> Findin
     )
 
 
+def _would_be_stopped(
+    tracker: str, packed_snapshot: bytes, compared: bytes, national_points: float, state_points: float
+) -> bool:
+    return (
+        _findings(_compute(tracker, packed_snapshot), compared, national_points, state_points) != Findings()
+    )
+
+
+async def would_be_stopped(desk: Desk, compared: Run, snapshot: str) -> bool:
+    """Say whether a tracker of this Snapshot would fail a check, or jump from the Run `compared`."""
+    inputs = await desk.snapshots.packed(snapshot), await stored_tracker(desk, compared.id)
+    limits = desk.settings.jump_tracker, desk.settings.jump_unit_margin
+    return await desk.lane.run(_would_be_stopped, compared.tracker, *inputs, *limits)
+
+
 def _reproduce(stored: bytes, packed_snapshot: bytes) -> Reproduction:
     before = unpack_tracker(stored)
     after = track(before.heading.tracker, unpack_snapshot(packed_snapshot))

@@ -142,7 +142,7 @@ def taken_back(then: Facts, now: Facts) -> dict[Key, frozenset[int]]:
 def _only_added_to(then: Snapshot, now: Snapshot) -> bool:
     """Say whether every row and correction is still there as it was, which is usual and much quicker to find."""
     return then.corrections == now.corrections and all(
-        figure_hashes(kind, then[kind]).isin(figure_hashes(kind, now[kind])).all()
+        _hashes(then[kind], kind.columns).isin(_hashes(now[kind], kind.columns)).all()
         for kind in KINDS.values()
         if len(then[kind])
     )
@@ -193,27 +193,52 @@ class Unsettled:
     """Those that the text names."""
 
 
-def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> Unsettled:
-    """Name what came in with a doubted Run, and is in the latest just as it was.
+def _facts_in(snapshot: Snapshot, kinds: Iterable[str], ignored: Collection[str] = _FLAGS) -> Facts:
+    return facts_of(snapshot, {name: snapshot.tables[name] for name in kinds}, ignored)
 
-    A new poll that the desk had already amended has been looked at, so it is settled.
-    """
-    before, held, now = (facts_of(each, ignored=_FLAGS) for each in (readers, doubted, latest))
-    keys = [
+
+def have_same_rows(one: Snapshot, other: Snapshot, kinds: Collection[str]) -> bool:
+    """Say whether two Snapshots use the same figures of these kinds."""
+    return _facts_in(one, kinds, ()).figures == _facts_in(other, kinds, ()).figures
+
+
+def _unsettled_keys(before: Facts, held: Facts, now: Facts) -> list[Key]:
+    """A poll that the desk has amended since, or a new one that it had already amended, has been looked at."""
+    return [
         key
         for key in sorted(before.figures.keys() | held.figures.keys(), key=str)
-        if before.of(key) != held.of(key) == now.of(key) and (before.of(key) or key not in held.amendments)
+        if before.of(key) != held.of(key) == now.of(key)
+        and (before.of(key) or key not in held.amendments)
+        and all(each in held.amendments.get(key, ()) for each in now.amendments.get(key, ()))
     ]
+
+
+def unsettled(readers: Snapshot, doubted: Snapshot, latest: Snapshot) -> Unsettled:
+    """Name what came in with a doubted Run, and is in the latest just as it was."""
+    before, held, now = (_facts_in(each, KINDS) for each in (readers, doubted, latest))
+    were, came, are = map(_rules, (readers, doubted, latest))
+    rules = [*sorted((came - were) & are), *(f"the loss of {rule}" for rule in sorted(were - came - are))]
+    return _named(_unsettled_keys(before, held, now), held, readers, doubted, rules)
+
+
+def unsettled_rows(
+    readers: Snapshot, doubted: Snapshot, latest: Snapshot, own: Snapshot | None, kinds: Collection[str]
+) -> Unsettled:
+    """Name the rows of some kinds that came in with another product's doubted Run, and are in the latest as they were.
+
+    `readers` is of that product too. `own` is what readers have of this one, so its rows are let out already.
+    """
+    before, held, now = (_facts_in(each, kinds) for each in (readers, doubted, latest))
+    had = _facts_in(own, kinds) if own else Facts({}, {})
+    keys = [key for key in _unsettled_keys(before, held, now) if had.of(key) != now.of(key)]
+    return _named(keys, held, readers, doubted, [])
+
+
+def _named(keys: list[Key], held: Facts, readers: Snapshot, doubted: Snapshot, rules: list[str]) -> Unsettled:
     listed = keys[:_LISTED]
     added, lost = ({key for key in listed if bool(held.of(key)) == wanted} for wanted in (True, False))
-    were, came, are = map(_rules, (readers, doubted, latest))
     new, gone = names_of_rows(doubted, added), names_of_rows(readers, lost)
-    things = [
-        *new.values(),
-        *(f"the loss of {name}" for name in gone.values()),
-        *sorted((came - were) & are),
-        *(f"the loss of {rule}" for rule in sorted(were - came - are)),
-    ]
+    things = [*new.values(), *(f"the loss of {name}" for name in gone.values()), *rules]
     if len(keys) > len(listed):
         things.append(f"and {len(keys) - len(listed):,} more")
     polls = (

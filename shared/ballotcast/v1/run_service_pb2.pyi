@@ -98,6 +98,8 @@ class _HoldCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HoldCause.V
     """The desk approves every Run."""
     HOLD_CAUSE_OFF: _HoldCause.ValueType  # 8
     """The desk has turned this forecast or tracker off."""
+    HOLD_CAUSE_SHARED: _HoldCause.ValueType  # 9
+    """It has rows that stop another product, which `held_with` names."""
 
 class HoldCause(_HoldCause, metaclass=_HoldCauseEnumTypeWrapper):
     """The kinds of reason for which a Run is held."""
@@ -117,6 +119,8 @@ HOLD_CAUSE_APPROVAL: HoldCause.ValueType  # 7
 """The desk approves every Run."""
 HOLD_CAUSE_OFF: HoldCause.ValueType  # 8
 """The desk has turned this forecast or tracker off."""
+HOLD_CAUSE_SHARED: HoldCause.ValueType  # 9
+"""It has rows that stop another product, which `held_with` names."""
 Global___HoldCause: _TypeAlias = HoldCause  # noqa: Y015
 
 class _Action:
@@ -305,6 +309,7 @@ class Run(_message.Message):
     HOLD_POLLS_FIELD_NUMBER: _builtins.int
     CREDITS_FIELD_NUMBER: _builtins.int
     FEEDS_FIELD_NUMBER: _builtins.int
+    HELD_WITH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     cycle: _builtins.int
     as_of: _builtins.str
@@ -379,6 +384,10 @@ class Run(_message.Message):
     def feeds(self) -> _containers.RepeatedCompositeFieldContainer[_feed_pb2.FeedFetch]:
         """For a trial that asked the feeds: what each answered."""
 
+    @_builtins.property
+    def held_with(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The trackers whose checks stopped some of its rows, with an empty name for the forecast."""
+
     def __init__(
         self,
         *,
@@ -415,10 +424,11 @@ class Run(_message.Message):
         hold_polls: _abc.Iterable[Global___NamedPoll] | None = ...,
         credits: _abc.Iterable[_feed_pb2.Credit] | None = ...,
         feeds: _abc.Iterable[_feed_pb2.FeedFetch] | None = ...,
+        held_with: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "create_time", b"create_time", "dem_win_probability", b"dem_win_probability", "finish_time", b"finish_time", "outcome", b"outcome", "publish_time", b"publish_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "credits", b"credits", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "feeds", b"feeds", "finish_time", b"finish_time", "fits", b"fits", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "credits", b"credits", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "feeds", b"feeds", "finish_time", b"finish_time", "fits", b"fits", "held_with", b"held_with", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dem_win_probability: _TypeAlias = _typing.Literal["dem_win_probability"]  # noqa: Y015
     _WhichOneofArgType__dem_win_probability: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability"]  # noqa: Y015

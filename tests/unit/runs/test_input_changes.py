@@ -9,7 +9,13 @@ from ballotcast.election.cycles import Ticket, built_in_cycle
 from ballotcast.inputs.corrections import Amend, Embargo, Exclude, Grade, Retract, Strike
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.ledger import Imported, Ledger
-from ballotcast.runs.input_changes import embargoed_row_of, embargoed_rows, outdated_run, unsettled
+from ballotcast.runs.input_changes import (
+    embargoed_row_of,
+    embargoed_rows,
+    outdated_run,
+    unsettled,
+    unsettled_rows,
+)
 from ballotcast.runs.input_dependents import NamedInput
 from ballotcast.snapshot import take_snapshot
 from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
@@ -111,6 +117,38 @@ def test_an_older_amendment_does_not_vouch_for_a_sources_later_figures():
     sized = [Amend(id_of("B"), sample_size=900)]
     history = [snapshot(*"AB", corrections=sized), snapshot("A", poll("B", 40.0), corrections=sized)]
     assert going(history, poll_id=id_of("B")) == "01"
+
+
+def test_the_desks_amendment_of_a_flag_settles_a_hold():
+    mended = snapshot(*"AB", corrections=[Amend(id_of("B"), partisan="dem")])
+    assert unsettled(snapshot("A"), snapshot(*"AB"), mended).text == ""
+
+
+def test_a_poll_that_its_source_gives_to_an_excluded_pollster_outdates_a_run():
+    excluded = [Exclude("Pollster C")]
+    renamed = snapshot("A", poll("B").assign(pollster="Pollster C"), corrections=excluded)
+    assert (
+        "no longer counts" in outdated_run(Run(), snapshot(*"AB", corrections=excluded), renamed).changes[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("latest", "own", "kinds", "named"),
+    [
+        ("ABCD", "A", ["polls"], "BC"),
+        ("ABCD", "", ["polls"], "BC"),
+        ("ACD", "A", ["polls"], "C"),
+        ("ABCD", "ABC", ["polls"], ""),
+        ("ABCD", "A", ["approval"], ""),
+    ],
+)
+def test_another_product_doubts_only_shared_rows_that_came_with_its_run_and_that_readers_lack(
+    latest, own, kinds, named
+):
+    found = unsettled_rows(
+        snapshot("A"), snapshot(*"ABC"), snapshot(*latest), snapshot(*own) if own else None, kinds
+    )
+    assert {each.poll_id for each in found.polls} == set(map(id_of, named))
 
 
 def test_a_feeds_new_flag_settles_no_hold():

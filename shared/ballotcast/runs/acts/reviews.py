@@ -10,7 +10,9 @@ from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, checked_tex
 from ballotcast.runs.input_dependents import Dependents
 from ballotcast.runs.policy import acts, decisions
 from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.holds import leads, stopped_runs
 from ballotcast.runs.policy.series import is_public, is_withdrawn
+from ballotcast.runs.policy.shared_holds import followers, held_together, is_free
 from ballotcast.runs.states import CANCELLED, SERIES, has_ended, standing_of, title_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
@@ -20,13 +22,15 @@ from ballotcast.wording import percent
 
 @dataclass(frozen=True)
 class Staleness:
-    """What has happened to some Runs' inputs since they ran. Both maps are by a Run's id."""
+    """What has happened to some Runs' inputs since they ran. The maps are by a Run's id."""
 
     embargoed: Mapping[str, str] = field(default_factory=dict)
     """The name of a row that is now under embargo."""
     outdated: Mapping[str, pb.OutdatedRun] = field(default_factory=dict)
     unknown: bool = False
     """True if the stored inputs could not be asked for."""
+    freed: frozenset[str] = frozenset()
+    """For an approval: the other products' held Runs that have no shared row which it leaves in doubt."""
 
 
 def _decider(run: pb.Run) -> Precedent | None:
@@ -102,7 +106,7 @@ def approve(
     author: str,
     now: datetime,
 ) -> Decision:
-    """Publish held Runs of one Series."""
+    """Publish held Runs of one Series, and the other products' Runs that were waiting only for them."""
     note, reason = checked_text(request.readers_note), checked_text(request.reason or request.note)
     act, tracker = _act(pb.ACTION_APPROVE, runs, note, reason, author, now), runs[0].tracker
     review = pb.Review(author=author, note=reason, readers_note=note, review_time=act.act_time)
@@ -121,7 +125,9 @@ def approve(
             )
         series, changed = series.with_runs(published), changed | {each.id: each for each in published}
     after, runs = state.with_runs(changed.values()), list(filter(is_public, changed.values()))
-    act.run_ids[:] = [run.id for run in runs]
+    freed = _freed(after, runs[0], stale, review)
+    after, followed = after.with_runs(freed), list(filter(is_public, freed))
+    act.run_ids[:] = [run.id for run in (*runs, *followed)]
 
     def effects() -> Iterator[Effect]:
         yield effect("The desk [will publish|has published] {runs}.", runs=_some(runs))
@@ -132,6 +138,13 @@ def approve(
             )
         if overtaken := [run for run in changed.values() if not is_public(run)]:
             yield effect("It [will overtake|has overtaken] {runs}.", runs=_some(overtaken))
+        for run in followed:
+            yield effect(
+                "The desk [will also publish|has also published] {run}, which was held only for the same changes.",
+                run=title_of(run),
+            )
+            yield _what_readers_get(state, after, run.tracker)
+        yield from _still_held(after, runs[0])
         if acts.pause(state.acts):
             yield effect("Publishing [will stay|stays] paused.")
         if tracker in state.awaited and tracker not in after.awaited:
@@ -146,7 +159,31 @@ def approve(
             )
 
     outcome = Outcome("approve", _some(runs), tuple(effects()), note, basis=" ".join(act.run_ids))
-    return Decision(outcome, act, tuple(changed.values()))
+    return Decision(outcome, act, (*changed.values(), *freed))
+
+
+def _freed(state: CycleRuns, approved: pb.Run, stale: Staleness, review: pb.Review) -> list[pb.Run]:
+    """Approve the followers of a Run that readers now have, unless anything else has come to hold them."""
+    if state.series[approved.tracker].standing != approved:
+        return []
+    along = pb.Review(
+        author=review.author, note=f"It was approved with Run {approved.id}", review_time=review.review_time
+    )
+    sound = stale.freed - stale.embargoed.keys() - stale.outdated.keys()
+    return [
+        each
+        for run in followers(state, approved)
+        if run.id in sound and is_free(state, run)
+        for each in decisions.approve(state.series[run.tracker], run, along)
+    ]
+
+
+def _still_held(state: CycleRuns, decided: pb.Run) -> Iterator[Effect]:
+    for run in held_together(state, decided):
+        yield effect(
+            "The desk [will still hold|still holds] {run}, which needs a decision of its own.",
+            run=title_of(run),
+        )
 
 
 def _lapsing_notes(before: CycleRuns, after: CycleRuns) -> Iterator[Effect]:
@@ -194,7 +231,7 @@ def _taking_back(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness) -> 
             "The desk [will withdraw|has withdrawn] {runs}, and readers [will see|see] your note.",
             runs=_some(withdrawn),
         )
-    if discarded := [run for run in gone if not is_withdrawn(run)]:
+    for discarded in _by_tracker([run for run in gone if not is_withdrawn(run)]).values():
         yield effect(
             "The desk [will discard|has discarded] {runs}, which readers never had.", runs=_some(discarded)
         )
@@ -209,7 +246,7 @@ def _taking_back(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness) -> 
 def withdraw(
     state: CycleRuns, run: pb.Run, request: pb.ReviewRunRequest, stale: Staleness, author: str, now: datetime
 ) -> Decision:
-    """Discard a held Run, or withdraw a published one with its twins."""
+    """Discard a held Run with its followers, or withdraw a published one with its twins."""
     text, reason, series = checked_text(request.note), checked_text(request.reason), state.series[run.tracker]
     told = is_public(run) or is_withdrawn(run)
     word, action = ("withdraw", pb.ACTION_WITHDRAW) if told else ("discard", pb.ACTION_DISCARD)
@@ -221,8 +258,12 @@ def withdraw(
         outcome = unchanged(word, title_of(run), f"it was already {standing_of(run)}", _decider(run), note)
         return Decision(outcome, _act(action, [run], note, reason, author, now))
     _require_note(gone, note, request.validate_only)
+    if run.publication == pb.PUBLICATION_HELD and leads(series, run) and stopped_runs(series):
+        for each in followers(state, run):
+            gone += decisions.withdraw(state.series[each.tracker], each, review)
     effects = (
         *_taking_back(state, gone, stale),
+        *(() if told else _still_held(state.with_runs(gone), run)),
         effect("The inputs [will stay|stay] stored. If one is wrong, correct it next."),
     )
     return Decision(

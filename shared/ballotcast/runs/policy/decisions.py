@@ -17,7 +17,7 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE, RUN_KIND_TRIAL
 
 _UNDECIDED = (pb.PUBLICATION_HELD, pb.PUBLICATION_OVERTAKEN)
-_DOUBTS = {pb.HOLD_CAUSE_JUMP, pb.HOLD_CAUSE_INPUTS, pb.HOLD_CAUSE_CHECK}
+_DOUBTS = {pb.HOLD_CAUSE_JUMP, pb.HOLD_CAUSE_INPUTS, pb.HOLD_CAUSE_CHECK, pb.HOLD_CAUSE_SHARED}
 
 
 def finish(
@@ -32,7 +32,8 @@ def finish(
     for hold in holds(series, run, findings, approve_every_run):
         run.holds.append(hold.reason)
         run.hold_causes.append(hold.cause)
-        run.hold_polls.extend(hold.polls)
+        run.hold_polls.extend([each for each in hold.polls if each not in run.hold_polls])
+    run.held_with.extend(each.tracker for each in findings.shared)
     run.publication = pb.PUBLICATION_HELD if run.holds else pb.PUBLICATION_PUBLISHED
     if is_public(run):
         run.publish_time.FromDatetime(now)

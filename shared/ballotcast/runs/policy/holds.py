@@ -10,6 +10,7 @@ from datetime import date
 
 from ballotcast.runs.policy import acts
 from ballotcast.runs.policy.series import Series, are_twins, is_public, is_withdrawn, same_basis
+from ballotcast.runs.states import SERIES
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 
@@ -26,6 +27,16 @@ class Hold:
 
 
 @dataclass(frozen=True)
+class SharedDoubt:
+    """The rows of a Run that another product's checks stop."""
+
+    tracker: str
+    """Empty for the forecast."""
+    rows: str
+    polls: tuple[pb.NamedPoll, ...] = ()
+
+
+@dataclass(frozen=True)
 class Findings:
     """What a Run's own figures show, as sentences for the desk."""
 
@@ -37,6 +48,7 @@ class Findings:
     unsettled: str = ""
     """What it still has of whatever came in with the Run that `doubted` names."""
     unsettled_polls: tuple[pb.NamedPoll, ...] = ()
+    shared: tuple[SharedDoubt, ...] = ()
 
 
 def leads(series: Series, run: pb.Run) -> bool:
@@ -63,11 +75,19 @@ def doubted(series: Series, run: pb.Run) -> pb.Run | None:
     """
     if not (series.standing and leads(series, run)):
         return None
-    for each in reversed(series.runs[: series.place(run)]):
-        stopped = {pb.HOLD_CAUSE_JUMP, pb.HOLD_CAUSE_CHECK} & set(each.hold_causes)
-        if stopped and leads(series, each) and not (is_public(each) or _was_pulled(each)):
-            return each
-    return None
+    earlier = (each for each in reversed(stopped_runs(series)) if series.place(each) < series.place(run))
+    return next(earlier, None)
+
+
+def stopped_runs(series: Series) -> tuple[pb.Run, ...]:
+    """List the Runs that were stopped for their figures, and after which readers have had nothing."""
+    return tuple(
+        run
+        for run in series.runs
+        if {pb.HOLD_CAUSE_JUMP, pb.HOLD_CAUSE_CHECK} & set(run.hold_causes)
+        and leads(series, run)
+        and not (is_public(run) or _was_pulled(run))
+    )
 
 
 def holds(series: Series, run: pb.Run, findings: Findings, approve_every_run: bool) -> list[Hold]:
@@ -79,6 +99,7 @@ def holds(series: Series, run: pb.Run, findings: Findings, approve_every_run: bo
         *_withdrawal(series, run),
         *(Hold(pb.HOLD_CAUSE_JUMP, reason) for reason in findings.jumps),
         *([] if findings.jumps and leads(series, run) else _inputs(series, run, findings)),
+        *map(_shared, findings.shared),
     ]
 
 
@@ -113,6 +134,11 @@ def awaits_vetting(series: Series, run: pb.Run) -> bool:
     if leads(series, run):
         return bool(series.standing) and any(each.stamp != run.stamp for each in earlier)
     return not _let_out(series, run) and any(same_basis(run, each) for each in earlier)
+
+
+def _shared(doubt: SharedDoubt) -> Hold:
+    reason = f"it has changes that did not pass the {SERIES[doubt.tracker]}'s checks: {doubt.rows}"
+    return Hold(pb.HOLD_CAUSE_SHARED, reason, doubt.polls)
 
 
 def _gates(series: Series, run: pb.Run, approve_every_run: bool) -> Iterator[Hold]:

@@ -1,0 +1,105 @@
+"""A hold that two products share: who waits for whom, and what one decision settles. Every Run is made up."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import pytest
+
+from ballotcast.runs.acts import reviews
+from ballotcast.runs.policy import decisions
+from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.holds import Findings, SharedDoubt
+from ballotcast.runs.policy.shared_holds import awaits_forecast, forecast_must_start, sharers
+from ballotcast.runs.states import standing_of
+from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
+
+TIMES = (datetime(2028, 5, 1, tzinfo=UTC) + timedelta(seconds=each) for each in count())
+JUMPED, FOLLOWS = Findings(jumps=("it jumped",)), Findings(shared=(SharedDoubt("approval", "a poll"),))
+FREED = reviews.Staleness(freed=frozenset({"2"}))
+
+
+def started(tracker, stamp):
+    name = f"{tracker}{stamp}"
+    return pb.Run(
+        id=name, cycle=2028, tracker=tracker, as_of="2028-05-01", kind=RUN_KIND_LIVE, snapshot=name,
+        stamp=str(stamp), state=pb.RUN_STATE_SIMULATING, models=["ensemble"],
+    )  # fmt: skip
+
+
+def finished(state, tracker, stamp, findings):
+    run = started(tracker, stamp)
+    return state.with_runs(decisions.finish(state.series[tracker], run, findings, False, next(TIMES)))
+
+
+def on_the_air():
+    state = CycleRuns(2028, started=frozenset({"", "approval", "general", "primary"}))
+    for tracker in sorted(state.started):
+        state = finished(state, tracker, 1, Findings())
+    return state
+
+
+def both_held(forecast=FOLLOWS):
+    return finished(finished(on_the_air(), "approval", 2, JUMPED), "", 2, forecast)
+
+
+def decide(act, state, run_id, stale=FREED):
+    run = next(each for each in state.runs if each.id == run_id)
+    subject = [run] if act is reviews.approve else run
+    decision = act(state, subject, pb.ReviewRunRequest(), stale, "Editor A", next(TIMES))
+    said = " ".join(each.before for each in decision.outcome.effects)
+    return {each.id: standing_of(each) for each in decision.runs}, said
+
+
+def test_only_products_that_are_on_and_read_the_same_polls_hold_each_other():
+    state = both_held()
+    named = {name: [each.tracker for each in sharers(state, started(name, 3))] for name in state.series}
+    assert named == {"": ["approval", "general"], "approval": [""], "general": [""], "primary": []}
+    off = state.with_act(pb.Act(action=pb.ACTION_OFF, tracker="approval"))
+    assert [each.tracker for each in sharers(off, started("", 3))] == ["general"]
+
+
+def test_a_tracker_waits_for_the_forecast_until_it_ends_and_the_forecast_for_no_tracker():
+    forecast, tracker = started("", 2), started("approval", 2)
+    assert forecast_must_start(on_the_air(), tracker)
+    state = on_the_air().with_runs([forecast, tracker])
+    assert (awaits_forecast(state, tracker), forecast_must_start(state, tracker)) == (True, False)
+    assert not awaits_forecast(on_the_air().with_runs([tracker, forecast]), forecast)
+    assert not awaits_forecast(state.with_runs([decisions.fail(forecast, "broken", next(TIMES))]), tracker)
+    assert not awaits_forecast(state.with_act(pb.Act(action=pb.ACTION_OFF)), tracker)
+
+
+@pytest.mark.parametrize(
+    ("act", "fate", "words"),
+    [(reviews.approve, "published", "will also publish"), (reviews.withdraw, "discarded", "will discard")],
+)
+def test_one_decision_settles_the_run_that_only_followed(act, fate, words):
+    fates, said = decide(act, both_held(), "approval2")
+    assert fates == {"approval2": fate, "2": fate}
+    assert f"{words} the forecast of 2028-05-01 (Run 2)" in said
+
+
+@pytest.mark.parametrize(
+    ("state", "stale"),
+    [
+        (both_held(replace(FOLLOWS, jumps=("it jumped",))), FREED),
+        (both_held().with_act(pb.Act(action=pb.ACTION_PAUSE, author="Editor B")), FREED),
+        (both_held().with_act(pb.Act(action=pb.ACTION_OFF)), FREED),
+        (both_held(), reviews.Staleness()),
+        (both_held(), replace(FREED, embargoed={"2": "a poll"})),
+        (both_held(), replace(FREED, outdated={"2": pb.OutdatedRun()})),
+    ],
+    ids=["jumped", "paused", "off", "other rows", "embargoed", "outdated"],
+)
+def test_an_approval_frees_no_run_that_something_else_holds(state, stale):
+    fates, said = decide(reviews.approve, state, "approval2", stale)
+    assert fates == {"approval2": "published"}
+    assert "will still hold the forecast" in said
+
+
+@pytest.mark.parametrize("act", [reviews.approve, reviews.withdraw])
+def test_a_decision_on_the_follower_leaves_the_run_that_jumped_to_an_editor(act):
+    fates, said = decide(act, both_held(), "2")
+    assert list(fates) == ["2"]
+    assert "will still hold the approval tracker" in said
