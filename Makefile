@@ -12,7 +12,7 @@ forecast: .venv/installed
 	@$(BIN)/ballotcast forecast
 
 tracker: .venv/installed
-	@$(BIN)/ballotcast tracker approval --in-process
+	@$(BIN)/ballotcast tracker approval --in-process --live
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

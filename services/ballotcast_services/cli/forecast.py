@@ -9,6 +9,8 @@ from typer import Option
 
 from ballotcast.errors import InputError
 from ballotcast.v1.run_service_pb2 import StartRunRequest
+from ballotcast.wire.json import as_json_value
+from ballotcast_services.cli.live import Live, LiveOption, coming_cycle, live_if
 from ballotcast_services.cli.options import LARGEST, AsOf, DayFirst, Json, Model, file_message, read_text
 from ballotcast_services.cli.running import Finished, Served, fate, run_served
 from ballotcast_services.cli.summary import show_forecast
@@ -18,7 +20,12 @@ from ballotcast_services.runtime.settings import Settings
 
 Year = Annotated[
     int | None,
-    Option(min=1, max=9999, metavar="YEAR", help="The election year; by default the bundled 2016 sample."),
+    Option(
+        min=1,
+        max=9999,
+        metavar="YEAR",
+        help="The election year; by default the bundled 2016 sample or, with --live, the coming one.",
+    ),
 ]
 Polls = Annotated[
     Path | None, Option(metavar="FILE", help="A trial with these polls in place of the cycle's.")
@@ -59,6 +66,7 @@ def _finished(
     in_process: bool,
     out: Path | None,
     given: Sequence[str] = (),
+    feeds: Live | None = None,
 ) -> Iterator[Finished]:
     settings = Settings.load()
     if model:
@@ -73,12 +81,16 @@ def _finished(
                 from ballotcast_services.cli.checking import warn_of_trial_polls
 
                 warn_of_trial_polls(request, client)
+            if feeds:
+                step("Asking the feeds")
             if client:
-                finished = run_served(client, request, model, step)
+                if feeds:
+                    feeds.fetch_at_desk(client, request, settings)
+                finished = run_served(client, request, model, step, feeds)
             else:
                 from ballotcast_services.cli.in_process import run_here
 
-                finished = run_here(request, model, settings, every_model=bool(out))
+                finished = run_here(request, model, settings, every_model=bool(out), feeds=feeds)
             if out:
                 step("Writing the page")
                 finished.write_page(out, desk_settings(), finished.scenario(given) if given else None)
@@ -98,6 +110,7 @@ def forecast(
     constants: Constants = None,
     seed: Seed = None,
     simulations: Simulations = None,
+    live: LiveOption = False,
     trial: Annotated[bool, Option("--trial", help="Do not publish it.")] = False,
     workers: Workers = None,
     in_process: InProcess = False,
@@ -106,18 +119,21 @@ def forecast(
 ) -> None:
     """Run every model, and print one's forecast. A Run that passes its checks is published; a trial never is."""
     request = _request(
-        *(cycle, polls, day_first, constants),
+        *(cycle or (coming_cycle() if live else None), polls, day_first, constants),
         as_of=as_of, dem_candidate=dem, rep_candidate=rep, seed=seed, simulations=simulations, trial=trial,
     )  # fmt: skip
-    with _finished(request, model, workers, in_process, out) as finished:
+    with live_if(live) as feeds, _finished(request, model, workers, in_process, out, feeds=feeds) as finished:
+        newest = finished.newest_poll() if feeds else ""
         if as_json:
-            print_json(finished.forecast())
+            print_json(as_json_value(finished.forecast()) | (feeds.as_json(newest) if feeds else {}))
         else:
             show_forecast(
                 finished.forecast(),
                 [] if model else finished.all_forecasts(),
                 [] if model else finished.skipped,
             )
+        if feeds:
+            feeds.show(newest, as_json=as_json)
         if isinstance(finished, Served):
             (tell if as_json else say)(fate(finished.run, finished.on_air))
 

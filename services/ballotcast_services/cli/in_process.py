@@ -12,6 +12,7 @@ from ballotcast.errors import TooLittleDataError
 from ballotcast.inputs.kinds import KINDS
 from ballotcast.models.configuration import Configuration
 from ballotcast.models.registry import HEADLINE, MODELS
+from ballotcast.runs.feeds.live import CreditedInputs
 from ballotcast.runs.report import build_report
 from ballotcast.runs.trials import is_trial, kind_of_run, requested_settings, requested_snapshot
 from ballotcast.simulation.outlook import Outlook
@@ -19,11 +20,14 @@ from ballotcast.simulation.simulate import elections
 from ballotcast.sources.archive.files import Archive
 from ballotcast.sources.archive.tables import cycle_tables
 from ballotcast.sources.sample import SAMPLE_YEAR, sample_tables
+from ballotcast.v1.feed_pb2 import Credit
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast, SkippedModel
 from ballotcast.v1.forecast_service_pb2 import Night
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.v1.values_pb2 import Results
 from ballotcast.wire.outlooks import decode_outlook
+from ballotcast.wire.tables import decode_table
+from ballotcast_services.cli.live import Live
 from ballotcast_services.runtime.settings import Settings
 
 
@@ -31,6 +35,7 @@ from ballotcast_services.runtime.settings import Settings
 class Computed:
     results: Results
     model: str
+    credits: Sequence[Credit] = ()
 
     @property
     def skipped(self) -> Sequence[SkippedModel]:
@@ -44,6 +49,10 @@ class Computed:
 
     def all_forecasts(self) -> Sequence[Forecast]:
         return self.results.forecasts
+
+    def newest_poll(self) -> str:
+        days = decode_table(self.results.workings.polls)["end_date"]
+        return f"{days.max():%Y-%m-%d}" if len(days) else ""
 
     def outlook(self) -> Outlook:
         return decode_outlook(self.results.outlooks[self.forecast().model])
@@ -63,6 +72,7 @@ class Computed:
 
         drawn = partial(elections, self.outlook(), self.model, self.forecast().seed)
         report = build_report(self.model, self.results.forecasts, self.skipped, self.results.workings)
+        report.credits.extend(self.credits if report.averages else ())
         # No desk has let it out, so the page must not pass for a published one.
         for forecast in report.forecasts:
             forecast.kind = RUN_KIND_TRIAL
@@ -73,7 +83,9 @@ class Computed:
         write_site(folder, site, NightSite(night, newsroom) if night else None)
 
 
-def run_here(request: StartRunRequest, model: str, settings: Settings, *, every_model: bool) -> Computed:
+def run_here(
+    request: StartRunRequest, model: str, settings: Settings, *, every_model: bool, feeds: Live | None = None
+) -> Computed:
     model, now, own = (
         model or HEADLINE,
         datetime.now(UTC),
@@ -86,11 +98,15 @@ def run_here(request: StartRunRequest, model: str, settings: Settings, *, every_
         tables |= sample_tables()
     elif settings.archive:
         tables |= cycle_tables(Archive.from_environment(), cycle.year)
-    snapshot = requested_snapshot(request, cycle, tables, (), now)
+    if feeds:
+        inputs = feeds.fetch_here(CreditedInputs.of(cycle, tables), request, settings)
+        snapshot, credited = inputs.snapshot(request, now)
+    else:
+        snapshot, credited = requested_snapshot(request, cycle, tables, (), now), []
     results = pipeline.run(snapshot, chosen, MODELS if every_model else [model])
     for forecast in results.forecasts:
         forecast.sample, forecast.kind = (
             not request.cycle,
             kind_of_run(is_trial(request, own, now), snapshot.as_of, now),
         )
-    return Computed(results, model)
+    return Computed(results, model, credited)

@@ -11,6 +11,7 @@ from ballotcast.runs.policy.catalogue import require_page
 from ballotcast.runs.states import standing_of
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast, SkippedModel
 from ballotcast.v1.forecast_service_pb2 import (
+    GetAveragesRequest,
     GetBulletinRequest,
     GetDrawsRequest,
     GetForecastRequest,
@@ -19,6 +20,7 @@ from ballotcast.v1.forecast_service_pb2 import (
 )
 from ballotcast.v1.run_service_pb2 import PUBLICATION_HELD, RUN_STATE_ESTIMATING, Run, StartRunRequest
 from ballotcast.wording import percent
+from ballotcast_services.cli.live import Live
 from ballotcast_services.cli.terminal import Step
 from ballotcast_services.runtime.settings import Settings
 
@@ -33,6 +35,7 @@ class Finished(Protocol):
     def skipped(self) -> Sequence[SkippedModel]: ...
     def forecast(self) -> Forecast: ...
     def all_forecasts(self) -> Sequence[Forecast]: ...
+    def newest_poll(self) -> str: ...
     def scenario(self, given: Sequence[str]) -> Forecast: ...
     def write_page(self, folder: Path, settings: Settings, scenario: Forecast | None = None) -> None: ...
 
@@ -55,6 +58,16 @@ class Served:
 
     def scenario(self, given: Sequence[str]) -> Forecast:
         return self.client.scenario(given, run_id=self.run.id, model=self.model)
+
+    def newest_poll(self) -> str:
+        """The last day of the newest poll in any model's average, or nothing."""
+        for model in sorted(self.run.models, key=lambda each: each != self.model):
+            averages = self.client.forecasts.GetAverages(
+                GetAveragesRequest(run_id=self.run.id, model=model)
+            ).averages
+            if days := [each.poll.end_date for average in averages for each in average.polls]:
+                return max(days)
+        return ""
 
     def on_air(self) -> str:
         """What readers get in place of this Run, as a sentence to follow another. Empty if they get this one."""
@@ -151,8 +164,12 @@ def fate(run: Run, on_air: Callable[[], str] = str) -> str:
     return f"Run {run.id} is {standing_of(run)}.{on_air()}"
 
 
-def run_served(client: Client, request: StartRunRequest, model: str, step: Step) -> Served:
+def run_served(
+    client: Client, request: StartRunRequest, model: str, step: Step, feeds: Live | None = None
+) -> Served:
     def show(run: Run) -> None:
+        if feeds:
+            feeds.hear(run)
         if run.state == RUN_STATE_ESTIMATING:
             step("Estimating")
         else:

@@ -8,11 +8,12 @@ from typing import Annotated
 import msgspec
 from typer import Argument, Option
 
-from ballotcast.election.calendar import campaign_day
 from ballotcast.election.cycles import Cycle, built_in_cycle
 from ballotcast.election.units import parse_unit
+from ballotcast.inputs.kinds import RESULTS
+from ballotcast.runs.feeds.live import CreditedInputs
 from ballotcast.runs.policy.catalogue import require_page
-from ballotcast.runs.trials import polls_kind, requested_snapshot
+from ballotcast.runs.trials import polls_kind
 from ballotcast.sources.archive.files import Archive
 from ballotcast.sources.archive.tables import cycle_tables
 from ballotcast.trackers.names import KINDS_READ
@@ -23,6 +24,7 @@ from ballotcast.v1.run_service_pb2 import Run, StartRunRequest
 from ballotcast.v1.tracker_pb2 import TrackerReport
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast.wire.files import read_file
+from ballotcast_services.cli.live import Live, LiveOption, coming_cycle, live_if
 from ballotcast_services.cli.options import AsOf, DayFirst, Json, file_message
 from ballotcast_services.cli.running import fate
 from ballotcast_services.cli.terminal import count, say, tell
@@ -55,6 +57,7 @@ def tracker(
         Path | None, Option(metavar="FILE", help="A trial with these polls in place of the cycle's.")
     ] = None,
     day_first: DayFirst = None,
+    live: LiveOption = False,
     trial: Annotated[bool, Option("--trial", help="Do not publish it.")] = False,
     in_process: Annotated[
         bool, Option("--in-process", help="Use no servers, and none of the desk's stored inputs.")
@@ -65,24 +68,25 @@ def tracker(
     ] = None,
 ) -> None:
     """Compute a tracker's daily averages. A Run that passes its checks is published; a trial never is."""
-    settings, state, year = (
-        Settings.load(),
-        parse_unit(state) if state else "",
-        campaign_day(datetime.now(UTC)).year,
-    )
-    request = StartRunRequest(tracker=name.value, cycle=cycle or year + -year % 4, as_of=as_of, trial=trial)
+    settings, state = Settings.load(), parse_unit(state) if state else ""
+    request = StartRunRequest(tracker=name.value, cycle=cycle or coming_cycle(), as_of=as_of, trial=trial)
     if polls:
         request.polls.CopyFrom(file_message(polls, day_first))
-    report, run = (
-        (_computed_here(request, settings), None) if in_process else _computed_by_the_desk(request, settings)
-    )
-    view = tracker_view(report, state, question)
-    if out:
-        _write_page(report, run, out)
+    with live_if(live) as feeds:
+        if in_process:
+            report, run = _computed_here(request, settings, feeds), None
+        else:
+            report, run = _computed_by_the_desk(request, settings, feeds)
+        view = tracker_view(report, state, question)
+        if out:
+            _write_page(report, run, out)
+    newest = max((poll.end_date for poll in view.polls), default="")
     if as_json:
-        print_tracker_json(view)
+        print_tracker_json(view, **(feeds.as_json(newest) if feeds else {}))
     else:
         show_tracker(view)
+    if feeds:
+        feeds.show(newest, as_json=as_json)
     if run:
         (tell if as_json else say)(fate(run))
 
@@ -98,21 +102,33 @@ def _warn_of_rejections(request: StartRunRequest, cycle: Cycle) -> None:
         tell(f"{name}: {count(len(reading.rejected), 'line')} left out in all; `{check}` lists them")
 
 
-def _computed_here(request: StartRunRequest, settings: Settings) -> TrackerReport:
+def _computed_here(request: StartRunRequest, settings: Settings, feeds: Live | None) -> TrackerReport:
     cycle, kinds = built_in_cycle(request.cycle), KINDS_READ[request.tracker]
     if request.HasField("polls"):
         _warn_of_rejections(request, cycle)
         kinds = kinds[1:]
+    if feeds and request.tracker != Name.APPROVAL:  # a new poll is judged beside its state's last result
+        kinds += (RESULTS.name,)
     tables = cycle_tables(Archive.from_environment(), cycle.year, kinds) if settings.archive else {}
-    return track(request.tracker, requested_snapshot(request, cycle, tables, (), datetime.now(UTC)))
+    inputs = CreditedInputs.of(cycle, tables)
+    if feeds:
+        inputs = feeds.fetch_here(inputs, request, settings)
+    snapshot, credited = inputs.snapshot(request, datetime.now(UTC))
+    report = track(request.tracker, snapshot)
+    report.heading.credits.extend(credited)
+    return report
 
 
-def _computed_by_the_desk(request: StartRunRequest, settings: Settings) -> tuple[TrackerReport, Run]:
+def _computed_by_the_desk(
+    request: StartRunRequest, settings: Settings, feeds: Live | None
+) -> tuple[TrackerReport, Run]:
     with session(settings, tell, workers=0) as client:
         if request.HasField("polls"):
             definition = client.inputs.GetCycle(GetCycleRequest(cycle=request.cycle)).toml
             _warn_of_rejections(request, msgspec.toml.decode(definition, type=Cycle))
-        run = client.run(request)
+        if feeds:
+            feeds.fetch_at_desk(client, request, settings)
+        run = client.run(request, feeds.hear) if feeds else client.run(request)
         return client.trackers.GetTrackerReport(GetTrackerReportRequest(run_id=run.id)), run
 
 

@@ -24,14 +24,14 @@ _TITLES = {
 }
 
 
-def print_tracker_json(view: Tracker) -> None:
+def print_tracker_json(view: Tracker, **more: object) -> None:
     """Print the tracker with each map's largest share first, since protocol buffers keep maps in no order."""
     value = as_json_value(view)
     for row in (*value["days"], *value["polls"], *(each.get("latest", {}) for each in value["questions"])):
         for field in row.keys() & {"shares", "low", "high", "adjusted"}:
             row[field] = {name: row[field][name] for name in _ranked(row["shares"]) if name in row[field]}
     sys.stdout.buffer.write(
-        msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+        msgspec.json.format(msgspec.json.encode(value | more)) + b"\n"
     )  # json takes a second longer
 
 

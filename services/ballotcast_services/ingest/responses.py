@@ -30,7 +30,7 @@ class Responses:
 async def kept_responses(
     database: Database, feed: str, pages: Sequence[tuple[str, bytes]]
 ) -> AsyncIterator[Responses]:
-    """Keep a fetch's pages while they are imported, and afterwards if they stored something or are its latest failure."""
+    """Keep a fetch's pages during their import, and after it if they stored something or are the latest to fail."""
     hashes, responses = [content_hash(content) for _, content in pages], Responses()
     innocent = []  # those that are known to have stored nothing before
     for name, (url, content) in zip(hashes, pages, strict=True):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ballotcast.page import bundle, paths
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.templating import render
+from ballotcast.v1.feed_pb2 import Credit
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Head:
     """Election night's. An open page never takes an answer with a lower one, and changes only what differs."""
     pulse: str = ""
     """The file that says when a static folder was last known to be current. An open page warns if that is long ago."""
+    credits: Sequence[Credit] = ()
+    """The publishers of the polls behind it."""
 
 
 def version_of(newsroom: Newsroom, *contents: bytes) -> str:

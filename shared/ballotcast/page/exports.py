@@ -18,6 +18,7 @@ from ballotcast.page.basis import newest_poll
 from ballotcast.page.view import View
 from ballotcast.simulation.elections import Elections
 from ballotcast.trackers.ages import is_old
+from ballotcast.v1.feed_pb2 import Credit
 from ballotcast.v1.forecast_pb2 import CandidateShare, Forecast, Quantiles, RunKind, UnitForecast
 from ballotcast.v1.report_pb2 import HistoryPoint, Poll, Report, UnitPoint, WeightedPoll
 
@@ -175,6 +176,17 @@ def simulations(forecast: Forecast, elections: Elections) -> Table:
     )
 
 
+def credit_table(owed: Sequence[Credit]) -> Table:
+    """List whom anyone who takes the polls must credit in turn."""
+    changes = (
+        "Ballotcast chose among each poll's versions, and added the adjusted figures, weights and averages."
+    )
+    return Table(
+        ["name", "url", "licence", "licence_url", "changes"],
+        [[each.name, each.url, each.licence, each.licence_url, changes] for each in owed],
+    )
+
+
 def export_makers(view: View, elections: Callable[[int], Elections]) -> dict[str, Callable[[], bytes]]:
     """Give a function that makes each export, by its path.
 
@@ -191,6 +203,8 @@ def export_makers(view: View, elections: Callable[[int], Elections]) -> dict[str
         "state-history": partial(state_history, report, run),
         "polls": partial(polls, report, run),
     }
+    if report.credits:
+        tables["credits"] = partial(credit_table, report.credits)
     if not view.scenario:
         tables["draws"] = lambda: simulations(run, elections(EXPORTED_DRAWS))
     return encoded(tables)

@@ -18,7 +18,7 @@ NATIONAL_CHARTS = (
     "map", "map-tiles", "electoral-votes", "road-to-270", "calibration",
     "chance-over-time", "electoral-votes-over-time", "popular-vote-over-time",
 )  # fmt: skip
-EXPORTS = ("toplines", "states", "shares", "history", "state-history", "polls", "draws")
+EXPORTS = ("toplines", "states", "shares", "history", "state-history", "polls", "draws", "credits")
 _CACHED_SECONDS = 600
 
 

@@ -19,6 +19,7 @@ from ballotcast.page.changes import Changes
 from ballotcast.page.charts.calibration import horizon_name
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.charts.margins import margin_position, poll_margin
+from ballotcast.page.credits import credit_line
 from ballotcast.page.documents import Head, Note, document, version_of
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.pictures import picture_makers
@@ -163,7 +164,8 @@ class Site:
         path, stamp = f"charts/{name}", self._view.stamp(current=name in self._view.current_charts)
         self._makers[f"{path}.html"] = lambda: self._frame(path, "frame.html", chart(), stamp)
         if pictures:
-            self._makers |= picture_makers(path, chart, self._newsroom, stamp, apart=bool(self._served_at))
+            signed = stamp + credit_line(self._view.report.credits, self._view.words)
+            self._makers |= picture_makers(path, chart, self._newsroom, signed, apart=bool(self._served_at))
 
     def _area_chart(self, code: str, kind: str) -> Chart:
         return self._area_charts(code)[kind]
@@ -189,7 +191,16 @@ class Site:
         """Describe the document at `path`. Its card is the area's with this `code`."""
         home, base = self._served_at.removeprefix("/"), self._served_at or "../" * path.count("/")
         address = home + ("" if code == NATION else paths.state_page(code))
-        return Head(title, description, base, self._version, address, home + paths.card(code), shown)
+        return Head(
+            title,
+            description,
+            base,
+            self._version,
+            address,
+            home + paths.card(code),
+            shown,
+            credits=self._view.report.credits,
+        )
 
     def _page_head(self, path: str, code: str) -> Head:
         view, story = self._view, self._view.story

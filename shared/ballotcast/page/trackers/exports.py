@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
-from functools import cache, partial
+from functools import partial
 
-from ballotcast.page.exports import Cell, Table
+from ballotcast.page.exports import Cell, Table, credit_table, encoded
 from ballotcast.trackers.ages import is_old, newest_poll
 from ballotcast.trackers.views import days_of
 from ballotcast.v1.tracker_pb2 import AdjustmentParts, TrackerReport
@@ -85,16 +85,12 @@ def _presidents(report: TrackerReport) -> Table:
 
 def export_makers(report: TrackerReport) -> dict[str, Callable[[], bytes]]:
     """Gives the function that makes each file under `exports/`, by its path."""
-
-    def content(table: Callable[[TrackerReport], Table], write: Callable[[Table], bytes]) -> bytes:
-        return write(made(table))
-
-    made = cache(lambda table: table(report))
-    tables = {"averages": _averages, "polls": _polls} | (
-        {"presidents": _presidents} if report.earlier_terms else {}
-    )
-    return {
-        f"exports/{name}.{suffix}": partial(content, table, write)
-        for name, table in tables.items()
-        for suffix, write in (("csv", Table.csv), ("json", Table.json))
+    tables: dict[str, Callable[[], Table]] = {
+        "averages": partial(_averages, report),
+        "polls": partial(_polls, report),
     }
+    if report.earlier_terms:
+        tables["presidents"] = partial(_presidents, report)
+    if report.heading.credits:
+        tables["credits"] = partial(credit_table, report.heading.credits)
+    return encoded(tables)

@@ -59,6 +59,9 @@ class FrontPage:
             + paths.folder_of(first.heading.tracker)
             + paths.card(first.question.id, first.code),
             notes=list(dict.fromkeys(notes)),
+            credits=list(
+                {each.name: each for report in self._reports for each in report.heading.credits}.values()
+            ),
             pulse=paths.folder_of(first.heading.tracker) + paths.PULSE if self._newsroom.kept else "",
         )
         return document(

@@ -8,7 +8,7 @@ INDEX = "index.html"
 PULSE, RUN = "pulse.json", "run.json"
 AVERAGE, PRESIDENTS, HEADLINE = "average", "presidents", "headline"
 """Charts whose names never change. The first and the last follow whichever question leads the tracker."""
-EXPORTS = ("averages", "polls", "presidents")
+EXPORTS = ("averages", "polls", "presidents", "credits")
 
 
 def folder_of(tracker: str) -> str:

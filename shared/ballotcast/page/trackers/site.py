@@ -9,6 +9,7 @@ from ballotcast.errors import NotFoundError
 from ballotcast.page import bundle
 from ballotcast.page.cards import draw_card
 from ballotcast.page.charts.chart import Chart
+from ballotcast.page.credits import credit_line
 from ballotcast.page.documents import Head, document, version_of
 from ballotcast.page.making import make_files
 from ballotcast.page.newsroom import Newsroom
@@ -106,7 +107,7 @@ class TrackerSite:
                 f"charts/{name}",
                 chart,
                 self._newsroom,
-                self._stamp,
+                self._stamp + credit_line(self._report.heading.credits, self._newsroom.words),
                 apart=self._served,
                 warning=story.staleness(subject),
             )
@@ -125,6 +126,7 @@ class TrackerSite:
             + (paths.page(*place) if path != paths.INDEX and subject is not self._subjects[0] else ""),
             card=self._home + paths.card(*place),
             notes=story.reader_notes(subject.heading, words, framed=path.startswith("charts/")),
+            credits=subject.heading.credits,
         )
         shared = {"story": story, "paths": paths, "files": self._makers.keys(), "version": self._version}
         return document(

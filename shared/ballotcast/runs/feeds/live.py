@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Self
 
 from ballotcast.election.cycles import Cycle
 from ballotcast.errors import BallotcastError
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.inputs.kinds import POLLS, PRIMARIES, kind_named
-from ballotcast.inputs.ledger import Imported
+from ballotcast.inputs.kinds import POLLS, PRIMARIES, Tables, kind_named
+from ballotcast.inputs.ledger import Imported, Ledger
 from ballotcast.runs.feeds.credits import credits_shown, publisher_credit
 from ballotcast.runs.trials import kinds_read, polls_kind, requested_day, requested_snapshot
 from ballotcast.snapshot import Snapshot
@@ -39,6 +40,10 @@ class CreditedInputs:
     credit_of: dict[int, Credit] = field(default_factory=dict)
     """By the ids of the imports that have one."""
     fetches: tuple[FeedFetch, ...] = ()
+
+    @classmethod
+    def of(cls, cycle: Cycle, tables: Tables) -> Self:
+        return cls(Holdings(cycle, Ledger.of(tables)))
 
     def snapshot(self, request: StartRunRequest, now: datetime) -> tuple[Snapshot, list[Credit]]:
         """Give what a Run reads, and whom its page credits."""
