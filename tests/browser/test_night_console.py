@@ -111,8 +111,11 @@ def test_a_rehearsal_plays_counts_and_every_act_can_be_practised(desk, editor):
 
 
 def test_an_alarm_stays_in_view_and_a_changed_call_of_the_aps_is_not_turned_down(desk, editor):
+    import_polls(desk.admin, "DEFGH", 56, 38, days_ago=3)
+    held = desk.admin.run(StartRunRequest(cycle=YEAR))
     editor.go("night")
     editor.follow("Freeze the forecast")
+    editor.sees(f"A later Run ({held.id}, as of {held.as_of}) is held")
     editor.do({}, "Freeze it")
     frozen, ap = night(desk).forecast, SimpleNamespace(reply=b"", minutes=0)
 

@@ -6,6 +6,8 @@ from ballotcast.runs.night import events
 from ballotcast.runs.night.acts import freezes
 from ballotcast.runs.night.acts.acted import Hand
 from ballotcast.runs.night.rehearsals import Script
+from ballotcast.runs.policy.holds import leads
+from ballotcast.v1.run_service_pb2 import PUBLICATION_HELD
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.night import store
@@ -34,8 +36,15 @@ class Freezes:
             if rehearsal:
                 acted = freezes.rehearse(state, opening, script, hand)
             else:
-                standing = (await records.series(connection, run)).standing
-                acted = freezes.freeze(state, opening, standing.id if standing else "", hand)
+                series = await records.series(connection, run)
+                held = [
+                    each
+                    for each in series.runs
+                    if each.publication == PUBLICATION_HELD and leads(series, each)
+                ]
+                acted = freezes.freeze(
+                    state, opening, series.standing.id if series.standing else "", hand, held
+                )
             if present and not acted.outcome.changed:
                 return await reply.conclude(connection, present, acted)
             if reply.asked.validate_only:

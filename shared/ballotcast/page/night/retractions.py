@@ -41,7 +41,7 @@ class Retraction:
         _, time = self.words.gettext, self.words.moment(self.record.retract_time)
         told = _("On {time}, we retracted our call of {call}.", time=time, call=self.call_text)
         since = _("We have since called it for {name}.", name=self.winner.short) if self.winner else ""
-        return Note(_("Call retracted"), " ".join(filter(None, (told, since, self.record.note))))
+        return Note(_("Call retracted"), " ".join(filter(None, (told, self.record.note, since))))
 
 
 def brief_notes(retractions: Sequence[Retraction], words: Words) -> list[Note]:

@@ -118,6 +118,11 @@ def test_a_retraction_is_told_wherever_the_call_was_shown():
     assert (row["unit"], row["party"], row["retract_time"]) == ("AZ", "dem", "2020-11-04T06:00:00Z")
 
 
+def test_a_retractions_note_is_not_read_as_said_of_the_later_call():
+    site = site_of(retract(made_up_night({"AZ": "rep"}), "AZ", "dem", (4, 1), "It was too early."))
+    assert "for Biden. It was too early. We have since called it for Trump." in words(site.index())
+
+
 def test_several_retractions_and_a_call_for_the_other_side_are_all_told():
     site = site_of(retract(retract(made_up_night({"AZ": "rep"}), "AZ", "dem", (4, 1)), "FL", "rep", (2, 0)))
     assert "our call of Arizona for Biden. We have since called it for Trump." in words(site.index())

@@ -1,5 +1,7 @@
 """Beginning and ending a night or a rehearsal. Each act is given the night that it would replace or end."""
 
+from collections.abc import Sequence
+
 from ballotcast.errors import StateError
 from ballotcast.runs.acts.outcome import Outcome, effect
 from ballotcast.runs.night.acts.acted import (
@@ -14,6 +16,12 @@ from ballotcast.runs.night.acts.acted import (
 )
 from ballotcast.runs.night.rehearsals import Script
 from ballotcast.v1.night_pb2 import NightState
+from ballotcast.v1.run_service_pb2 import Run
+
+_PASSED_OVER = (
+    "A later Run ({run}, as of {day}) is held. The night [will lack|lacks] whatever is new in it,"
+    " and it cannot be approved during the freeze."
+)
 
 
 def _run(state: NightState) -> str:
@@ -26,8 +34,13 @@ def _begun(opening: NightState, hand: Hand) -> NightState:
     return after
 
 
-def freeze(present: NightState | None, opening: NightState, readers_run_id: str, hand: Hand) -> Acted:
-    """`opening` is the night on the Run that was asked for, with no count or call."""
+def freeze(
+    present: NightState | None, opening: NightState, readers_run_id: str, hand: Hand, held: Sequence[Run] = ()
+) -> Acted:
+    """`opening` is the night on the Run that was asked for, with no count or call.
+
+    `held` are the held Runs that could take the place of the readers', oldest first.
+    """
     run_id, cycle = opening.forecast.run_id, opening.forecast.cycle
     if present and present.forecast.run_id == run_id:
         why = f"{cycle} is already frozen on this Run"
@@ -41,6 +54,7 @@ def freeze(present: NightState | None, opening: NightState, readers_run_id: str,
         effect(
             "Readers [will get|get] the night's page in place of the forecast's. Later Runs will be held."
         ),
+        *(effect(_PASSED_OVER, run=each.id, day=each.as_of) for each in held[-1:]),
     )
     return acted(_begun(opening, hand), hand, Outcome("freeze", _run(opening), effects))
 

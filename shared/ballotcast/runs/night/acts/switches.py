@@ -93,7 +93,10 @@ def switch_final(state: NightState, final: bool, hand: Hand) -> Acted:
     after = signed(state, hand, "final")
     if not final:
         after.ClearField("final_time")
-        words = "Readers [will no longer be|are no longer] told that the night is final. Feeds [will be|are] asked again."
+        words = (
+            "Readers [will no longer be|are no longer] told that the night is final."
+            " Feeds [will be|are] asked again."
+        )
         return acted(after, hand, Outcome(action, summary, (effect(words),)))
     after.final_time.FromDatetime(clock(state, hand.now))
     after.ClearField("stale_since")
