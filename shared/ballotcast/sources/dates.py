@@ -16,6 +16,8 @@ LAST_SHORT_YEAR = 2046
 
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")
+_UNIX = re.compile(r"(1\d{9})(?:(\d{3})|\.(\d+))?")
+"""Seconds or milliseconds since 1970, for the years 2001 to 2033."""
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)|(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _TO = r"(?: ?[-\u2013\u2014] ?| to | through )"
@@ -133,6 +135,8 @@ def has_clock(text: str) -> bool:
 @lru_cache(maxsize=8192)
 def _split(text: str) -> tuple[str, re.Match[str] | None]:
     text = " ".join(text.split())
+    if unix := _UNIX.fullmatch(text):
+        text = datetime.fromtimestamp(float(f"{unix[1]}.{unix[2] or unix[3] or 0}"), UTC).isoformat()
     clock = _CLOCK.search(text)
     return (text[: clock.start()] if clock else text), clock
 
