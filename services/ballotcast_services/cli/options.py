@@ -11,7 +11,7 @@ from typer import Argument, Option
 from ballotcast.client import Client
 from ballotcast.election.calendar import embargo_instant
 from ballotcast.errors import InputError, LimitError
-from ballotcast.sources.sheets import MAX_FILE_BYTES
+from ballotcast.sources.limits import MAX_FILE_BYTES
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast_services.cli.terminal import desk_zone, tell
 from ballotcast_services.local.sessions import session

@@ -12,7 +12,7 @@ from ballotcast.runs.acts.inputs.feeds import without_password
 from ballotcast.runs.feeds.addresses import NotAskedError, is_loopback, require_askable
 from ballotcast.runs.feeds.live import ANSWERED, FAILED, NOT_ASKED
 from ballotcast.sources.feeds import next_cursor
-from ballotcast.sources.sheets import MAX_FILE_BYTES
+from ballotcast.sources.limits import MAX_FILE_BYTES
 from ballotcast.v1.feed_pb2 import FeedFetch
 from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.rpc import as_error

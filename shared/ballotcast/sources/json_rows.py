@@ -123,31 +123,46 @@ def _cell(value: Any) -> str:
     return "" if value is None else json.dumps(value)
 
 
+def _children(record: _Record, step: str | None) -> list[_Record]:
+    if step != EACH:
+        return [] if step is None else _records(record.get(step))
+    return [
+        {"key": key} | {("value.key" if name == "key" else name): cell for name, cell in child.items()}
+        for key, value in record.items()
+        if isinstance(value, dict | list)
+        for child in _records(value) or [{}]
+    ]
+
+
 def _walk(
-    records: list[_Record], path: _Path, level: int = 0, is_listed: bool = False
-) -> Iterator[tuple[int, dict[str, str], bool]]:
-    """Give each record's level and fields, and whether it ends a row, as a listed one with no children does."""
+    records: list[_Record], path: _Path, level: int, is_listed: bool
+) -> Iterator[tuple[int, _Record, bool]]:
+    """Give each record with its level, and whether it ends a row, as a listed one with no children does."""
     step = path[level] if level < len(path) else None
     for record in records:
-        value = record.get(step) if step is not None else None
-        below = _records(value) if step != EACH else [
-            {"key": key} | {("value.key" if name == "key" else name): cell for name, cell in child.items()}
-            for key, each in record.items() if isinstance(each, dict | list) for child in _records(each) or [{}]
-        ]  # fmt: skip
-        yield level, _fields(record, step, level), step is None or (is_listed and not below)
+        below = _children(record, step)
+        yield level, record, step is None or (is_listed and not below)
         if below:
-            yield from _walk(below, path, level + 1, is_listed or step == EACH or isinstance(value, list))
+            yield from _walk(
+                below, path, level + 1, is_listed or step == EACH or type(record[step or ""]) is list
+            )
+
+
+def _flat(document: Any, path: _Path) -> Iterator[tuple[int, dict[str, str], bool]]:
+    for level, record, ends_row in _walk(_records(document), path, 0, type(document) is list):
+        yield level, _fields(record, path[level] if level < len(path) else None, level), ends_row
 
 
 def _keys(document: Any, path: _Path) -> list[list[str]]:
     """List each level's keys, and refuse a table that is too large before any of its rows is made."""
+    rows = sum(ends_row for _, _, ends_row in _walk(_records(document), path, 0, type(document) is list))
     keys: list[dict[str, str]] = [{} for _ in range(len(path) + 1)]
-    carried, rows, size = [0] * (len(path) + 2), 0, 0
-    for level, fields, ends_row in _walk(_records(document), path, 0, isinstance(document, list)):
+    carried, size = [0] * (len(path) + 2), 0
+    for level, fields, ends_row in _flat(document, path):
         keys[level] |= fields
-        carried[level + 1] = carried[level] + sum(map(len, fields.values()))
-        rows, size = rows + ends_row, size + ends_row * carried[level + 1]
         limits.check_shape(rows, sum(map(len, keys)))
+        carried[level + 1] = carried[level] + sum(map(len, fields.values()))
+        size += ends_row * carried[level + 1]
     check_limit(size, limits.MAX_UNPACKED_BYTES, "characters, once each row has its ancestors' fields")
     return list(map(list, keys))
 
@@ -171,7 +186,7 @@ def _rows(document: Any, path: _Path, keys_at: Callable[[_Path], list[list[str]]
     )
     cells: list[str] = []
     line, starts = 0, [sum(map(len, keys[:level])) for level in range(len(keys))]
-    for level, fields, ends_row in _walk(_records(document), path, 0, isinstance(document, list)):
+    for level, fields, ends_row in _flat(document, path):
         cells[starts[level] :] = [fields.get(key, "") for key in keys[level]]
         if ends_row:
             yield (line := line + 1), cells + [""] * (uses.total() - len(cells))

@@ -2,24 +2,23 @@
 
 import csv
 import io
-import math
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from zipfile import BadZipFile, ZipFile
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from ballotcast.errors import InputError, LimitError
+from ballotcast.sources import limits
 from ballotcast.sources.json_rows import STARTS_AS_JSON, Rows, decode_json, json_tables
 
-MAX_FILE_BYTES = 100_000_000
-MAX_UNPACKED_BYTES = 400_000_000
-MAX_WORKBOOK_CELLS = 10_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+"""For a file with no byte order mark. The last fits any bytes, so it shows that the others did not."""
 SEPARATORS = ",;\t|"
 
 _WEB_PAGE = re.compile(
@@ -28,6 +27,8 @@ _WEB_PAGE = re.compile(
     re.I | re.S,
 )
 _XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe)?\s*<\0?([?!]|[\w:.-]+(\s+[\w:.-]+=[^>]*)?>\s*<)")
+_LONG_LINE = 1_000_000
+_PIECE = 8_000_000
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*(?<!/)>""")
 
 
@@ -40,11 +41,21 @@ class Sheet:
     """Empty for a worksheet, and for JSON."""
     rows: Callable[[], Rows]
     is_json: bool = False
+    lines: int = 0
+    """There are as many rows, unless a quoted cell runs over several lines."""
+    has_quotes: bool = False
+
+    def check_size(self, header_line: int, width: int) -> None:
+        """Refuse a table with too many rows or cells, before it is read. JSON checks its own."""
+        most = header_line + min(limits.MAX_ROWS, limits.MAX_CELLS // width)
+        if self.lines > most:
+            height = sum(1 for _ in islice(self.rows(), most + 1)) if self.has_quotes else self.lines
+            limits.check_shape(height - header_line, width)
 
 
 def check_is_data(content: bytes) -> None:
-    if len(content) > MAX_FILE_BYTES:
-        raise LimitError(f"the file is larger than {MAX_FILE_BYTES // 10**6} MB: split it")
+    if len(content) > limits.MAX_FILE_BYTES:
+        raise LimitError(f"the file is larger than {limits.MAX_FILE_BYTES // 10**6} MB: split it")
     if _WEB_PAGE.match(content):
         raise InputError("this is a web page, not data: check the address, or download the file itself")
     if _XML.match(content):
@@ -56,21 +67,24 @@ def open_sheets(content: bytes, rows: str = "") -> list[Sheet]:
     check_is_data(content)
     if content.startswith(b"PK\x03\x04"):
         return _worksheets(content)
-    # The library scores samples of the text as prose, which a table is not. Given next to no sample,
-    # it takes the first encoding that fits the whole file.
-    text = charset_normalizer.from_bytes(
-        content, steps=1, chunk_size=1, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    ).best()
-    if text is None or "\0" in str(text):
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    text = decoded.unicode_markup or ""
+    if decoded.original_encoding == ENCODINGS[-1] or "\0" in text:
         raise InputError("the file is neither text nor a workbook: save it as CSV (UTF-8) or xlsx")
-    if STARTS_AS_JSON.match(written := str(text).lstrip("\ufeff")):
-        return [Sheet(path, "", each, True) for path, each in json_tables(decode_json(written), rows).items()]
-    return [Sheet("", mark, partial(_text_rows, content, text.encoding, mark)) for mark in SEPARATORS]
+    if STARTS_AS_JSON.match(text):
+        return [Sheet(path, "", each, True) for path, each in json_tables(decode_json(text), rows).items()]
+    utf8 = text.encode()
+    lines = utf8.count(b"\n") + utf8.count(b"\r") - utf8.count(b"\r\n") + (not text.endswith(("\n", "\r")))
+    return [
+        Sheet("", mark, partial(_text_rows, utf8, mark), False, lines, '"' in text) for mark in SEPARATORS
+    ]
 
 
-def _text_rows(content: bytes, encoding: str, separator: str) -> Rows:
-    lines = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
-    reader = csv.reader((line.lstrip("\ufeff") for line in lines), delimiter=separator, skipinitialspace=True)
+def _text_rows(utf8: bytes, separator: str) -> Rows:
+    lines = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline="")
+    reader = csv.reader(
+        (_checked(line, separator) for line in lines), delimiter=separator, skipinitialspace=True
+    )
     line = 1
     try:
         for cells in reader:
@@ -82,6 +96,13 @@ def _text_rows(content: bytes, encoding: str, separator: str) -> Rows:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line} is not CSV ({error}): look for a stray quotation mark") from error
+
+
+def _checked(line: str, separator: str) -> str:
+    """A line that no sound table has is refused before it is cut into millions of cells."""
+    if len(line) > _LONG_LINE:
+        limits.check_shape(1, line.count(separator))
+    return line.lstrip("\ufeff")
 
 
 def _swallowed_a_row(cells: list[str], separator: str) -> bool:
@@ -96,7 +117,10 @@ def _worksheets(content: bytes) -> list[Sheet]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in names)
-        return [Sheet(sheet.name, "", partial(_worksheet_rows, sheet)) for sheet in sheets]
+        return [
+            Sheet(each.name, "", partial(_worksheet_rows, each), lines=(each.end or (0,))[0] + 1)
+            for each in sheets
+        ]
     except (
         BadZipFile,
         CalamineError,
@@ -114,19 +138,24 @@ def _check_unpacked_size(content: bytes) -> None:
     """A small workbook can unpack hugely, and one far cell makes the reader fill the rectangle up to it."""
     with ZipFile(io.BytesIO(content)) as package:
         package.getinfo("xl/workbook.xml")
-        if sum(part.file_size for part in package.infolist()) > MAX_UNPACKED_BYTES:
-            raise LimitError(f"the workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB: save it as CSV")
-        cells = 0
-        for part in package.infolist():
-            columns, height = set(), 0
-            for cell in _FILLED_CELL.finditer(package.read(part)):
-                columns.add(cell[1])
-                height = max(height, int(cell[2]))
-            cells += height * max(map(_column_number, columns), default=0)
-    if cells > MAX_WORKBOOK_CELLS:
-        raise LimitError(
-            f"the workbook spans over {MAX_WORKBOOK_CELLS:,} cells: clear far-off cells, or save it as CSV"
-        )
+        size = sum(part.file_size for part in package.infolist())
+        limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked", "save it as CSV")
+        # The end of each piece is enough to show nearly any excess, and is far less to search.
+        for skipped in (_PIECE - 100_000, 0):
+            cells = 0
+            for part in package.infolist():
+                columns, height, piece = set(), 0, b""
+                with package.open(part) as xml:
+                    while more := xml.read(_PIECE):
+                        piece = piece[max(piece.rfind(b"<"), 0) :] + more
+                        for column, row in _FILLED_CELL.findall(piece, skipped * len(piece) // _PIECE):
+                            columns.add(column)
+                            height = max(height, int(row))
+                limits.check_shape(height - limits.MAX_TITLE_ROWS - 1, 1)
+                limits.check_shape(1, len(columns))
+                cells += height * max(map(_column_number, columns), default=0)
+                advice = "clear far-off cells, or save it as CSV"
+                limits.check_limit(cells, limits.MAX_PACKED_CELLS, "cells, the most for a workbook", advice)
 
 
 def _column_number(letters: bytes) -> int:

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ballotcast.errors import BallotcastError, InputError, LimitError
-from ballotcast.sources import sheets, table
+from ballotcast.sources import limits, table
 from tests.poll_files import PLAIN, as_csv, as_xlsx, grid, lines_of, on, poll, read, read_bytes
 
 CLEAN = [on(1, 3, sample_size=1200, dem=47.5, pollster="Pollster Ñ"), on(20, 25, state="ME-2")]
@@ -173,7 +173,7 @@ def test_files_past_the_limits_are_refused(monkeypatch):
     assert len(read(*CLEAN).rows) == 2
     with pytest.raises(LimitError, match="rows"):
         read(*CLEAN, poll())
-    monkeypatch.setattr(sheets, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)
     with pytest.raises(LimitError, match="larger"):
         read(*CLEAN)
 
@@ -185,10 +185,10 @@ def test_a_small_workbook_that_expands_hugely_is_refused(monkeypatch):
     with pytest.raises(LimitError, match="cells"):
         read_bytes(far.getvalue())
 
-    monkeypatch.setattr(sheets, "MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 100_000)
     with zipfile.ZipFile(padded := io.BytesIO(as_xlsx(grid(poll()))), "a", zipfile.ZIP_DEFLATED) as package:
         package.writestr("xl/padding.xml", b" " * 100_000)
-    with pytest.raises(LimitError, match="unpacks"):
+    with pytest.raises(LimitError, match="100,000 bytes when unpacked"):
         read_bytes(padded.getvalue())
 
 

@@ -8,7 +8,7 @@ from ballotcast import __version__
 from ballotcast.errors import LimitError, UnavailableError
 from ballotcast.runs.feeds.addresses import is_loopback, require_askable
 from ballotcast.runs.night.acts.feeds import without_secrets
-from ballotcast.sources.sheets import MAX_FILE_BYTES
+from ballotcast.sources.limits import MAX_FILE_BYTES
 from ballotcast.v1.night_pb2 import NightFeed
 from ballotcast.wire.times import timestamp
 from ballotcast_services.runtime.database import Connection
