@@ -4,6 +4,7 @@ The AP is a local server. The tests share one night, and each uses states of its
 """
 
 import csv
+import json
 import os
 import time
 from pathlib import Path
@@ -127,7 +128,8 @@ def test_the_aps_feed_is_followed_page_by_page_and_shows_as_stale_when_it_fails(
         ),
         (403, b"Per-minute quota exceeded"),
         (200, ap_reply([counts["WY"]], [("WY", "GOP")], nextrequest=f"{elsewhere}3", isTruncated=True)),
-        (200, ap_reply([counts["VT"]], nextrequest=f"{elsewhere}4")),
+        (200, json.dumps({"nextrequest": f"{elsewhere}4"}).encode()),
+        (200, ap_reply([counts["VT"]], nextrequest=f"{elsewhere}5")),
     ]
 
     def ap(path, headers, _):
@@ -140,8 +142,8 @@ def test_the_aps_feed_is_followed_page_by_page_and_shows_as_stale_when_it_fails(
     with web_server(ap) as address:
         feed(desk, format="ap", url=f"{address}/v3/elections/2016-11-08?format=json")
         eventually(lambda: unit(desk, "VT").HasField("count"))
-        assert [each[:2] for each in asked[:4]] == [
-            (query, KEY) for query in ("format=json", "page=2", "page=2", "page=3")
+        assert [each[:2] for each in asked[:5]] == [
+            (query, KEY) for query in ("format=json", "page=2", "page=2", "page=3", "page=4")
         ]
         assert asked[2][2] - asked[1][2] >= 5
         assert not (unit(desk, "OH").HasField("count") or unit(desk, "OH").HasField("proposal"))

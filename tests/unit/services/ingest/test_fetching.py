@@ -1,0 +1,56 @@
+"""Asking several feeds at once, and asking none beyond this machine while there is a mirror."""
+
+import threading
+
+import httpx
+import pytest
+
+from ballotcast.errors import UnavailableError
+from ballotcast.v1.feed_pb2 import FeedFetch
+from ballotcast_services.forecaster.night import feeds as night_feeds
+from ballotcast_services.ingest.fetching import Fetch, fetch_together
+from tests.web_server import web_server
+
+
+async def states(*fetches, seconds=20):
+    asked = [(FeedFetch(name=str(place)), each) for place, each in enumerate(fetches)]
+    return [each.state for each in await fetch_together(asked, seconds)]
+
+
+async def test_hosts_are_asked_side_by_side():
+    both = threading.Barrier(2, timeout=5)
+
+    def answer(*_):
+        both.wait()
+        return 200, {}, b""
+
+    with web_server(answer) as one, web_server(answer) as other:
+        assert await states(Fetch(one, False), Fetch(other, False)) == ["answered"] * 2
+
+
+async def test_a_feed_that_hangs_does_not_use_up_the_time_of_its_hosts_next():
+    over = threading.Event()
+    with web_server(lambda path, *_: (path == "/good" or over.wait()) and (200, {}, b"")) as address:
+        try:
+            found = await states(Fetch(address, False), Fetch(f"{address}/good", False), seconds=2)
+        finally:
+            over.set()
+    assert found == ["failed", "answered"]
+
+
+async def test_with_a_mirror_only_loopback_is_asked(monkeypatch):
+    hosts, client = [], httpx.AsyncClient
+    transport = httpx.MockTransport(lambda request: hosts.append(request.url.host) or httpx.Response(200))
+    monkeypatch.setattr(httpx, "AsyncClient", lambda **options: client(transport=transport, **options))
+    others = ("https://feed.invalid/", "http://localhost@feed.invalid/", "http://127.0.0.1.invalid/")
+
+    monkeypatch.delenv("BALLOTCAST_MIRROR", raising=False)
+    assert await states(Fetch(others[0], False, loopback_only=True)) == ["not asked"]
+    monkeypatch.setenv("BALLOTCAST_MIRROR", "folder")
+    for url in others:
+        assert "BALLOTCAST_MIRROR" in str(await Fetch(url, False).attempt(5))
+        with pytest.raises(UnavailableError, match="BALLOTCAST_MIRROR"):
+            await night_feeds.fetch(url, None)
+    assert await states(Fetch("http://localhost/", False)) == ["answered"]
+    await night_feeds.fetch("http://127.0.0.1/", None)
+    assert hosts == ["localhost", "127.0.0.1"]
