@@ -4,7 +4,7 @@ import re
 
 _EMPTY = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "-", "--", "\u2013", "\u2014", "."))
 _NO_FIGURE = re.compile(
-    r"[-\u2012-\u2015\u2212*?.\u2026_ ]+%?|#(n/a|ref!|value!|div/0!|name\?|num!|null!)|\[\w{1,3}\]"
+    r"[-\u2012-\u2015\u2212*?.\u2026_ ]+%?|#n/a|\[\w{1,3}\]"
     r"|n\.? ?[ad]\.?|> ?1 ?%?|n/[rs]|tb[acd]|unk(nown)?|missing|not (available|given|reported|stated|specified|asked)"
 )
 

@@ -1,20 +1,25 @@
-"""The plain file of election night's counts: `time,state,dem,rep,percent_in`."""
+"""Election night's counts: `time,state,dem,rep,percent_in`, or shares with a total, or a row for each candidate."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC
+from datetime import UTC, datetime
+from functools import partial
+from itertools import repeat
 
 import pandas as pd
 
 from ballotcast.election.counts import Count
+from ballotcast.election.cycles import PARTIES, Cycle
 from ballotcast.election.units import NATION
+from ballotcast.inputs.kinds import table_time
 from ballotcast.sources.header import Layout
+from ballotcast.sources.joined import TIMEZONE, with_whole_times
 from ballotcast.sources.keys import one_for_each_key
+from ballotcast.sources.kinds.candidate_results import BY_CANDIDATE, VOTES, nominees_party, two_party_votes
 from ballotcast.sources.kinds.columns import STATE
 from ballotcast.sources.meaning.judging import judged_values
 from ballotcast.sources.meaning.places import read_units
-from ballotcast.sources.meaning.qualifier import Qualifier
-from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, NOT_A_RESULT, OFFICE
-from ballotcast.sources.parties import PARTY_WORDS
+from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE, SOME_VOTES
+from ballotcast.sources.parties import PARTY_WORDS, name_and_party
 from ballotcast.sources.reading import NO_OPTIONS, ReadOptions, Rejection
 from ballotcast.sources.table import read_table
 from ballotcast.sources.values import Values
@@ -23,30 +28,53 @@ MOST_VOTES = 10**12
 """Far past any count. One that is merely too large is read, so that the screening can set it aside."""
 LARGEST_STATE_VOTES = 25_000_000
 """Read as percentages, fractions would imply that even the smallest state casts more votes than this."""
+MOST_PERCENT_IN = 110
+"""A count can pass the vote that was expected. It is then read as complete."""
 
-
-def _votes(*words: str) -> list[str]:
-    return [form.format(word) for form in ("{} votes", "votes {}", "{} count", "{}") for word in words]
-
-
+_WORDS = {"dem": PARTY_WORDS["dem"], "rep": PARTY_WORDS["rep"], "other": ("other", "third")}
+_VOTES = {
+    name: [form.format(word) for form in ("{} votes", "votes {}", "{} count", "{}") for word in words]
+    for name, words in _WORDS.items()
+}
+_SHARES = {
+    f"{name}_share": [form.format(word) for form in ("{} share", "{} pct", "vote share {}") for word in words]
+    for name, words in _WORDS.items()
+}
+_REQUIRED = {
+    "state": STATE,
+    "percent_in": (
+        "pct in", "in", "eevp", "percent counted", "pct counted", "counted", "expected vote", "percent reported",
+        "expected pct in",
+    ),
+}  # fmt: skip
+_OPTIONAL = {
+    "time": ("timestamp", "datetime", "date time", "as of", "updated", "last updated", "reported at"),
+    "date": (), "timezone": TIMEZONE, "total_votes": ("total",), "expected_votes": (), "test": ("is test",),
+    "confirmed": (), "count_id": (),
+}  # fmt: skip
+_JOINED = {"expected_votes": ("percent_in",), "pct": ("candidate_votes",)}
 PLAIN = Layout(
     "plain counts",
-    required={
-        "time": ("timestamp", "datetime", "date time", "as of", "updated", "last updated", "reported at"),
-        "state": STATE,
-        "dem": _votes(*PARTY_WORDS["dem"]),
-        "rep": _votes(*PARTY_WORDS["rep"]),
-        "percent_in": (
-            "pct in", "in", "eevp", "percent counted", "pct counted", "counted", "expected vote", "percent reported",
-        ),
-    },
-    optional={"other": _votes("other", "third"), "test": ("is test",), "confirmed": (), "count_id": ("count id",)},
-)  # fmt: skip
-_PART_OF_THE_VOTE = Qualifier(
-    "is only some of the votes counted: give the total so far",
-    headings=NOT_A_RESULT.headings,
-    phrase=r"^(absentee|early|mail|provisional|election day)( votes?| voting| ballots)?$",
+    _REQUIRED | {party: _VOTES[party] for party in PARTIES},
+    _OPTIONAL | {"other": _VOTES["other"]},
+    joined=_JOINED,
 )
+IN_SHARES = Layout(
+    "counts in shares",
+    _REQUIRED
+    | {"total_votes": ("total", "votes")}
+    | {f"{party}_share": _SHARES[f"{party}_share"] for party in PARTIES},
+    _OPTIONAL | {"other_share": _SHARES["other_share"]},
+    joined=_JOINED,
+    share=lambda heading: f"{name_and_party(heading)[1] or nominees_party(heading) or 'other'}_share",
+)
+IN_ROWS = Layout(
+    "counts with a row for each candidate",
+    _REQUIRED | {"candidate_votes": VOTES},
+    _OPTIONAL | BY_CANDIDATE,
+    joined=_JOINED,
+)
+LAYOUTS = (PLAIN, IN_SHARES, IN_ROWS)
 
 
 @dataclass(frozen=True)
@@ -55,29 +83,44 @@ class CountReading:
     """In order of time and then of unit. They are not screened: totals may fall."""
     rejected: tuple[Rejection, ...]
     notes: tuple[str, ...] = ()
+    timed: bool = True
+    """False if the file gives no time, so that each count has that of its arrival."""
 
 
-def read_counts(content: bytes, options: ReadOptions = NO_OPTIONS) -> CountReading:
-    """Read a file of counts. A time that names no zone is US Eastern."""
-    table = read_table(content, PLAIN)
-    table = replace(table, cells=table.cells.assign(percent_in=table.cells["percent_in"].str.lstrip("<>~ ")))
+def read_counts(
+    content: bytes, options: ReadOptions = NO_OPTIONS, cycle: Cycle | None = None
+) -> CountReading:
+    """Read a file of counts. A time that names no zone is US Eastern. The cycle gives its nominees' parties."""
+    table = with_whole_times(read_table(content, options.mapping, *LAYOUTS), "time", ["date", "time"])
+    bare = {str(name): cells.str.lstrip("<>~ ") for name, cells in table.cells.filter(["percent_in"]).items()}
+    table = replace(table, cells=table.cells.assign(**bare))
     values = judged_values(
-        table, ReadOptions(options.day_first), (OFFICE, GENERAL_ELECTION, _PART_OF_THE_VOTE)
+        table,
+        replace(options, zone=NO_OPTIONS.zone),
+        (OFFICE, GENERAL_ELECTION, SOME_VOTES),
+        cycle.year if cycle else None,
     )
     values.reject(values.flags("test"), "is test data")
-    rows = pd.DataFrame({"unit": read_units(values, required=True), "time": values.instants("time", True)})
+    rows = pd.DataFrame({"unit": read_units(values, required=True)})
     values.reject(rows["unit"] == NATION, "is the nation: only states and districts are used", "state", True)
-    clock = table.cells["time"].str.contains(r"\d:\d\d|\d ?[AaPp]\.?[Mm]|^\d{5}\.\d")
-    values.reject(~clock, "has no time of day: write it like 2028-11-07T21:30-05:00", "time")
-    for name in ("dem", "rep", "other"):
-        rows[name] = values.numbers(name, name != "other", 0, MOST_VOTES, whole=True)
-        values.reject(rows[name] % 1 > 0, "is not a number of votes", name)
-    rows["percent_in"] = _percents_in(values, rows["dem"] + rows["rep"])
+    if timed := "time" in table.cells:
+        rows["time"] = values.instants("time", True)
+        clock = table.cells["time"].str.contains(r"\d:\d\d|\d ?[AaPp]\.?[Mm]|^\d{5}\.\d|^\d{10}")
+        values.reject(~clock, "has no time of day: write it like 2028-11-07T21:30-05:00", "time")
+    else:
+        rows["time"] = table_time((options.arrival or datetime.now(UTC)).replace(microsecond=0))
+        values.notes.append("the file gives no time, so each count has that of its arrival")
+    total = _votes(values, "total_votes", table.layout is IN_SHARES)
+    rows = rows.join(_votes_by_party(values, rows, total, cycle))
+    counted = rows["dem"] + rows["rep"]
+    values.reject((counted <= 101) & (total > 1000), "dem and rep look like shares: a mapping can say so")
+    rows["percent_in"] = _percents_in(values, total.fillna(counted + rows["other"].fillna(0)))
     # A night's own record has these two. Its ids order the counts that a source gave for one time.
     rows["confirmed"], rows["id"] = (
         values.flags("confirmed"),
         values.numbers("count_id", False, 0, 2**53).fillna(0),
     )
+    rows = rows[rows.pop("first") == rows.index]
     rows = one_for_each_key(values, values.sound_rows(rows), ("unit", "time", "id"), list(rows.columns))
     rows = rows.sort_values(["time", "unit", "id"]).drop(columns="id")
     counts = (
@@ -92,15 +135,57 @@ def read_counts(content: bytes, options: ReadOptions = NO_OPTIONS) -> CountReadi
         )
         for unit, time, dem, rep, other, percent, confirmed in rows.itertuples(index=False)
     )
-    return CountReading(tuple(counts), values.rejections(), tuple(values.notes))
+    return CountReading(tuple(counts), values.rejections(), tuple(values.notes), timed)
+
+
+def _votes(values: Values, column: str, required: bool) -> "pd.Series[float]":
+    votes = values.numbers(column, required, 0, MOST_VOTES, whole=True)
+    values.reject(votes % 1 > 0, "is not a number of votes", column)
+    return votes
+
+
+def _votes_by_party(
+    values: Values, rows: pd.DataFrame, total: pd.Series, cycle: Cycle | None
+) -> pd.DataFrame:
+    """Return by line `dem`, `rep`, `other`, and the `first` line of the same count."""
+    cells = values.table.cells
+
+    def of_total(*columns: str) -> pd.DataFrame:
+        values.reject(total.isna(), "the total of the votes is missing")
+        shares = values.percents(*columns)
+        values.reject(shares.sum(axis=1) > 101, "the shares sum to more than 100")
+        return shares.mul(total / 100, axis=0).round()
+
+    if values.table.layout is IN_ROWS:
+        read = (
+            partial(_votes, values, "candidate_votes", True)
+            if "candidate_votes" in cells
+            else lambda: of_total("pct")["pct"]
+        )
+        return two_party_votes(values, rows["time"], rows["unit"], read, repeat(cycle))[[*_WORDS, "first"]]
+    if values.table.layout is IN_SHARES:
+        shares = of_total("dem_share", "rep_share", "other_share", *values.table.family("other_share")[1:])
+        votes = shares.iloc[:, :2].set_axis(PARTIES, axis=1).assign(other=shares.iloc[:, 2:].max(axis=1))
+        values.reject(votes[list(PARTIES)].isna().any(axis=1), "a party's share is missing")
+    else:
+        votes = pd.DataFrame({name: _votes(values, name, name != "other") for name in _WORDS})
+    return votes.assign(first=values.lines)
 
 
 def _percents_in(values: Values, votes: "pd.Series[float]") -> "pd.Series[float]":
     """Early in the night a percentage can be below 1, so the votes must show that the column holds fractions."""
-    percents = values.numbers("percent_in", True, 0, 100)
+    if "percent_in" not in values.table.cells:
+        percents = (100 * votes / values.numbers("expected_votes", True, 1, MOST_VOTES, whole=True)).round(2)
+        values.reject(percents > MOST_PERCENT_IN, "is far fewer than the votes counted", "expected_votes")
+        return percents.clip(upper=100)
+    percents = values.numbers("percent_in", True, 0, MOST_PERCENT_IN)
     signed = values.table.cells["percent_in"].str.contains("%").any()
     implied = (100 * votes / percents)[values.sound & (percents > 0)]
-    if not signed and percents[values.sound].max() <= 1 and implied.median() > LARGEST_STATE_VOTES:
+    if (
+        not signed
+        and 100 * percents[values.sound].max() <= MOST_PERCENT_IN
+        and implied.median() > LARGEST_STATE_VOTES
+    ):
         values.notes.append("percent_in is in fractions, and was multiplied by 100")
-        return (100 * percents).round(10)
-    return percents
+        percents = (100 * percents).round(10)
+    return percents.clip(upper=100)

@@ -128,6 +128,10 @@ def read_instant(
     return latest.replace(tzinfo=None)
 
 
+def names_zone(text: str) -> bool:
+    return bool((clock := _split(text)[1]) and clock["zone"])
+
+
 def has_clock(text: str) -> bool:
     return _split(text)[1] is not None
 

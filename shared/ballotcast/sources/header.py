@@ -2,21 +2,24 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
 from ballotcast.errors import InputError, LimitError
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.sheets import Sheet
 
 MAX_COLUMNS = 1000
 MAX_TITLE_ROWS = 50
+SECTION = "the heading above it"
+"""A further column, which repeats the last title, or row with a single cell, above each line."""
 
 _MAIN = ("pollster", "state", "start_date", "sample_size", "population")
 _FILLER = frozenset((
     "of", "the", "date", "day", "field", "fieldwork", "fielding", "poll", "polling", "polled", "survey", "surveyed",
-    "sampled", "number", "collection", "interviewing",
+    "sampled", "number", "collection", "interviewing", "data",
 ))  # fmt: skip
 _LETTER_NOTE = re.compile(r"^(\d\d?(?:[.,]\d)?%?) ?\([a-z]\)$")
 _PARTY_IN_SQUARE_BRACKETS = re.compile(r"^([^\W\d][^\[(]{0,200}?) ?\[(D|R|Dem|Rep|GOP)\]$")
@@ -48,6 +51,8 @@ class Layout:
 
     Where several headings get one name, the later columns have their position after it, as in "dem 7".
     """
+    share: Callable[[str], str | None] | None = None
+    """Names, in the same way, a column that a mapping says is one candidate's."""
 
     @cached_property
     def heading_keys(self) -> dict[str, list[str]]:
@@ -72,6 +77,11 @@ class Header:
     layout: Layout
     places: dict[str, list[int]]
     """The positions of each column that was found: several, if its heading repeats."""
+    names: Sequence[str] = ()
+    """Under a mapping, each column's name. Its constants count as columns after the file's."""
+    roles: Mapping[int, str] = field(default_factory=dict)
+    """Under a mapping, the role of each further column."""
+    required: Collection[str] | None = None
 
     @property
     def missing(self) -> list[str]:
@@ -79,7 +89,7 @@ class Header:
         for name, held in self.layout.joined.items():
             if name in found and found.isdisjoint(held):
                 found.update(held)
-        return [name for name in self.layout.required if name not in found]
+        return [name for name in self.required or self.layout.required if name not in found]
 
 
 def squash(text: str) -> str:
@@ -93,8 +103,8 @@ def words_of(text: str) -> list[str]:
 
 
 def without_footnotes(text: str) -> str:
-    """Trim a cell, and take off marks such as [12], [a] or an asterisk. A link stays as it is."""
-    text = text.strip()
+    """Trim a cell, and take off marks such as [12], [a], an asterisk or a chart's "@@" key. A link stays as it is."""
+    text = text.partition("@@")[0].strip()
     if text.endswith(("p", "r", ")")):
         text = _PROVISIONAL.sub(r"\1", text)
     if "://" in text or (text[-1:].isalnum() and text.isascii() and "[" not in text and "^" not in text):
@@ -103,45 +113,57 @@ def without_footnotes(text: str) -> str:
     return _LETTER_NOTE.sub(r"\1", _FOOTNOTE.sub("", _PARTY_IN_SQUARE_BRACKETS.sub(r"\1 (\2)", text)))
 
 
-def find_header(sheets: Sequence[Sheet], layouts: Sequence[Layout]) -> Header:
-    """Return the first row that has a layout's required columns. Earlier layouts are preferred."""
-    closest: list[Header] = []
+def headings_in(cells: Sequence[str]) -> list[str]:
+    """Name a header's columns, and then `SECTION`. One that is blank or repeats has its number, as in "pct #7"."""
+    names: dict[str, str] = {}
+    for place, heading in enumerate(map(without_footnotes, cells), 1):
+        name = heading if heading and heading.casefold() not in names else f"{heading} #{place}".strip()
+        names[name.casefold() if name.casefold() not in names else str(place)] = name
+    return [*names.values(), SECTION]
+
+
+def top_rows(sheets: Iterable[Sheet], name: str = "") -> Iterator[tuple[Sheet, int, list[str]]]:
+    """Give each row that could be a header, in any worksheet or the named one. Any failure to read comes last."""
     failures = []
-    for sheet in sheets:
+    for sheet in (each for each in sheets if name in ("", each.name) or not each.is_worksheet):
         try:
-            header = _closest_header(sheet, layouts)
+            for line, cells in islice(sheet.rows(), MAX_TITLE_ROWS + 1):
+                if any(cells[MAX_COLUMNS:]):
+                    raise LimitError(
+                        f"line {line} has more than {MAX_COLUMNS:,} columns: remove those not needed"
+                    )
+                if "".join(cells).strip():
+                    yield sheet, line, cells
         except InputError as error:  # cut at the wrong separator, a sound file can look broken
             failures.append(error)
-            continue
-        if header and sheet.separator and not header.missing:
-            return header
-        closest += [header] if header else []
-    found = [header for header in closest if not header.missing]
+    if failures:
+        raise failures[0]
+
+
+def find_header(sheets: Iterable[Sheet], layouts: Sequence[Layout]) -> Header:
+    """Return the first row that has a layout's required columns. Earlier layouts are preferred."""
+    found: list[Header] = []
+    near = []
+    for sheet, line, cells in top_rows(sheets):
+        headings = list(map(without_footnotes, cells[:MAX_COLUMNS]))
+        for layout in layouts if not found or found[-1].sheet is not sheet else ():
+            header = Header(sheet, line, cells, layout, find_columns(headings, layout))
+            if header.missing:
+                near.append(header)
+            elif sum(map(bool, headings)) > 1:
+                found.append(header)
+                break
+        if found and not sheet.is_worksheet:
+            break
     if not found:
-        raise failures[0] if failures else _no_header(max(closest, key=_likeness, default=None))
+        raise _no_header(max(near, key=_likeness, default=None))
     if len(found) > 1:
         names = ", ".join(repr(header.sheet.name) for header in found)
-        raise InputError(f"several sheets hold such a table ({names}): save each as a file of its own")
+        raise MappingNeededError(f"several sheets hold such a table ({names})")
     return found[0]
 
 
-def _closest_header(sheet: Sheet, layouts: Sequence[Layout]) -> Header | None:
-    near = []
-    for line, cells in islice(sheet.rows(), MAX_TITLE_ROWS + 1):
-        if not "".join(cells).strip():
-            continue
-        if any(cells[MAX_COLUMNS:]):
-            raise LimitError(f"line {line} has more than {MAX_COLUMNS:,} columns: remove those not needed")
-        headings = list(map(without_footnotes, cells[:MAX_COLUMNS]))
-        for layout in layouts:
-            header = Header(sheet, line, cells, layout, _find_columns(headings, layout))
-            if not header.missing and sum(map(bool, headings)) > 1:
-                return header
-            near += [header] if header.missing else []
-    return max(near, key=_likeness, default=None)
-
-
-def _find_columns(headings: list[str], layout: Layout) -> dict[str, list[int]]:
+def find_columns(headings: list[str], layout: Layout) -> dict[str, list[int]]:
     free: dict[str, list[int]] = {}
     for place, heading in enumerate(headings):
         # Among candidates' columns, "Name +" is that candidate's lead.
@@ -151,7 +173,7 @@ def _find_columns(headings: list[str], layout: Layout) -> dict[str, list[int]]:
     for name, spellings in layout.heading_keys.items():
         if key := next(filter(free.__contains__, spellings), ""):
             places[name] = free.pop(key)
-    held = {name for joined in layout.joined.keys() & places.keys() for name in layout.joined[joined]}
+    held = layout.joined.get("sample_size", ()) if "sample_size" in places else ()
     if unfound := [name for name in layout.heading_words if name not in places and name not in held]:
         wordy = {_telling_words(headings[group[0]]): key for key, group in reversed(free.items())}
         for name in unfound:
@@ -177,9 +199,11 @@ def _no_header(nearest: Header | None) -> InputError:
     if nearest is None:
         return InputError("the file is empty: it needs a header row and data")
     needed = ", ".join(nearest.layout.required)
+    if nearest.sheet.is_json:
+        return MappingNeededError("the file is JSON, in a layout that is not known")
     if not _likeness(nearest):
-        return InputError(f"no header row in the first {MAX_TITLE_ROWS} rows: add one that names {needed}")
-    return InputError(
+        return MappingNeededError(f"no header row in the first {MAX_TITLE_ROWS} rows names {needed}")
+    return MappingNeededError(
         f"the header on line {nearest.line} has no column for {', '.join(nearest.missing)}: "
         f"the {nearest.layout.name} layout needs {needed}{nearest.layout.advice}"
     )

@@ -1,12 +1,13 @@
 """Columns that hold two things, as printed tables of polls have them: "Oct 1-3, 2020" and "800 LV"."""
 
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 
 from ballotcast.errors import InputError
-from ballotcast.sources.blanks import is_blank
-from ballotcast.sources.dates import read_span
+from ballotcast.sources.blanks import is_blank, is_empty
+from ballotcast.sources.dates import has_clock, names_zone, read_span
 from ballotcast.sources.reading import Rejection
 from ballotcast.sources.table import Table
 
@@ -15,6 +16,7 @@ DATES = (
     "dates conducted", "date conducted", "survey dates", "date range", "field period", "fieldwork period",
     "polling period", "in the field", "poll date", "date", "period",
 )  # fmt: skip
+TIMEZONE = ("tz", "zone")
 JOINED = {"dates": ("start_date", "end_date"), "sample_size": ("population",)}
 
 _SIZE_AND_POPULATION = r"(?i)^(\d[\d,. ]{0,12}?|[-\u2013\u2014?*]*) ?\(?([a-z][a-z. ]{0,30})\)?$"
@@ -22,7 +24,36 @@ _ROUGHLY = r"(?i)^(?:n ?[=:]|[~\u2248>]|c\.|ca\.|approx\.?|about) ?|(?<=\d)\+| ?
 
 
 def split_joined(table: Table) -> Table:
+    for heading in (heading for heading, role in (table.roles or {}).items() if role == "year"):
+        years = table.unread.get(heading, pd.Series("", table.cells.index))
+        dated = table.cells.filter(["dates", "start_date", "end_date", "released"])
+        cells = {str(name): list(map(cache(with_year), days, years)) for name, days in dated.items()}
+        table = replace(table, cells=table.cells.assign(**cells).astype("str"))
+    table = with_whole_times(table, "embargo", ["embargo", "embargo_hour"])
     return _split_sample(_split_dates(_with_ranges_found(table)))
+
+
+def with_year(text: str, year: str) -> str:
+    """Complete a day or a span that has no year."""
+    return next(filter(read_span, (text, f"{text}, {year}", f"{text}/{year}", f"{text} {year}")), text)
+
+
+def with_whole_times(table: Table, column: str, parts: list[str]) -> Table:
+    """Join the columns that give a time's day, hour and `timezone`. A zone in the cell itself stands."""
+    given = table.cells.filter([*parts, "timezone"])
+    if set(given) <= {column} or set(given) == {"timezone"}:
+        return table
+
+    @cache
+    def whole(*cells: str) -> str:
+        text, zone = " ".join(cell for cell in cells[:-1] if not is_empty(cell)), cells[-1]
+        if not text or is_empty(zone) or names_zone(text):
+            return text
+        return f"{text} {zone}" if has_clock(text) or column == "time" else f"{text} 00:00 {zone}"
+
+    cells = given.reindex(columns=[*parts, "timezone"], fill_value="")
+    times = pd.Series([whole(*row) for row in cells.to_numpy().tolist()], cells.index, "str")
+    return replace(table, cells=table.cells.assign(**{column: times}))
 
 
 def _with_ranges_found(table: Table) -> Table:

@@ -41,14 +41,10 @@ def one_for_each_key(
     rival = np.where(like_first, first_of_each(keys, like_first, lines), first)
     disputed = contents[rival] != contents
     same = ", ".join(_PLAIN_NAMES.get(name, name) for name in key if name != "ballot_line")
-    unread = values.table.unread
-    apart = [
-        repr(str(heading)[:40])
-        for heading, cells in unread.items()
-        if (cells.loc[lines[disputed]].to_numpy() != cells.loc[lines[rival[disputed]]].to_numpy()).any()
+    clashes = [
+        f"line {n} gives other figures for the same {same}: keep the right one"
+        for n in lines[rival[disputed]]
     ]
-    advice = "keep the right one" + (f" (they also differ in {', '.join(apart[:3])})" if apart else "")
-    clashes = [f"line {n} gives other figures for the same {same}: {advice}" for n in lines[rival[disputed]]]
     values.reject_lines(lines[disputed], pd.Series(clashes, lines[disputed], "str"))
 
     # A line with several figures stands while any of them is its own.

@@ -34,6 +34,8 @@ class SourceMapping(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
     """By heading, the cells whose rows are kept."""
     replace: dict[str, dict[str, str]] = {}
     """By heading, what to read in place of some of its cells."""
+    names: dict[str, str] = {}
+    """By heading, the candidate whose share a column gives, where the heading does not say."""
     file: FileFacts = FileFacts()
 
 

@@ -31,6 +31,10 @@ def party_named(text: str) -> Party | None:
     return _PARTY_OF.get(squash(text))
 
 
+def party_of_primary(text: str) -> Party | None:
+    return party_named(re.sub("(?i)primary|caucus", "", text))
+
+
 def bracketed_marks(text: str) -> list[tuple[str, str]]:
     """List each mark such as "(R)" or "(D-Some Group)" as a party or `OTHER_PARTY`, and what follows it."""
     marks = ((_any_party(word), rest.strip()) for word, rest in _BRACKETED.findall(text))

@@ -5,10 +5,8 @@ import re
 import pandas as pd
 
 from ballotcast.inputs.kinds import TEXT
-from ballotcast.sources.blanks import is_blank
 from ballotcast.sources.header import squash, words_of
 from ballotcast.sources.parties import party_named
-from ballotcast.sources.table import Table
 from ballotcast.sources.values import Values
 
 SUBPOPULATION = ("subsample", "subgroup")
@@ -52,15 +50,6 @@ def read_populations(values: Values, primary: "pd.Series[bool] | bool" = False) 
         parts = values.parse(column, read, TEXT, "")
         values.reject((parts != "") & ~((parts == "party") & primary), "is a subsample", column, routine=True)
     return populations
-
-
-def with_population_found(table: Table) -> Table:
-    """Where no heading names the population, take it from a column of nothing else, such as LV and RV."""
-    for heading, cells in table.unread.items() if "population" not in table.cells else ():
-        found = {POPULATION_OF.get(squash(text)) for text in cells.unique().tolist() if not is_blank(text)}
-        if None not in found and found & {"lv", "rv"}:
-            return table.reading_also({str(heading): "population"})
-    return table
 
 
 def _part(text: str) -> str:

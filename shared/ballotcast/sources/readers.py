@@ -16,6 +16,6 @@ def read_input(kind: Kind, content: bytes, cycle: Cycle, options: ReadOptions = 
     """Read a file of one kind of input, in any of that kind's layouts."""
     if kind.name in READERS:
         return READERS[kind.name](content, cycle, options)
-    if _JSON_OBJECT.match(content):
+    if not options.mapping and _JSON_OBJECT.match(content):
         return read_pollresults([content], cycle, POLLS if kind is POLLS else PRIMARIES)
     return (read_polls if kind is POLLS else read_primaries)(content, cycle, options)

@@ -52,6 +52,10 @@ class Sheet:
             height = sum(1 for _ in islice(self.rows(), most + 1)) if self.has_quotes else self.lines
             limits.check_shape(height - header_line, width)
 
+    @property
+    def is_worksheet(self) -> bool:
+        return not (self.separator or self.is_json)
+
 
 def check_is_data(content: bytes) -> None:
     if len(content) > limits.MAX_FILE_BYTES:

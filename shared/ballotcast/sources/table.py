@@ -1,8 +1,10 @@
 """A file as a table of text cells with line numbers."""
 
+import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from statistics import median_low
 from typing import Self
 
@@ -10,15 +12,24 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.errors import InputError, LimitError
-from ballotcast.sources.header import Header, Layout, find_header, without_footnotes
+from ballotcast.sources.header import (
+    SECTION,
+    Header,
+    Layout,
+    find_header,
+    headings_in,
+    squash,
+    without_footnotes,
+)
+from ballotcast.sources.mapped import mapped_header, places_of
+from ballotcast.sources.mapping import MappingNeededError, SourceMapping
 from ballotcast.sources.reading import Rejection
 from ballotcast.sources.sheets import open_sheets
 
 MAX_ROWS = 1_000_000
 MAX_CELLS = 60_000_000
-SECTION = "the heading above it"
-"""An unread column that repeats the last title, or row with a single cell, above each line."""
 
+_HOUR = re.compile(r"(lift|release|local)?(time|hour)(et|ct|mt|pt|utc)?")
 _TOO_WIDE = "has more cells than the header: put quotation marks round any cell that holds the separator"
 
 
@@ -37,17 +48,17 @@ class Table:
     """Empty for a workbook."""
     titles: tuple[str, ...] = ()
     """The text above the header."""
+    roles: Mapping[str, str] | None = None
+    """If a mapping was used, the role of each unread column. Those that it ignores are not in the table."""
 
     def family(self, name: str) -> list[str]:
         """List the columns that have this name, alone or with a number after it."""
         return [column for column in self.cells.columns if column.split()[0] == name]
 
-    def qualifying(self) -> dict[str, "pd.Series[str]"]:
-        """Return by heading the columns that could say anything: the unread ones, and a poll's `matchup`."""
-        columns = {str(heading): cells for heading, cells in self.unread.items()}
-        return columns | (
-            {self.headings["matchup"]: self.cells["matchup"]} if "matchup" in self.cells else {}
-        )
+    def further(self) -> list[tuple[str, str, "pd.Series[str]"]]:
+        """List the unread columns, each with its heading and its role. With no mapping, that is the heading too."""
+        roles = self.roles or {}
+        return [(str(name), roles.get(str(name), str(name)), cells) for name, cells in self.unread.items()]
 
     def reading_also(self, names: Mapping[str, str]) -> Self:
         """Move unread columns among the cells. `names` gives each one's name by its heading."""
@@ -79,44 +90,80 @@ class Table:
         )
 
 
-def read_table(content: bytes, *layouts: Layout) -> Table:
-    """Read the rows under the first header that has a layout's required columns."""
-    header = find_header(open_sheets(content), layouts)
+def read_table(content: bytes, mapping: SourceMapping | None, *layouts: Layout) -> Table:
+    """Read the rows under the mapping's headings, or else under the first header that has a layout's columns."""
+    sheets = open_sheets(content, mapping.file.rows if mapping else "")
+    header = mapped_header(sheets, layouts, mapping) if mapping else find_header(sheets, layouts)
     titles, lengths, grid, rejected = _rows_under(header)
     lines = pd.Index(list(lengths), dtype="int64", name="line")
-    written = [without_footnotes(cell) for cell in header.cells[: grid.shape[1]]]
+    columns, headings = [*grid.T, _sections(titles, grid)], headings_in(header.cells)
+    rejected += [Rejection(line, _TOO_WIDE) for line in _maybe_shifted(header, lengths)]
+    _check_embargo(header, headings, mapping)
+    if mapping:
+        rejected += _unlisted(mapping, headings, columns, lines)
+        for heading, place in places_of(mapping.replace, headings).items():
+            new = {old.casefold(): text for old, text in mapping.replace[heading].items()}
+            columns[place] = np.array([new.get(cell.casefold(), cell) for cell in columns[place]], object)
+        columns += [np.full(len(lines), text.strip(), object) for text in mapping.constants.values()]
+        further = {header.names[place]: place for place in header.roles}
+        if not places_of([*mapping.columns, *mapping.labels], [SECTION]):
+            further[SECTION] = len(header.cells)
+    else:
+        read = {place for group in header.places.values() for place in group}
+        further = {heading: place for place, heading in enumerate(headings) if place not in read}
+    names = header.names or headings
     for first, *repeats in header.places.values():
-        if any((grid[:, first] != grid[:, place]).any() for place in repeats):
-            raise InputError(f"two columns are headed {written[first]!r}: rename or remove one")
+        if any((columns[first] != columns[place]).any() for place in repeats):
+            raise MappingNeededError(f"two columns are headed {names[first]!r}")
+    faults = {each.line: each for each in reversed(rejected)}
+    kept = ~lines.isin(list(faults)) if faults else slice(None)
 
     def frame(places: Mapping[str, int]) -> pd.DataFrame:
-        return pd.DataFrame({name: grid[:, place] for name, place in places.items()}, lines, dtype="str")
+        cells = {name: columns[place][kept] for name, place in places.items()}
+        return pd.DataFrame(cells, lines[kept], dtype="str")
 
-    read = {place for group in header.places.values() for place in group}
-    others: dict[str, int] = {}
-    for place, heading in enumerate(written):
-        if place not in read and grid[:, place].any():
-            others[heading if heading and heading not in others else f"{heading} #{place + 1}".strip()] = (
-                place
-            )
-    table = Table(
+    return Table(
         header.layout,
         frame({name: group[0] for name, group in header.places.items()}),
-        {name: written[group[0]] for name, group in header.places.items()},
-        frame(others).assign(**_sections(titles, grid)),
-        tuple(rejected),
+        {name: names[group[0]] for name, group in header.places.items()},
+        frame({heading: place for heading, place in further.items() if columns[place].any()}),
+        tuple(faults.values()),
         header.sheet.separator,
         tuple(titles),
+        {names[place]: role for place, role in header.roles.items()} if mapping else None,
     )
-    return table.without(Rejection(line, _TOO_WIDE) for line in _maybe_shifted(header, lengths))
 
 
-def _sections(titles: list[str], grid: np.ndarray) -> dict[str, "pd.api.extensions.ExtensionArray"]:
+def _check_embargo(header: Header, headings: list[str], mapping: SourceMapping | None) -> None:
+    """An embargo, or its hour, is passed over only where a mapping says so by name."""
+    settled = {
+        *chain(*header.places.values()),
+        *places_of(mapping.columns if mapping else (), headings).values(),
+    }
+    for heading in (heading for place, heading in enumerate(headings) if place not in settled):
+        if "embargo" in squash(heading) or ("embargo" in header.places and _HOUR.fullmatch(squash(heading))):
+            raise MappingNeededError(f"the column {heading[:60]!r} may be an embargo's, and is not read")
+
+
+def _unlisted(
+    mapping: SourceMapping, headings: list[str], columns: list[np.ndarray], lines: "pd.Index[int]"
+) -> Iterator[Rejection]:
+    """Reject the rows whose labels the mapping does not keep."""
+    for heading, place in places_of(mapping.labels, headings).items():
+        kept = {squash(label) or label for label in mapping.labels[heading]}
+        reasons = {
+            text: f"{heading[:60]} {text[:60]!r} is not among the mapping's labels"
+            for text in set(columns[place])
+            if (squash(text) or text) not in kept
+        }
+        rows = zip(lines.tolist(), columns[place], strict=True) if reasons else ()
+        yield from (Rejection(line, reasons[text], routine=True) for line, text in rows if text in reasons)
+
+
+def _sections(titles: list[str], grid: np.ndarray) -> np.ndarray:
     lone = np.flatnonzero((grid != "").sum(axis=1) == 1) if grid.shape[1] > 2 else np.zeros(0, int)
-    if not titles and not len(lone):
-        return {}
-    texts = [titles[-1] if titles else "", *map("".join, grid[lone])]
-    return {SECTION: pd.array(texts, "str").take(np.searchsorted(lone, np.arange(len(grid)), "right"))}
+    texts = np.array([titles[-1] if titles else "", *map("".join, grid[lone])], object)
+    return texts.take(np.searchsorted(lone, np.arange(len(grid)), "right"))
 
 
 class _Tidied(dict[str, str]):
@@ -129,8 +176,8 @@ class _Tidied(dict[str, str]):
 
 def _rows_under(header: Header) -> tuple[list[str], dict[int, int], np.ndarray, list[Rejection]]:
     """Return the titles, the number of cells on each line of data, those lines' cells, and the other lines."""
-    wanted = [place for group in header.places.values() for place in group]
     width = len(header.cells)
+    wanted = [place for group in header.places.values() for place in group if place < width] or [0]
     most_rows = min(MAX_ROWS, MAX_CELLS // width)
     headings = {header.cells[place] for place in wanted}
     lengths: dict[int, int] = {}

@@ -117,6 +117,9 @@ class Values(Faults):
         shares = pd.DataFrame(index=self.lines)
         for column in columns:
             shares[column] = self.numbers(column, False, 0, 100, lambda text: text in tiny or is_blank(text))
+            # A blank is a candidate who was not offered, which a failed formula does not show.
+            if column != "other" and "#n/a" in map(str.lower, texts):
+                self.reject(self._cells(column).str.lower() == "#n/a", "is a spreadsheet's error", column)
             if required:
                 missing = shares[column].isna() & ~self._cells(column).isin(tiny)
                 self.reject(missing, f"{self._heading(column)} is missing")
@@ -174,8 +177,9 @@ class Values(Faults):
 
     @cached_property
     def _day_first(self) -> bool | None:
-        if self.options.day_first is not None:
-            return self.options.day_first
+        mapped = self.options.mapping.file.day_first if self.options.mapping else None
+        if stated := [each for each in (self.options.day_first, mapped) if each is not None]:
+            return stated[0]
         if (shown := order_shown(self._texts)) is not None or self.table.layout.month_first:
             return bool(shown)
         if fits_only_month_first(

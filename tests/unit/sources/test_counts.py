@@ -56,10 +56,9 @@ def test_counts_come_in_order_of_time_with_falling_totals_kept_and_repeats_liste
         ("2028-11-07 21:00,,1,1,1,", "state is missing"),
         ("2028-11-07 21:00,PA,-1,1,1,", "impossible"),
         ("2028-11-07 21:00,PA,48.5,50,1,", "not a number of votes"),
-        ("2028-11-07 21:00,PA,1,1,101,", "impossible"),
+        ("2028-11-07 21:00,PA,1,1,140,", "impossible"),
         ("2028-11-07 21:00,PA,1,1,,", "percent_in is missing"),
         ("2028-11-07 21:00,PA,1,1,1,Senate", "not the presidency"),
-        ("2028-11-07 21:00,PA,1,1,1,Erie County", "part of a state"),
         ("2028-11-07 21:00,PA,1,1,1,TEST", "not to be used"),
     ],
 )

@@ -44,12 +44,18 @@ def test_the_api_rounds_up_a_nanosecond():
     )
 
 
-@pytest.mark.parametrize(("heading", "cell"), [("time", "6pm"), ("Time zone", "PT"), ("tz", "Pacific")])
-def test_an_hour_or_a_zone_in_a_column_of_its_own_refuses_the_file(heading, cell):
-    file = f"{HEADER},dem,rep,embargo,{heading}\n{SURVEY},lv,48,45,2028-07-05,{cell}"
-    with pytest.raises(InputError, match="in one cell"):
+def test_an_embargos_hour_in_a_column_of_its_own_needs_a_mapping():
+    file = f"{HEADER},dem,rep,embargo,hour\n{SURVEY},lv,48,45,2028-07-05,6"
+    with pytest.raises(InputError, match="'hour' may be an embargo's"):
         read_input(POLLS, file.encode(), CYCLE)
-    assert len(read_input(POLLS, file.replace("2028-07-05", "").encode(), CYCLE).rows) == 1
+
+
+@pytest.mark.parametrize(
+    ("cells", "hour"), [("2028-07-05,PT", 7), ("2028-07-05 6am,Pacific", 13), ("2028-07-05 6am CT,PT", 11)]
+)
+def test_a_column_of_zones_holds_for_an_embargo_that_names_none(cells, hour):
+    file = f"{HEADER},dem,rep,embargo,Time zone\n{SURVEY},lv,48,45,{cells}"
+    assert read_input(POLLS, file.encode(), CYCLE).rows["embargo_until"][0].hour == hour
 
 
 def test_an_approval_poll_keeps_the_embargo_of_a_version_that_gives_way():

@@ -27,11 +27,9 @@ def test_a_repeated_row_counts_once(kind):
     assert [(each.line, each.routine) for each in reading.rejected] == [(3, True)]
 
 
-def test_the_reason_names_the_other_line_and_the_column_that_tells_them_apart():
-    rows = ROWS["nominations"] | {"exchange": "A"}, with_another_figure("nominations") | {"exchange": "B"}
-    reason = read_rows("nominations", *rows).rejected[0].reason
-    assert "line 3" in reason
-    assert "'exchange'" in reason
+def test_the_reason_names_the_other_line():
+    rows = ROWS["nominations"], with_another_figure("nominations")
+    assert "line 3" in read_rows("nominations", *rows).rejected[0].reason
 
 
 def test_two_closes_for_one_day_are_not_averaged():

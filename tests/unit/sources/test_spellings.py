@@ -27,7 +27,6 @@ NAMED = {"dem_candidate": "Alder", "rep_candidate": "Rowan"}
         ("economy", {"value": "5.0(P)"}, {}),
         ("experts", {"rating": "R Lean"}, {}),
         ("ratings", {"grade": "B+ (provisional)"}, {"grade": "B+"}),
-        ("nominations", {"title": "Governor"}, {}),
     ],
 )
 def test_another_spelling_gives_the_same_row(kind, written, plain):

@@ -137,7 +137,7 @@ def test_the_order_of_day_and_month_is_settled_by_the_file_or_an_option(dates, o
         (as_csv(grid(poll())).replace(b"population", b"who"), "no column for population"),
         (as_csv(grid(poll(date="2020-10-09"))).replace(b"end_date", b"wrapped"), "no column for end_date"),
         (as_csv([[*HEADER, "dem"], [*PLAIN.values(), 50]]), "two columns are headed 'dem'"),
-        (as_csv(grid(poll(embargo_pacific="2020-10-05 06:00"))), "'embargo_pacific' is not understood"),
+        (as_csv(grid(poll(embargo_pacific="2020-10-05 06:00"))), "'embargo_pacific' may be an embargo's"),
         (as_csv([*grid(poll()), HEADER[::-1]]), "line 3 starts a second table"),
         (as_csv(grid(*CLEAN)).replace(b"\nP", b'\n"P', 1), "line 2 opens a quotation mark"),
         (as_xlsx(grid(poll()), grid(poll())), "several sheets"),

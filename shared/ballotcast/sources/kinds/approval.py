@@ -5,24 +5,22 @@ from dataclasses import replace
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle
+from ballotcast.errors import InputError
 from ballotcast.inputs.impossible import impossibilities_of
 from ballotcast.inputs.kinds import APPROVAL
 from ballotcast.inputs.names import candidate_key, surname
-from ballotcast.sources.header import Layout
+from ballotcast.inputs.surveys import group_numbers
+from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.joined import JOINED, split_joined
 from ballotcast.sources.kinds.columns import STATE
 from ballotcast.sources.meaning.judging import judged_values
-from ballotcast.sources.meaning.vocabulary import (
-    NOT_A_POLL,
-    SUBSAMPLE,
-    job_approval,
-)
+from ballotcast.sources.meaning.labels import is_descriptive
+from ballotcast.sources.meaning.vocabulary import NOT_A_POLL, SUBSAMPLE, job_approval
 from ballotcast.sources.polls import survey
-from ballotcast.sources.polls.party_columns import with_sponsors_party
 from ballotcast.sources.polls.reader import poll_reading
-from ballotcast.sources.populations import read_populations, with_population_found
+from ballotcast.sources.populations import read_populations
 from ballotcast.sources.reading import Reading, ReadOptions
-from ballotcast.sources.table import read_table
+from ballotcast.sources.table import Table, read_table
 from ballotcast.sources.values import Values
 
 LEAST_SAMPLE_SIZE = 30
@@ -61,12 +59,23 @@ FROM_START = replace(
 )
 """Beside a first day of fieldwork, `date` is the last."""
 
+ANSWERS = Layout(
+    "approval with a row for each answer",
+    {
+        "end_date": survey.REQUIRED["end_date"],
+        "answer": ("candidate", "choice", "response"),
+        "pct": ("percent",),
+    },
+    PLAIN.optional,
+    joined=JOINED,
+)
+
 _BREADTH = ("a", "rv", "v", "lv", "")
 
 
 def read_approval(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
-    table = split_joined(with_population_found(read_table(content, TIMES, PLAIN, FROM_START)))
-    table = with_sponsors_party(table, ("approve", "disapprove"), cycle.incumbent_party)
+    table = split_joined(read_table(content, options.mapping, TIMES, PLAIN, FROM_START, ANSWERS))
+    table, first_lines = _with_both_shares(table) if table.layout is ANSWERS else (table, None)
     values = judged_values(
         table,
         options,
@@ -79,6 +88,7 @@ def read_approval(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading
     populations = read_populations(values)
     rows = survey.read_surveys(values, cycle).join(values.percents("approve", "disapprove", required=True))
     rows = rows.assign(population=populations)
+    _refuse_average(values.sound_rows(rows))
 
     end = rows["end_date"]
     values.reject(
@@ -91,16 +101,38 @@ def read_approval(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading
     values.reject(too_few, f"is impossible: the least is {LEAST_SAMPLE_SIZE}", "sample_size")
     for impossible, reason in impossibilities_of(APPROVAL, APPROVAL.check(rows), cycle):
         values.reject(impossible, reason)
-    return poll_reading(values, APPROVAL, cycle, _keep_broadest(values, rows))
+    rows = rows if first_lines is None else rows[first_lines == rows.index]
+    return poll_reading(values, APPROVAL, cycle, _keep_broadest(values, rows), first_lines)
+
+
+def _with_both_shares(table: Table) -> tuple[Table, "pd.Series[int]"]:
+    """Give each answer's line its question's two shares, and return each one's first line."""
+    cells, labels = table.cells, [each for _, role, each in table.further() if not is_descriptive(role)]
+    question = group_numbers(*(cells[name] for name in cells.columns.difference(["answer", "pct"])), *labels)
+    answers = cells["answer"].map(squash)
+    for name in ("approve", "disapprove"):
+        shares = cells["pct"].where(answers.isin(PLAIN.heading_keys[name])).groupby(question)
+        cells = cells.assign(**{name: shares.transform("first").where(shares.transform("nunique") == 1, "")})
+    return replace(table, cells=cells), cells.index.to_series().groupby(question).transform("min")
+
+
+def _refuse_average(rows: pd.DataFrame) -> None:
+    """Figures with no sample are a model's if they are too fine for a poll, or if nobody's come day after day."""
+    unsized = rows[rows["sample_size"].isna()]
+    steps = unsized.loc[unsized["pollster"] == "", "end_date"].sort_values().diff()
+    fine = (unsized["approve"].round(1) != unsized["approve"]) & (len(unsized) == len(rows))
+    if fine.mean() > 0.5 or (steps == pd.Timedelta(days=1)).sum() > max(len(rows) / 2, 3):
+        raise InputError(
+            "this looks like an average, not polls: give each poll, with its pollster and sample size"
+        )
 
 
 def _keep_broadest(values: Values, rows: pd.DataFrame) -> pd.DataFrame:
     """Adults before voters, unlike election polls: the models are fitted on decades of polls of adults."""
     breadth = rows["population"].map(_BREADTH.index)
     poll = rows.groupby(["poll_id", "source_id", "sponsor", "sample_number"], dropna=False).ngroup()
-    broadest = breadth.where(values.sound).groupby(poll).transform("min")
-    values.reject(
-        breadth > broadest, "gives way to a broader version of the same poll", "population", routine=True
-    )
+    broadest = breadth.where(values.sound.loc[rows.index]).groupby(poll).transform("min")
+    narrower = (breadth > broadest).reindex(values.lines, fill_value=False)
+    values.reject(narrower, "gives way to a broader version of the same poll", "population", routine=True)
     # The embargo of a version that gives way holds for the one that is kept.
     return rows.assign(embargo_until=rows["embargo_until"].groupby(poll).transform("max"))

@@ -1,36 +1,65 @@
 """Results by candidate: a row for each, as the MIT Election Lab publishes them, or a column for each nominee."""
 
 import re
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Party, built_in_cycles
+from ballotcast.election.cycles import PARTIES, Cycle, Party, built_in_cycles
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.inputs.names import candidate_key, could_mean, surname
 from ballotcast.sources.keys import one_for_each_key
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.parties import bracketed_marks, party_named
 from ballotcast.sources.values import Values
 
-_CONTEST = ["year", "unit"]
+BY_CANDIDATE = {
+    "candidate": ("candidate name", "nominee", "name", "last name", "lname", "last", "surname"),
+    "first_name": ("fname", "first"),
+    "simple_party": (
+        "party_simplified",
+        "ballot_party",
+        "candidate_party",
+        "party",
+        "party name",
+        "party_detailed",
+    ),
+    "ballot_line": ("party_detailed",),
+    "write_in": (),
+    "pct": ("percent", "share", "vote pct"),
+}
+VOTES = ("votes", "vote count", "votes received", "popular vote")
+_CONTEST = ["when", "unit"]
 
 
-def two_party_votes(values: Values, years: "pd.Series[int]", units: "pd.Series[str]") -> pd.DataFrame:
-    """Return, on every line, its contest's `dem` and `rep` votes and `first` line.
+def two_party_votes(
+    values: Values,
+    when: pd.Series,
+    units: "pd.Series[str]",
+    read_votes: Callable[[], pd.Series],
+    cycles: Iterable[Cycle | None],
+) -> pd.DataFrame:
+    """Return, on every line, the `dem`, `rep` and strongest `other` votes of its year or time, and the `first` line.
 
     A party's nominee is the candidate with the most votes on its line, and gets those on any other line too.
     """
+    if not {"candidate", "simple_party"} & set(values.table.cells):
+        raise MappingNeededError(
+            "the file does not say whose votes each row gives: it needs a party or a candidate"
+        )
     in_a_contest = values.sound
-    names, stated = values.text("candidate"), values.text("simple_party")
+    names = (values.text("first_name") + " " + values.text("candidate")).str.strip()
+    stated = values.text("simple_party")
     rows = pd.DataFrame(
         {
-            "year": years,
+            "when": when,
             "unit": units,
             "candidate": names.map(candidate_key).where(names != "", stated),
-            "party": list(map(_party, years.tolist(), names.tolist(), stated.tolist())),
+            "party": list(map(_side_of, cycles, names.tolist(), stated.tolist())),
             "ballot_line": stated + values.text("ballot_line") + values.text("write_in"),
-            "votes": values.numbers("candidate_votes", required=True, low=0),
         }
     ).astype({"party": TEXT})[in_a_contest]
+    rows = rows.assign(votes=read_votes())
     main = rows[rows["party"] != ""].sort_values(["votes", "candidate"], na_position="last")
     nominees = main.drop_duplicates([*_CONTEST, "party"], keep="last").set_index([*_CONTEST, "candidate"])
     sides = nominees.loc[~nominees.index.duplicated(keep=False), "party"].rename("side")
@@ -47,13 +76,22 @@ def two_party_votes(values: Values, years: "pd.Series[int]", units: "pd.Series[s
         .sum(min_count=1)
     )
     totals = totals.drop(index=pd.MultiIndex.from_frame(lost[_CONTEST]), errors="ignore")
-    found = pd.DataFrame({"year": years, "unit": units}).join(totals, on=_CONTEST)
+    thirds = rows[(rows["party"] == "") & ~rows.index.isin(theirs.index)]
+    thirds = thirds[
+        ~thirds["candidate"].isin([each for each in set(thirds["candidate"]) if _is_nobody(each)])
+    ]
+    totals["other"] = thirds.groupby(_CONTEST)["votes"].max()
+    found = pd.DataFrame({"when": when, "unit": units}).join(totals, on=_CONTEST)
     values.reject(
         found[list(PARTIES)].isna().any(axis=1), "the state lacks sound rows for a Democrat and a Republican"
     )
     return found.assign(
-        first=values.lines.to_series().where(values.sound).groupby([years, units]).transform("min")
+        first=values.lines.to_series().where(values.sound).groupby([when, units]).transform("min")
     )
+
+
+def _is_nobody(key: str) -> bool:
+    return bool(re.search(r"(?i)^tot|total|^all\b|^oth|^wri|blank|scatter|^(und|ove) ?votes?|^non", key))
 
 
 def nominees_party(heading: str) -> Party | None:
@@ -88,13 +126,12 @@ def _elections_of(heading: str) -> dict[int, Party]:
     }
 
 
-def _party(year: int, name: str, stated: str) -> str:
-    """Without a party, a candidate is known by a mark after the name, or as a nominee of that year."""
+def _side_of(cycle: Cycle | None, name: str, stated: str) -> str:
+    """Without a party, a candidate is known by a mark after the name, or as a nominee."""
     if stated:
         return party_named(stated) or ""
     if marks := bracketed_marks(name):
         return party_named(marks[0][0]) or ""
-    cycle = built_in_cycles().get(year)
     for ticket in cycle.tickets if cycle else ():
         if surname(candidate_key(name)).removesuffix("jr") == surname(candidate_key(ticket.nominee)):
             return ticket.party

@@ -12,8 +12,8 @@ from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.values import Values
 
 STATE = (
-    "unit", "state_name", "state_po", "state_code", "state_abbr", "state_abbrev", "postal", "location", "geography",
-    "jurisdiction", "abbr", "abb", "code", "place", "area", "region",
+    "unit", "state_name", "state_po", "state_code", "state_abbr", "state_abbrev", "state_postal", "postal", "location",
+    "geography", "jurisdiction", "abbr", "abb", "code", "place", "area", "region",
 )  # fmt: skip
 RELEASED = (
     "release_date", "release", "date_released", "published", "publication_date", "date_published", "created_at",

@@ -14,11 +14,7 @@ from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, STATE, contests, release_dates
 from ballotcast.sources.meaning.judging import judged_values
-from ballotcast.sources.meaning.vocabulary import (
-    GROUP,
-    NOT_MEASURED,
-    SCALED,
-)
+from ballotcast.sources.meaning.vocabulary import GROUP, NOT_MEASURED
 from ballotcast.sources.numbers import is_under_one
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.table import read_table
@@ -74,7 +70,7 @@ _MEASURE_SPELT = {
 
 def read_demography(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
     """Demography changes slowly, so figures without a date count from the cycle's first day."""
-    values = judged_values(read_table(content, LONG, WIDE), options, (GROUP, NOT_MEASURED, SCALED))
+    values = judged_values(read_table(content, options.mapping, LONG, WIDE), options, (GROUP, NOT_MEASURED))
     places = pd.DataFrame(
         {"unit": contests(values), "released": release_dates(values, date(cycle.year - 4, 12, 1))}
     )

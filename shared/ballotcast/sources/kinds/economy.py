@@ -17,17 +17,11 @@ from ballotcast.sources.kinds.vintages import (
     marked_as_carried,
     stated_release,
     unrevised_periods,
-    with_release_found,
 )
 from ballotcast.sources.meaning.judging import judged_values
 from ballotcast.sources.meaning.labels import texts_in
 from ballotcast.sources.meaning.places import read_units
-from ballotcast.sources.meaning.vocabulary import (
-    GROUP,
-    NOT_A_LEVEL,
-    NOT_MEASURED,
-    UNDATED_REVISION,
-)
+from ballotcast.sources.meaning.vocabulary import GROUP, NOT_A_LEVEL
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.releases import (
     NATIONAL_LAG_DAYS,
@@ -46,7 +40,15 @@ LEAST_LEVEL = 10
 GREATEST_STEP = 1.5
 """No level has moved by half from one period to the next. Growth rates do so all the time."""
 
-_RELEASED = (*RELEASED, "vintage", "vintage_date", "realtime_start", "realtime_start_date", "as_of")
+_RELEASED = (
+    *RELEASED,
+    "vintage",
+    "vintage_date",
+    "realtime_start",
+    "realtime_start_date",
+    "as_of",
+    "first published",
+)
 
 PLAIN = Layout(
     "plain economy",
@@ -74,15 +76,14 @@ def read_economy(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
 
     A row whose `carried` is true repeats an earlier figure in a later vintage, so that the vintages overlap.
     """
-    table = with_release_found(with_periods_as_dates(read_table(content, PLAIN, FRED)))
+    table = with_periods_as_dates(read_table(content, options.mapping, PLAIN, FRED))
     if squash(table.headings.get("state", "")) == "unit" and not any(
         map(find_unit, texts_in(table.cells["state"]))
     ):
         table = table.leaving_unread("state")
     if options.day_first is None:
         options = replace(options, day_first=first_of_month_order(table.cells["period"]))
-    undated = () if "released" in table.cells or options.released else (UNDATED_REVISION,)
-    values = judged_values(table, options, (NOT_A_LEVEL, NOT_MEASURED, GROUP, *undated))
+    values = judged_values(table, options, (NOT_A_LEVEL, GROUP))
     days, since = values.dates("period", required=True), economy_since(cycle.year)
     values.reject(days < since, f"is before {since.year}, the first year that the cycle uses", "period", True)
     values.reject(days > pd.Timestamp(cycle.election_day), "is after the election", "period", True)

@@ -10,10 +10,7 @@ from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, STATE, contests, one_spelling, release_dates
 from ballotcast.sources.meaning.judging import judged_values
-from ballotcast.sources.meaning.vocabulary import (
-    GENERAL_ELECTION,
-    OFFICE,
-)
+from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.table import read_table
 
@@ -43,7 +40,9 @@ _KNOWN_RATERS = {
 
 
 def read_experts(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
-    values = judged_values(read_table(content, PLAIN), options, (OFFICE, GENERAL_ELECTION), cycle.year)
+    values = judged_values(
+        read_table(content, options.mapping, PLAIN), options, (OFFICE, GENERAL_ELECTION), cycle.year
+    )
     fault = "is not a rating: write Toss-up, or Tilt, Lean, Likely or Safe and then D or R"
     raters = values.text("rater", required=True).map(rater_name)
     rows = pd.DataFrame(

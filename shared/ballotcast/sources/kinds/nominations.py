@@ -1,5 +1,7 @@
 """Each candidate's chance of being nominated."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle
@@ -11,10 +13,7 @@ from ballotcast.sources.keys import one_for_each_key, reading_of
 from ballotcast.sources.kinds.columns import DATED, one_spelling, release_dates
 from ballotcast.sources.meaning.judging import judged_values
 from ballotcast.sources.meaning.places import read_units
-from ballotcast.sources.meaning.vocabulary import (
-    NOMINATION,
-    OFFICE_SOUGHT,
-)
+from ballotcast.sources.meaning.vocabulary import OFFICE
 from ballotcast.sources.parties import party_named
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.table import read_table
@@ -26,10 +25,14 @@ PLAIN = Layout(
     required={"party": (), "candidate": ("name",), "chance": ("probability", "prob", "percent", "pct")},
     optional={"released": DATED},
 )
+_OFFICE_SOUGHT = replace(OFFICE, unwanted=frozenset())
+"""A list of candidates often says which office each holds now."""
 
 
 def read_nominations(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
-    values = judged_values(read_table(content, PLAIN), options, (NOMINATION, OFFICE_SOUGHT), cycle.year)
+    values = judged_values(
+        read_table(content, options.mapping, PLAIN), options, (_OFFICE_SOUGHT,), cycle.year
+    )
     values.reject(read_units(values) != NATION, "is about one state, and not the nomination")
     names = values.text("candidate", required=True)
     fault = "is neither dem nor rep"

@@ -11,11 +11,7 @@ from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, one_spelling, release_dates
 from ballotcast.sources.meaning.judging import judged_values
-from ballotcast.sources.meaning.vocabulary import (
-    GENERAL_ELECTION,
-    OFFICE,
-    SIGN,
-)
+from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE, SIGN
 from ballotcast.sources.numbers import number_readings
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.table import read_table
@@ -43,7 +39,9 @@ _PARTY_BIAS = re.compile(r"(?P<party>d|dem|r|rep)\.?\s*\+?\s*(?P<points>[\d.,]+)
 
 def read_ratings(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
     """A row's score is used before its grade. What a row lacks is NaN."""
-    values = judged_values(read_table(content, PLAIN), options, (OFFICE, GENERAL_ELECTION, SIGN))
+    values = judged_values(
+        read_table(content, options.mapping, PLAIN), options, (OFFICE, GENERAL_ELECTION, SIGN)
+    )
     if not {"score", "grade", "mean_reverted_bias"} & set(values.table.cells):
         raise InputError("the file has no column for grade, score or bias: add at least one")
     scores = values.numbers("score", low=0, high=100)

@@ -1,25 +1,26 @@
 """Election results, as votes or as shares."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Cycle
-from ballotcast.errors import InputError
+from ballotcast.election.cycles import PARTIES, Cycle, built_in_cycles
 from ballotcast.inputs.kinds import RESULTS
 from ballotcast.sources.header import Layout
 from ballotcast.sources.keys import continued_lines, reading_of
-from ballotcast.sources.kinds.candidate_results import nominees_party, two_party_votes, votes_in_columns
+from ballotcast.sources.kinds.candidate_results import (
+    BY_CANDIDATE,
+    VOTES,
+    nominees_party,
+    two_party_votes,
+    votes_in_columns,
+)
 from ballotcast.sources.kinds.columns import STATE, YEAR, election_years
 from ballotcast.sources.meaning.judging import judged_values
 from ballotcast.sources.meaning.places import read_units
-from ballotcast.sources.meaning.vocabulary import (
-    GENERAL_ELECTION,
-    GROUP,
-    NOT_A_RESULT,
-    OFFICE,
-    SCALED,
-)
+from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, GROUP, NOT_MEASURED, OFFICE, SOME_VOTES
+from ballotcast.sources.parties import name_and_party
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.releases import result_release
 from ballotcast.sources.table import read_table
@@ -44,53 +45,32 @@ PLAIN = Layout(
     },
     optional={"votes": ("two_party_votes",)},
     recognise=nominees_party,
+    share=lambda heading: nominees_party(heading) or name_and_party(heading)[1] or "other",
 )
-BY_CANDIDATE = Layout(
+IN_ROWS = Layout(
     "row for each candidate",
-    required={
-        "year": YEAR,
-        "state": STATE,
-        "candidate_votes": (
-            "votes",
-            "vote count",
-            "votes received",
-            "popular vote",
-            "pct",
-            "percent",
-            "share",
-        ),
-    },
-    optional={
-        "candidate": ("candidate name", "nominee", "name"),
-        "simple_party": (
-            "party_simplified",
-            "ballot_party",
-            "candidate_party",
-            "party",
-            "party name",
-            "party_detailed",
-        ),
-        "ballot_line": ("party_detailed",),
-        "write_in": (),
-    },
+    {"year": YEAR, "state": STATE, "candidate_votes": (*VOTES, "pct", "percent", "share")},
+    BY_CANDIDATE,
     advice=" (or give each state one row, with its votes under dem and rep)",
 )
 
 
 def read_results(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
     """Read past results. Each election is in votes or in shares, as most of its rows are. It is known the day after."""
-    table = read_table(content, PLAIN, BY_CANDIDATE)
-    values = judged_values(table, options, (OFFICE, GENERAL_ELECTION, NOT_A_RESULT, GROUP, SCALED))
-    if table.layout is BY_CANDIDATE and not {"candidate", "simple_party"} & set(table.cells):
-        raise InputError(
-            "the file does not say whose votes each row gives: add a party or a candidate column"
-        )
+    table = read_table(content, options.mapping, PLAIN, IN_ROWS)
+    values = judged_values(table, options, (OFFICE, GENERAL_ELECTION, SOME_VOTES, NOT_MEASURED, GROUP))
     years = election_years(values, cycle)
     units = read_units(values, required=True)
     if table.layout is PLAIN:
         dem, rep = (votes_in_columns(values, years, party) for party in PARTIES)
         return _reading(values, years, units, dem, rep)
-    votes = two_party_votes(values, years, units)
+    votes = two_party_votes(
+        values,
+        years,
+        units,
+        partial(values.numbers, "candidate_votes", True, 0),
+        map(built_in_cycles().get, years.tolist()),
+    )
     first_lines = votes["first"][values.sound].astype("int64")
     # Every line has its contest's totals, and the first of them stands for the rest.
     reading = _reading(values, years, units, votes["dem"], votes["rep"], pd.Index(first_lines.unique()))

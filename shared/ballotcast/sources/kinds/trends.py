@@ -15,9 +15,6 @@ from ballotcast.sources.header import Layout
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, STATE, YEAR, contests, election_years, release_dates
 from ballotcast.sources.meaning.judging import judged_values
-from ballotcast.sources.meaning.vocabulary import (
-    WEB_SEARCH,
-)
 from ballotcast.sources.numbers import UNDER_ONE, number_readings
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.releases import election_day
@@ -56,8 +53,9 @@ _LANGUAGES = {
 
 
 def read_trends(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
-    _check_language(content)
-    values = judged_values(read_table(content, PLAIN, EXPORT), options, (WEB_SEARCH,))
+    if not options.mapping:
+        _check_language(content)
+    values = judged_values(read_table(content, options.mapping, PLAIN, EXPORT), options, ())
     rows = _plain(values, cycle) if values.table.layout is PLAIN else _export(values, cycle)
     return reading_of(values, TRENDS, rows)
 

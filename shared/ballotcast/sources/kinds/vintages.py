@@ -1,37 +1,9 @@
 """The days on which a file's economic figures were published, and the overlap that links its vintages."""
 
-import re
-
 import pandas as pd
 
-from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import ECONOMY
-from ballotcast.sources.dates import read_date
-from ballotcast.sources.meaning.labels import plain_heading, texts_in
-from ballotcast.sources.table import Table
 from ballotcast.sources.values import Values
-
-_RELEASE = re.compile(
-    r"releas|publi|vintage|revis|as of|real ?time|updated|available|known|announced|reported"
-)
-_NOT_A_RELEASE = re.compile(r"\b(end|next|until|downloaded|retrieved|accessed|above|embargo)\b")
-
-
-def with_release_found(table: Table) -> Table:
-    """Take a column of dates under a heading that speaks of publication as `released`, and refuse any other."""
-    if "released" in table.cells:
-        return table
-    for heading, cells in table.unread.items():
-        texts, words = texts_in(cells), plain_heading(str(heading))
-        dated = texts and all(read_date(text, False) or read_date(text, True) for text in texts)
-        if dated and not _NOT_A_RELEASE.search(words):
-            if not _RELEASE.search(words):
-                raise InputError(
-                    f"the dates under {str(heading)[:60]!r} are not understood: "
-                    "head the column released if they are days of publication, or else remove it"
-                )
-            return table.reading_also({str(heading): "released"})
-    return table
 
 
 def stated_release(values: Values, figures: pd.DataFrame) -> pd.Series:

@@ -1,15 +1,13 @@
-"""Sorts a file's unread columns by their headings, and reduces their cells to the words that matter."""
+"""Sorts a file's further columns by their headings, and reduces their cells to the words that matter."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 import pandas as pd
 
 from ballotcast.election.units import NAME_OF, STATES
 from ballotcast.sources.blanks import is_blank
-from ballotcast.sources.header import squash, words_of
-from ballotcast.sources.table import SECTION
+from ballotcast.sources.header import SECTION, squash, words_of
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -18,28 +16,27 @@ def word_set(text: str) -> frozenset[str]:
 
 _DESCRIPTIVE = word_set(
     """
-    abbr analyst author bias capital color colour confidence contact current display editor endorsed entered error firm
-    funder grade headquarters home hq id ids incumbent job largest lead leader lean leaning link margin method
-    methodology mode model moe occupation pollster prev previous prior quality rank rating reporter
-    sponsor sponsors spread timestamp transparency turnout url version weight weighted weighting winner
+    accessed adj adjpoll adjusted advantage analyst author bias change checked ci color colour confidence contact deff
+    diff difference display downloaded editor effect endorsed entered error firm funder grade hypothetical id ids
+    incumbent index influence lead leader lean link margin method methodology mode moe net occupation pollscore
+    pollster prev previous pvi quality rank rating realtime reporter retrieved row score sponsor sponsors spread swing
+    timestamp transparency turnout undecided unnamed unweighted url weight weighted weighting winner wt
     """
 )
 _NOTES = word_set("note notes comment comments remark remarks footnote footnotes memo source details")
 _FILLER = word_set(
     """
-    a among an and as at ballot by contest election elections for general in is lv of on only or poll polling polls
-    question race races respondents rv seat special state statewide survey the us voter voters likely
-    registered adults people test horse figures data this
+    a among an and as at by for general in is lv of on only or poll polling polls question respondents rv statewide
+    survey the us voter voters likely registered adults people figures this
     """
-) | {word for code in STATES for word in words_of(f"{code} {NAME_OF[code]}")}
+)
+PLACE_WORDS = frozenset(word for code in STATES for word in words_of(f"{code} {NAME_OF[code]}"))
 _NUMBER = re.compile(r"[-+\u2212\u00b1<>~$]?\s?[\d.,\s]+(e[-+]?\d+)?\s?%?", re.I)
 _PARTS = re.compile(r"[:;|(),/]| [-\u2013\u2014] ")
 _MARK = re.compile(
     r"(?i)(?<=\w) ?\((d|r|dem|rep|gop|democrat(ic)?|republican)\b[^()]*\)|\bu\.? ?s\b|['\u2019]s\b"
 )
 MAX_LABEL_LENGTH = 300
-PROSE_LENGTH = 60
-"""A longer cell is a sentence, such as a question's wording, whose later parts are no labels."""
 
 
 def plain_heading(heading: str) -> str:
@@ -49,13 +46,12 @@ def plain_heading(heading: str) -> str:
 
 def is_descriptive(heading: str) -> bool:
     """Say whether a heading is of a kind, such as a grade or a link, that never changes what a row means."""
-    words = set(words_of(heading))
-    return bool(words & _DESCRIPTIVE or words >= {"president", "party"} or squash(heading) in _DESCRIPTIVE)
+    return not _DESCRIPTIVE.isdisjoint([squash(heading), *words_of(heading)])
 
 
 def is_notes(heading: str) -> bool:
     """Say whether a column holds free text, which counts only where it begins with a bare label."""
-    return heading == SECTION or not _NOTES.isdisjoint(words_of(heading))
+    return heading == SECTION or squash(heading) in ("status", "model") or bool(_NOTES & {*words_of(heading)})
 
 
 def is_number(text: str) -> bool:
@@ -70,13 +66,7 @@ def texts_in(cells: "pd.Series[str]") -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def labels_in(text: str, first_only: bool = False) -> tuple[frozenset[str], ...]:
-    """Return the telling words of each part of a cell: "AZ Senate race (2024)" gives only "senate"."""
-    parts = _PARTS.split(_MARK.sub("", text[:MAX_LABEL_LENGTH]))[
-        : 1 if first_only or len(text) > PROSE_LENGTH else None
-    ]
-    return tuple(filter(None, (frozenset(_telling_words(part)) for part in parts)))
-
-
-def _telling_words(text: str) -> Iterator[str]:
-    return (word for word in words_of(text) if word not in _FILLER and not word.isdigit())
+def labels_in(text: str) -> tuple[frozenset[str], ...]:
+    """Return the telling words of each part of a cell: "AZ Senate race (2024)" gives "az", "senate" and "race"."""
+    parts = map(words_of, _PARTS.split(_MARK.sub("", text[:MAX_LABEL_LENGTH])))
+    return tuple(filter(None, (frozenset(w for w in words if not w.isdigit()) - _FILLER for words in parts)))

@@ -1,11 +1,51 @@
-"""The ways in which a further column can show that a row is not what its kind of input holds."""
+"""The labels by which a row is, or is not, what its kind of input holds. These words only ever reject a row."""
 
-from dataclasses import replace
+import re
+from dataclasses import dataclass, replace
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.sources.header import words_of
-from ballotcast.sources.meaning.labels import word_set
-from ballotcast.sources.meaning.qualifier import WHOLE, Qualifier
+from ballotcast.sources.header import squash, words_of
+from ballotcast.sources.meaning.labels import PLACE_WORDS, labels_in, word_set
+from ballotcast.sources.populations import WHOLE_SAMPLE
+
+PROSE_LENGTH = 60
+_WHOLE = word_set("all total totals overall topline everyone final state")
+_OF_RACES = word_set("ballot contest election elections race races seat special test horse data")
+
+
+@dataclass(frozen=True)
+class Qualifier:
+    """One thing that a column can say about a row, such as its office."""
+
+    fault: str
+    """What is wrong with a row that is not wanted. It follows the heading and the cell."""
+    unwanted: frozenset[str] = frozenset()
+    """A label made only of these words, those in `beside` and places rejects its row, even among notes."""
+    beside: frozenset[str] = frozenset()
+    phrase: str = "(?!)"
+    """So does a cell that matches this pattern."""
+    headings: str = "(?!)"
+    """Under a heading or a role that matches this pattern, a row is kept only if its cell is blank or wanted."""
+    wanted: frozenset[str] = frozenset()
+    wording: str = "(?!)"
+    """A cell is wanted if it has only the wanted words, or if it matches this pattern."""
+
+    def is_unwanted(self, text: str, is_note: bool = False) -> bool:
+        """A note counts only by how it begins, and so does a sentence."""
+        if re.match("(?i)over.?samples? of", text):  # a remark on how the whole was drawn
+            return False
+        if re.fullmatch(self.phrase, text, re.I):
+            return True
+        labels = [label for label in labels_in(text) if label - PLACE_WORDS - _OF_RACES]
+        allowed = self.unwanted | self.beside | PLACE_WORDS | _OF_RACES | {"state"}
+        said = labels[:1] if is_note or len(text) > PROSE_LENGTH else labels
+        return any(label <= allowed and label & self.unwanted for label in said)
+
+    def is_wanted(self, text: str) -> bool:
+        words = frozenset().union(*labels_in(text))
+        bare = words <= self.wanted | _WHOLE and bool(words or not re.search(r"\d", text))
+        return bare or squash(text) in WHOLE_SAMPLE or bool(re.search(self.wording, text[:400], re.I))
+
 
 _PRESIDENT = word_set("president presidential presidency pres potus presidente")
 _OFFICES = word_set(
@@ -15,75 +55,49 @@ _OFFICES = word_set(
     midterms senado
     """
 )
-_PLAINLY_OFFICES = word_set("senate senatorial gubernatorial congress")
+_NO_OTHER_OFFICE = r"^(?!.*(senate|gubernatorial|congress|court|for governor|vice.presidential))"
 OFFICE = Qualifier(
     "is not the presidency",
     unwanted=_OFFICES,
-    beside=word_set("class i ii iii generic g district cd lt lieutenant supreme representatives approval"),
-    phrase=r"^(?=.{0,40}$)(?!.*pres).*(senate|gubernatorial|(?<![a-z])(sen|gov)[_-]|[_-](sen|gov)(?![a-z]))"
-    r"|\bgeneric (congressional )?ballot|\bvice.presiden(t|cy|tial)$"
-    r"|\bfor (the )?(u\.?s\.? )?(senate|governor|congress)\b",
+    beside=_PRESIDENT
+    | word_set("class i ii iii generic g district cd lt lieutenant supreme representatives"),
+    phrase=r"(?!me|ne)[a-z]{2}-\d\d?|generic( congressional)? ballot",
     headings=r"office( type| name| sought| title| id| code)?",
-    anywhere=_PLAINLY_OFFICES,
-    wanted=_PRESIDENT | {"p"},
-    telltale=_PRESIDENT,
+    wanted=_PRESIDENT | _OF_RACES | {"p"},
 )
-OFFICE_SOUGHT = replace(OFFICE, harmless="title|position|role|background|experience|(office|post) held")
-"""A list of candidates often says which office each holds now."""
 _PRIMARY = word_set("primary primaries caucus caucuses nomination runoff")
+_PARTIES = word_set("d r dem dems rep reps gop democrat democrats democratic republican republicans party")
 GENERAL_ELECTION = Qualifier(
     "is not the general election",
     unwanted=_PRIMARY,
-    beside=_PRESIDENT
-    | _OFFICES
-    | word_set("d r dem rep democratic democrat republican gop party open closed"),
-    headings=r"(election |race )?(stage|phase)",
-    wanted=_PRESIDENT | word_set("g gen ge november final"),
+    beside=_PRESIDENT | _OFFICES | _PARTIES | word_set("open closed"),
+    headings=r"(election |race )?(stage|phase)|(election|race) type",
+    wanted=_PRESIDENT | _OF_RACES | word_set("g gen ge november"),
 )
-PRIMARY = Qualifier("is not a primary", phrase=r"^general( election)?$")
-NOMINATION = Qualifier(
-    "is not the chance of being nominated for president",
-    phrase=r"^general( election)?$|election winner|running mate|vice.president|\bvp\b"
-    r"|caucus|(iowa|hampshire|carolina|nevada|michigan|tuesday)\b.{0,20}primar"
-    r"|\bwin(s|ning)?( the)?( \d{4})?( us)? (presidency|(presidential |general )?election|white house)",
+PRIMARY = Qualifier("is not a primary", phrase="general( election)?")
+_GROUPS = word_set(
+    """
+    men women male males female females white whites black blacks hispanic hispanics latino latinos asian nonwhite
+    african college noncollege graduates urban suburban suburbs rural age ages aged young younger older seniors youth
+    teens millennials boomers z liberals conservatives moderates catholic catholics protestant protestants
+    evangelical evangelicals jewish muslim veterans married unmarried parents union independents subsample subgroup
+    crosstab crosstabs oversample
+    """
 )
 GROUP = Qualifier(
     "is only part of the people: give the figure for all of them",
-    unwanted=word_set(
-        """
-        men women male males female females white whites black blacks hispanic hispanics latino latinos asian
-        nonwhite african college noncollege graduates urban suburban suburbs rural age ages aged young younger older
-        seniors youth teens millennials boomers z liberals conservatives moderates catholic catholics protestant
-        protestants evangelical evangelicals jewish muslim veterans married unmarried parents union subsample
-        subgroup crosstab crosstabs oversample
-        """
-    ),
+    unwanted=_GROUPS,
     beside=word_set(
         "non no not under over to plus years old educated degree american americans households gen"
     ),
-    phrase=r"^(18|25|30|35|50)\s?(-|\u2013|to)\s?(24|29|34|39|44|64)$|^(30|35)-49$|^(45|55)-64$|^(50|55|60|65)\+$",
+    phrase=r"(18|25|30|35|45|50|55)\s?(-|\u2013|to)\s?(24|29|34|39|44|49|64)|(50|55|60|65)\+",
     headings=r"((voter|respondent|sample|demographic|age|sub|population) )?(groups?|demos?|demographics?|segments?"
     r"|subsets?|breakdowns?|cuts?|cohorts?|cross ?tabs?|x ?tabs?|sub ?(group|sample|population)s?)( name| label)?"
-    r"|among|audience|banner|base|gender|sex|age|ethnicity|race ethnicity|education|religion|ideology",
+    r"|among|audience|banner|base|gender|sex|age|ethnicity|race ethnicity|education|religion|ideology|party id",
     wanted=word_set("both persons"),
-    telltale=WHOLE,
 )
-_PARTIES = word_set(
-    "d r dem dems rep reps gop democrat democrats democratic republican republicans independents"
-)
-SUBSAMPLE = replace(
-    GROUP,
-    fault="is a subsample: give the whole sample, and a sponsor's party under partisan",
-    unwanted=GROUP.unwanted | _PARTIES,
-    beside=GROUP.beside | word_set("lean leaners leaning self identified party"),
-    headings=rf"{GROUP.headings}|(political |respondent |voter )?(party( id| identification)?|pid|partisanship"
-    r"|(party )?affiliation)",
-    telltale=WHOLE | word_set("men women democrats republicans independents"),
-)
-REMARKED_SUBSAMPLE = replace(
-    GROUP, fault="is a subsample", unwanted=GROUP.unwanted | word_set("democrats republicans independents")
-)
-"""After a pollster's name, "Republican" marks the pollster's side, and "Republicans" a part of the sample."""
+SUBSAMPLE = replace(GROUP, fault="is a subsample", unwanted=_GROUPS | word_set("democrats republicans"))
+"""The word "Republican" may mark a pollster's side, but "Republicans" are a part of the sample."""
 PRIMARY_SUBSAMPLE = replace(GROUP, fault="is a subsample", wanted=_PARTIES | _PRIMARY)
 _TOPICS = word_set(
     """
@@ -92,16 +106,29 @@ _TOPICS = word_set(
     expectation expectations
     """
 )
-_TOPIC_PHRASE = (
-    r"\bhandl(ing|es|ed)( of)? (?!(his|her|the|their) job|job)|\b(un)?favou?rable (or|opinion|view|impression)"
-    r"|\b(think|expect) will win|\btrust (more|to)"
-)
+_OF_TOPICS = word_set("policy care rating ratings handling approval job right wrong living net")
+_QUESTION = r"(question|issue|topic|subject|measure|asked)( text| wording| type| name| label)?|wording"
 VOTING_INTENTION = Qualifier(
-    "is not a question about whom people would vote for",
-    unwanted=_TOPICS | word_set("approval issue"),
-    beside=word_set("policy care rating ratings handling job right wrong living net"),
-    phrase=_TOPIC_PHRASE,
-    headings="issue",
+    "is not a question about whom people would vote for first",
+    unwanted=_TOPICS | word_set("approval issue second"),
+    beside=_OF_TOPICS | word_set("choice preference"),
+    headings=_QUESTION,
+    wanted=_PRESIDENT
+    | _OF_RACES
+    | _PRIMARY
+    | word_set(
+        """
+        first st choice preference vote voting intention head to way two three four five multi full field with
+        without leaners q matchup trial heat horserace nominee support
+        """
+    ),
+    wording=_NO_OTHER_OFFICE + r"(?!.*(second|2nd|favou?rab|will win|never|not vote|did you|consider))"
+    r".*(you .*\b(vote|support|choose|choice|prefer|like to see)|vote for| vs?\.? |versus|h2h"
+    r"|^(\d{4} )?(dem\w*|rep\w*|gop)( presidential)? (primary|caucus|nomin\w+)$)",
+)
+RACE = Qualifier(
+    "names no matchup for the presidency: write it like Name (D) vs. Name (R)",
+    wanted=VOTING_INTENTION.wanted - _PRIMARY | PLACE_WORDS,
 )
 NOT_A_POLL = Qualifier(
     "is not a poll",
@@ -109,48 +136,27 @@ NOT_A_POLL = Qualifier(
         "average averages avg aggregate result results actual exit forecast projection withdrawn"
     ),
     beside=word_set("final official certified rolling moving weighted site rcp"),
-    phrase=r"^(model|prediction|estimate)$",
 )
-NOT_A_RESULT = Qualifier(
-    "is not the whole and final count",
-    unwanted=word_set(
-        "absentee early mail provisional advance overseas partial projected projection forecast estimate exit"
-    ),
+SOME_VOTES = Qualifier(
+    "is not all of the votes",
+    unwanted=word_set("absentee early mail provisional advance overseas"),
     beside=word_set("vote votes voting ballots person count result results"),
-    phrase=r"^(election day|in.person|polls?)$",
     headings=r"(vot(e|ing) |ballot )?(mode|method)|(vot(e|ing)|ballot) type|pollster|poll name",
 )
 NOT_MEASURED = Qualifier(
-    "is not a measured figure", unwanted=word_set("forecast projection projected nowcast consensus scenario")
-)
-SCALED = Qualifier(
-    "scales the figure: write it out in full",
-    unwanted=word_set("thousand thousands million millions"),
-    beside=word_set("persons votes"),
+    "is not a whole, measured figure in its own units",
+    unwanted=word_set(
+        """
+        forecast projection projected nowcast consensus scenario partial exit thousand thousands million millions
+        """
+    ),
+    beside=word_set("persons vote votes count result results"),
 )
 NOT_A_LEVEL = Qualifier(
     "is another measure: give real, seasonally adjusted levels for the whole economy",
-    unwanted=word_set(
-        "change chg growth yoy qoq mom pch pca pc nominal nsa unadjusted annual yearly log core"
-    ),
-    beside=word_set(
-        "percent pct rate from year ago over annualized quarterly monthly compounded y q m natural"
-    ),
-    phrase=r"not seasonally|current (dollars|prices)|per capita",
-    headings=r"sector|industry|component|item",
-    wanted=word_set("nonfarm items"),
-)
-UNDATED_REVISION = Qualifier(
-    "is a later estimate, with no date: give its day of publication under released",
-    unwanted=word_set("revised revision second third"),
-    beside=word_set("estimate release"),
-)
-WEB_SEARCH = Qualifier(
-    "is not a search of the web",
-    unwanted=word_set("youtube images image shopping froogle"),
-    beside=word_set("search google"),
-    headings=r"gprop|property|search type",
-    wanted=word_set("web"),
+    unwanted=word_set("change growth yoy qoq mom nominal nsa unadjusted core forecast projection projected"),
+    beside=word_set("percent pct rate from year ago over annual annualized quarterly monthly"),
+    phrase=r".*(not seasonally|current (dollars|prices)|per capita).*",
 )
 SIGN = Qualifier(
     "gives the bias's direction apart: write the bias like R +1.5",
@@ -161,7 +167,7 @@ STRUCK_OUT = Qualifier(
     unwanted=word_set(
         "retracted draft fake dummy superseded deleted excluded exclude ignore ignored invalid void unverified"
     ),
-    phrase=r"^(do not|don.t) (use|publish|count)|^test$",
+    phrase=r"(do not|don.t) (use|publish|count).*|test",
 )
 
 
@@ -171,20 +177,8 @@ def job_approval(cycle: Cycle) -> Qualifier:
     return Qualifier(
         f"is not the overall approval of the sitting president, {cycle.president}",
         unwanted=_TOPICS | _OFFICES,
-        beside=president
-        | word_set("policy care rating handling approval job right wrong living supreme president"),
-        phrase=rf"{_TOPIC_PHRASE}|\b(congress|court) is (handling|doing)|\bvice.president|\bgovernor\b",
-        headings=r"issue|topic|subject|office|person|official|figure|who|approval of|officeholder",
-        wanted=president | _PRESIDENT | word_set("approval job performance"),
-        anywhere=_PLAINLY_OFFICES,
-        telltale=president | _PRESIDENT | WHOLE | word_set("job approval"),
-    )
-
-
-def candidate_asked(cycle: Cycle) -> Qualifier:
-    """Return the qualifier for a column that names a candidate, but not which party's."""
-    return Qualifier(
-        "may name a candidate: head the column dem_candidate or rep_candidate",
-        headings=r"(?!sponsor|endorsed)(\w+ )?(candidate|cand|nominee|opponent|challenger)( name| tested| \d| \w)?",
-        wanted=frozenset(word for ticket in cycle.tickets for word in words_of(ticket.nominee)[-1:]),
+        beside=president | _OF_TOPICS | word_set("supreme president"),
+        headings=f"{_QUESTION}|office|person|official|figure|approval of|officeholder",
+        wanted=president | _PRESIDENT | word_set("approval approve disapprove job performance rating q"),
+        wording=rf"^(?!.*vice)(?=.*({'|'.join(president)}|the president)).*(job|is doing|as president|presidency)\W*$",
     )

@@ -10,7 +10,7 @@ from ballotcast.inputs.names import candidate_key, surname
 from ballotcast.inputs.shares import write_shares
 from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.joined import JOINED
-from ballotcast.sources.parties import bracketed_marks, name_and_party, party_named
+from ballotcast.sources.parties import bracketed_marks, name_and_party, party_named, party_of_primary
 from ballotcast.sources.polls import survey
 from ballotcast.sources.polls.names import third_candidate
 from ballotcast.sources.polls.nobody import nobody_role
@@ -48,7 +48,7 @@ def read_answers(values: Values, surveys: pd.DataFrame, cycle: Cycle) -> pd.Data
         if role := nobody_role(name):
             return name, role
         if party or mark:
-            side: str | None = party_named(party or mark)
+            side: str | None = party_of_primary(party or mark)
         else:
             side = nominees.get(candidate_key(name)) or party_named(squash(name).removeprefix("generic"))
         return (name, side) if side else (third_candidate(cycle, name) or name, "minor")

@@ -1,23 +1,23 @@
 """Whom a row's plain `dem` and `rep` shares belong to, where its other cells say."""
 
 import re
+from collections.abc import Callable
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Cycle, Party
+from ballotcast.election.cycles import Cycle, Party
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.inputs.names import candidate_key, surname
-from ballotcast.sources.header import squash, words_of
-from ballotcast.sources.meaning.labels import is_descriptive, texts_in, word_set
+from ballotcast.sources.header import squash
+from ballotcast.sources.meaning.judging import reject_labels, reject_other_years
+from ballotcast.sources.meaning.labels import is_descriptive, texts_in
+from ballotcast.sources.meaning.places import reject_other_places
+from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE, RACE
 from ballotcast.sources.parties import bracketed_marks, name_and_party, party_named
-from ballotcast.sources.polls.names import could_be_candidate
 from ballotcast.sources.values import Values
 
 MAX_MATCHUP_LENGTH = 120
 
-_NOT_PROPER = word_set(
-    "head to way two three four five multi full general president pres presidential election with leaners"
-)
 _VERSUS = re.compile(r" (?:vs?\.?|versus|against) ", re.I)
 _SEPARATORS = (
     _VERSUS,
@@ -29,8 +29,19 @@ _SEPARATORS = (
 """In order of preference, since a hyphen can also be part of a name."""
 
 
+def judge_matchups(values: Values, units: "pd.Series[str]", cycle: Cycle) -> None:
+    """Reject the rows whose `matchup` is another office's, year's or place's, or is neither a pairing nor the race."""
+    if "matchup" in values.table.cells:
+        heading, cells = values.table.headings["matchup"], values.table.cells["matchup"]
+        reject_labels(values, heading, cells, (OFFICE, GENERAL_ELECTION))
+        reject_other_years(values, heading, "matchup", cells, cycle.year)
+        reject_other_places(values, units, heading, cells)
+        paired = [text for text in texts_in(cells) if _in_matchup(cycle, "dem", text) != ""]
+        reject_labels(values, heading, cells[~cells.isin(paired)], (), [RACE])
+
+
 def named_in_cells(values: Values, cycle: Cycle, party: Party) -> "pd.Series[str]":
-    """Return the party's candidate from its own column, or else from a matchup under any heading, or else ""."""
+    """Return the party's candidate from its own column, or else from a cell that spells out a matchup, or else ""."""
     column = f"{party}_candidate"
     marks = values.parse(
         column, lambda name: name_and_party(name)[1] if bracketed_marks(name) else "", TEXT, ""
@@ -38,11 +49,13 @@ def named_in_cells(values: Values, cycle: Cycle, party: Party) -> "pd.Series[str
     values.reject(~marks.isin(["", party]), "is marked as another party's candidate", column)
     named = values.text(column)
     named = named.mask(marks != "", named[marks != ""].str.replace(r" ?\([^()]*\)", "", regex=True))
-    for heading, cells in values.table.qualifying().items():
-        texts = [text for text in texts_in(cells) if _VERSUS.search(text) or not is_descriptive(heading)]
-        if heading != values.table.headings.get("matchup"):
-            texts = [text for text in texts if _is_matchup(cycle, text)]
-        found = {text: _in_matchup(cycle, party, text[:MAX_MATCHUP_LENGTH]) for text in texts}
+    columns: list[tuple[str, pd.Series[str], Callable[[str], bool]]]
+    columns = [(values.table.headings.get("matchup", ""), values.text("matchup"), bool)]
+    columns += [
+        (each, cells, _has_names) for each, role, cells in values.table.further() if not is_descriptive(role)
+    ]
+    for heading, cells, is_matchup in columns:
+        found = {text: _in_matchup(cycle, party, text) for text in filter(is_matchup, texts_in(cells))}
         unclear = (named == "") & cells.isin([text for text in found if found[text] is None])
         fault = " does not show each one's party: write it like Name (D) vs. Name (R)"
         values.reject_lines(
@@ -59,6 +72,8 @@ def _in_matchup(cycle: Cycle, party: Party, matchup: str) -> str | None:
     Either may come first, so one must have a mark or be a nominee. The answer is None if neither does, and ""
     if the text names no matchup.
     """
+    if len(matchup) > MAX_MATCHUP_LENGTH:
+        return ""
     pairing = " ".join(matchup.rpartition(":")[2].split())
     versus = _VERSUS.search(pairing)
     separator = next((mark for mark in _SEPARATORS if mark.search(pairing)), _VERSUS)
@@ -71,7 +86,7 @@ def _in_matchup(cycle: Cycle, party: Party, matchup: str) -> str | None:
         marks = [*(each for each, _ in bracketed_marks(part)), mark]
         names.append(name)
         parties.append(marks[0] or generic or party_of.get(surname(candidate_key(name))))
-    if len(names) < 2 or not (versus or any(parties) or all(map(_is_proper_name, names))):
+    if len(names) < 2 or not (versus or any(parties)):
         return ""
     if party in parties:
         return names[parties.index(party)]
@@ -79,16 +94,6 @@ def _in_matchup(cycle: Cycle, party: Party, matchup: str) -> str | None:
     return names[parties.index(None)] if other in parties and None in parties else None
 
 
-def _is_matchup(cycle: Cycle, text: str) -> bool:
-    """Say whether a cell under any heading sets two candidates against each other."""
-    if len(text) > MAX_MATCHUP_LENGTH:
-        return False
+def _has_names(text: str) -> bool:
     sides = _VERSUS.split(text.rpartition(":")[2].strip())
-    if len(sides) > 1:
-        return all(side[:1].isupper() and could_be_candidate(side) for side in sides)
-    names = [_in_matchup(cycle, party, text) or "" for party in PARTIES]
-    return all(name[:1].isupper() and _is_proper_name(name) for name in names)
-
-
-def _is_proper_name(text: str) -> bool:
-    return could_be_candidate(text) and _NOT_PROPER.isdisjoint(words_of(text))
+    return len(sides) > 1 and all(side[:1].isupper() for side in sides)

@@ -6,44 +6,30 @@ import pandas as pd
 
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.names import could_mean
-from ballotcast.sources.blanks import is_blank
-from ballotcast.sources.header import squash, words_of
+from ballotcast.sources.header import words_of
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.meaning.labels import is_descriptive, is_notes, word_set
+from ballotcast.sources.meaning.places import place_reader
 from ballotcast.sources.meaning.vocabulary import SUBSAMPLE
 from ballotcast.sources.numbers import number_readings
 from ballotcast.sources.parties import name_and_party, party_named
 from ballotcast.sources.polls.nobody import nobody_role
+from ballotcast.sources.table import Table
 
 _SHARE_WORDS = re.compile(r"(?i)^(?:pct|rawpoll)[ _]|[ _](?:pct|percent|share|vote|support)$|\(?%\)?")
-_NOT_NAMES = frozenset(
-    """
-    actual adj adjpoll adjusted advantage age approval approve average avg bias candidate candidates change
-    college confidence count cycle day days deff delta design diff difference disapprove duration edge effect
-    error ev fav favorable female grade id ideology index influence lead leader lean leaning length lower male
-    margin max mean median men method min mode model moe month n na name net no nominee num number order other
-    others party pid points pollscore prev previous prior prob probability pvi quality question rank rate rating
-    remainder response rest result results round row sample score sd se seat shift size spread squared sum swing
-    total transparency trend turnout type unfav unfavorable unnamed unweighted upper version voters votes wave week
-    weight weighted white win winner women wt year
-    """.split()  # noqa: SIM905
-)
 _ORDINARY_WORDS = word_set(
     """
-    abstain amount area attempts batch battleground blank block bonus boost budget calls cd cell cellphone cells
-    chart check chg ci city class code col column comp completes contacts cost county coverage credit date decided
-    digits dist district done draft dummy ec ecv electors enthusiasm entry extra factor fee field figure file fips
-    flag form frame gain gap generic group hours ident include internal issue item items keep key label lag landline
-    landlines leaners level limit line list live loss mail marks minutes misc mix move multiplier new nights
-    nonvoters note nr null office offset old online option others page pages panel par part partisan pct percent
-    period phase phone pick plus poll polls pop pos primary pts quarter questions race range ratings ratio reach ref
-    region rev rounding run scale seats section seq sequence serial series set share sheet sig sigma sizes skew
-    slide slot sms sort source spend split stage star stars state status std stdev step subtotal table tag tally
-    target temp term terms test text tier tilt time times top totals track tracker try uncertain unit units unknown
-    usage use val value var variance variant views volume vote vs waves web weeks weights wgt years zip
+    actual age amount approval approve area average avg block calls candidate candidates cd cell cellphone cells city
+    code completes cost count county date day days delta design disapprove district duration edge ev fav favorable
+    field file flag form gap group internet issue item key label landline leaners length level line list live mail
+    max mean median min minutes month name new no nominee num number online order page panel party pct percent period
+    phone points poll polls pop primary prob pts question questions race rate ratio region remainder response rest
+    result results round sample sd se seat series set share shift size sms stage stars state sum text tier time total
+    trend type unfav unfavorable unit unknown upper value version vote voters votes wave web week win year
     """
 )
 _ORDINARY_ENDING = re.compile(
-    r".{3,}(tions?|sions?|ity|ments?|ness|[ae]ncy|acy|inty|ship|[dr]ence|tance|ed|ing|able|ive|ics|ous)"
+    r".{3,}(tions?|sions?|ity|ments?|ness|[ae]ncy|acy|ship|[dr]ence|able|ive|ics|ous)"
 )
 
 
@@ -55,28 +41,40 @@ def heading_name(heading: str) -> tuple[str, str]:
 
 
 def could_be_candidate(heading: str) -> bool:
-    """Say whether a heading could be a person's name, and is not a measure or an answer such as "Unsure"."""
+    """Say whether a heading could be a person's name, and is not a known measure or an answer such as "Unsure"."""
     name = heading_name(heading)[0]
-    words, letters = words_of(re.sub(r"^Candidate (?=[A-Z]\w*$)", "", name)), squash(name)
-    if not 0 < len(words) <= 5 or len(letters) < 3 or party_named(name) or "+" in heading:
-        return False
-    answer = nobody_role(name) or nobody_role(heading)
-    return not (answer or any(w in _NOT_NAMES or w.isdigit() for w in [letters, *words] if len(w) > 1))
+    known = is_descriptive(heading) or is_notes(heading) or nobody_role(name) or nobody_role(heading)
+    return any(map(str.isalpha, name)) and not (known or party_named(name) or "+" in heading)
 
 
 def reads_as_a_name(heading: str) -> bool:
-    """Say whether a heading that could be a person's name also has none of the words that head other figures."""
-    words = words_of(heading_name(heading)[0])
-    ordinary = _ORDINARY_WORDS | SUBSAMPLE.unwanted
-    described = is_descriptive(heading) or is_notes(heading)
-    return not (described or any(word in ordinary or _ORDINARY_ENDING.fullmatch(word) for word in words))
+    """Say whether nothing casts doubt on a heading as a person's name. Doubt only ever asks for a mapping."""
+    name = re.sub(r"^Candidate (?=[A-Z]\w*$)", "A ", heading_name(heading)[0])
+    words = words_of(name)
+    ordinary = any(w in _ORDINARY_WORDS or w.isdigit() or _ORDINARY_ENDING.fullmatch(w) for w in words)
+    phrase = len(words) > 5 or (name[:1].isupper() and name.split()[-1].islower())
+    return could_be_candidate(heading) and not (ordinary or phrase or SUBSAMPLE.is_unwanted(name))
 
 
 def holds_shares(cells: "pd.Series[str]") -> bool:
-    """Say whether most of a column's texts are percentages."""
-    texts = [text.lstrip("<") for text in cells.unique().tolist() if not is_blank(text)]
-    shares = [text for text in texts if any(0 <= n <= 100 for n in number_readings(text).values())]
-    return 2 * len(shares) > len(texts)
+    """Say whether any of a column's cells could be a percentage."""
+    readings = (number_readings(text.lstrip("<")).values() for text in cells.unique().tolist())
+    return any(0 <= number <= 100 for numbers in readings for number in numbers)
+
+
+def share_columns(table: Table) -> list[str]:
+    """List the further columns that could hold a candidate's shares. Under a mapping there are none."""
+    return [
+        heading
+        for heading, _, cells in (table.further() if table.roles is None else ())
+        if could_be_candidate(heading) and not place_reader(heading) and holds_shares(cells)
+    ]
+
+
+def not_known(heading: str) -> MappingNeededError:
+    return MappingNeededError(
+        f"the column {heading[:60]!r} is not known, and may or may not be a candidate's"
+    )
 
 
 def known_name(name: str, people: list[str]) -> str | None:

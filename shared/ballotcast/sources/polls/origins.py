@@ -8,6 +8,7 @@ import pandas as pd
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.kinds import FLAG, TEXT
 from ballotcast.sources.header import squash
+from ballotcast.sources.meaning.judging import is_publishers
 from ballotcast.sources.parties import OTHER_PARTY, bracketed_marks, party_named
 from ballotcast.sources.table import Table
 from ballotcast.sources.values import MAX_TEXT_LENGTH, Values, tidy
@@ -65,9 +66,6 @@ def read_origins(values: Values, cycle: Cycle) -> pd.DataFrame:
         side = side_of_sponsor(remark)
         return "" if side == OTHER_PARTY and _YES.fullmatch(remark) else side
 
-    heading = values.table.headings.get("sponsor_party", "sponsor")
-    if "sponsor" not in heading.lower() and (values.table.cells["sponsor_party"] != "").any():
-        values.notes.append(f"{heading[:40]!r} is read as the sponsor's side, and marks polls as sponsored")
     stated = ("partisan", "sponsor_party", "sponsor_candidate", "internal", "sponsored")
     sides = [values.parse(column, stated_side, TEXT, "") for column in stated]
     sides.append(values.parse("pollster", side_of_pollster, TEXT, ""))
@@ -95,8 +93,8 @@ def read_origins(values: Values, cycle: Cycle) -> pd.DataFrame:
 
 
 def with_affiliation(table: Table) -> Table:
-    """Beside `partisan`, as in HuffPost Pollster's files, `affiliation` is the sponsor's party."""
-    if "partisan" not in table.cells or "sponsor_party" in table.cells:
+    """Beside `partisan` in HuffPost Pollster's files, `affiliation` is the sponsor's party."""
+    if "partisan" not in table.cells or "sponsor_party" in table.cells or not is_publishers(table):
         return table
     return table.reading_also(
         {str(h): "sponsor_party" for h in table.unread if squash(str(h)) == "affiliation"}

@@ -8,42 +8,73 @@ from ballotcast.inputs.limits import MIN_TWO_PARTY_PERCENT
 from ballotcast.inputs.shares import field_of
 from ballotcast.sources.header import Layout
 from ballotcast.sources.joined import JOINED
-from ballotcast.sources.parties import name_and_party, party_named
+from ballotcast.sources.mapping import SHARE
+from ballotcast.sources.meaning.judging import is_publishers
+from ballotcast.sources.parties import party_of_primary
 from ballotcast.sources.polls import survey
 from ballotcast.sources.polls.long import numbered_questions, one_row_each, shares_by_question
-from ballotcast.sources.polls.names import could_be_candidate, holds_shares
+from ballotcast.sources.polls.names import heading_name, not_known, reads_as_a_name, share_columns
 from ballotcast.sources.table import Table
 from ballotcast.sources.values import Values
 
-WIDE_PRIMARIES = Layout(
-    "plain primaries",
-    {**survey.REQUIRED, "party": ("primary", "primary party")},
-    {**survey.OPTIONAL, **survey.CONTEST},
-    joined=JOINED,
+_BOTH_PARTIES = "the question has candidates of both parties, and does not show which party's primary it is"
+
+
+def _marked(heading: str) -> str | None:
+    return SHARE if heading_name(heading)[1] and reads_as_a_name(heading) else None
+
+
+_OPTIONAL = {**survey.OPTIONAL, **survey.CONTEST}
+WIDE_LAYOUTS = (
+    Layout(
+        "plain primaries",
+        {**survey.REQUIRED, "party": ("primary", "primary party")},
+        _OPTIONAL,
+        joined=JOINED,
+        share=lambda _: SHARE,
+    ),
+    Layout(
+        "marked primaries",
+        {**survey.REQUIRED, SHARE: ()},
+        _OPTIONAL,
+        joined=JOINED,
+        recognise=_marked,
+        share=_marked,
+    ),
 )
 
 
 def with_candidate_columns(table: Table) -> Table:
-    """Read each column of shares under what could be a name as a candidate's."""
-    names = [
-        name for name in table.unread if could_be_candidate(str(name)) and holds_shares(table.unread[name])
-    ]
-    return table.reading_also({str(name): f"candidate {number}" for number, name in enumerate(names)})
+    """In the plain file, each further column of figures is a candidate's. One that looks otherwise needs a mapping."""
+    headings = share_columns(table)
+    capitals = any(heading[:1].isupper() for heading in headings)
+    for heading in headings:
+        signed = table.unread[heading].str.match(r"[-+\u2212]\d").any()
+        unlike = SHARE in table.cells or (capitals and heading.islower())
+        if signed or unlike or not reads_as_a_name(heading):
+            raise not_known(heading)
+    return table.reading_also({heading: f"{SHARE} {heading}" for heading in headings})
 
 
 def answers_in_columns(values: Values, surveys: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each share on each line, with the columns that `long.read_answers` gives."""
-    party = values.parse("party", _party_of_primary, TEXT, "is neither dem nor rep", required=True)
-    columns = values.table.family("candidate")
+    party = values.parse(
+        "party", party_of_primary, TEXT, "is neither dem nor rep", "party" in values.table.cells
+    )
+    columns = values.table.family(SHARE)
     shares = values.percents(*columns).reindex(values.lines)
     values.reject(
         shares.isna().all(axis=1), "no candidate has a share: give each one a column, under the name"
     )
-    names = {column: name_and_party(values.table.headings[column])[0] for column in columns}
-    answers = (
-        shares.rename(columns=names).melt(var_name="name", value_name="pct", ignore_index=False).dropna()
-    )
-    return answers.join(surveys.assign(role=party, question_number=values.lines)).sort_index(kind="stable")
+    answers = shares.melt(var_name="column", value_name="pct", ignore_index=False).dropna()
+    headings = values.table.headings
+    names, marks = ({each: heading_name(headings[each])[part] for each in columns} for part in (0, 1))
+    column, asked = answers.pop("column"), party.loc[answers.index].to_numpy()
+    marked = column.map(marks)
+    answers = answers.assign(name=column.map(names), role=marked.where(marked.isin(PARTIES), asked))
+    values.reject_lines(answers.index[(answers["role"] != asked) & (asked != "")], _BOTH_PARTIES)
+    answers = answers.assign(role=answers["role"].replace("", "minor"))
+    return answers.join(surveys.assign(question_number=values.lines)).sort_index(kind="stable")
 
 
 def questions_in_rows(values: Values, answers: pd.DataFrame) -> pd.DataFrame:
@@ -71,9 +102,11 @@ def primary_questions(values: Values, answers: pd.DataFrame) -> tuple[pd.DataFra
     total = named["pct"].groupby(named["question_number"].to_numpy()).sum().reindex(support.index)
     for faulty, reason in (
         (size < 2, "the question has shares for fewer than two candidates"),
+        (support.max(axis=1) == 0, "the question does not show which party's primary it is"),
+        # A publisher's `party` is the candidate's own, which may have changed.
         (
-            support.max(axis=1) <= 2 * support.min(axis=1),
-            "the question does not show which party's primary it is",
+            support.min(axis=1) > (support.max(axis=1) / 2 if is_publishers(values.table) else 0),
+            _BOTH_PARTIES,
         ),
         (total < MIN_TWO_PARTY_PERCENT, "the shares are too small: write them all in percent"),
     ):
@@ -88,7 +121,3 @@ def primary_questions(values: Values, answers: pd.DataFrame) -> tuple[pd.DataFra
         ballot_size=number.map(size),
     )
     return rows, first_lines[~first_lines.index.duplicated()]
-
-
-def _party_of_primary(text: str) -> str | None:
-    return party_named(text.lower().replace("primary", "").replace("caucus", ""))

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Cycle
+from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.ids import ID_LENGTH
 from ballotcast.inputs.impossible import impossibilities_of
 from ballotcast.inputs.kinds import POLLS, PRIMARIES, Kind, PollRows
 from ballotcast.inputs.limits import fieldwork_window
-from ballotcast.sources.header import squash
+from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.joined import split_joined
 from ballotcast.sources.keys import continued_lines
-from ballotcast.sources.meaning.judging import judged_values, reject_qualified
+from ballotcast.sources.meaning.judging import is_publishers, judged_values, reject_qualified
 from ballotcast.sources.meaning.vocabulary import (
     GENERAL_ELECTION,
     NOT_A_POLL,
@@ -21,15 +21,12 @@ from ballotcast.sources.meaning.vocabulary import (
     PRIMARY_SUBSAMPLE,
     SUBSAMPLE,
     VOTING_INTENTION,
-    candidate_asked,
 )
 from ballotcast.sources.polls import primaries
 from ballotcast.sources.polls.assembly import UNSETTLED, assemble
-from ballotcast.sources.polls.contenders import contender_notes, with_contenders
 from ballotcast.sources.polls.long import LONG_LAYOUTS, general_questions, read_answers
-from ballotcast.sources.polls.names import holds_shares
+from ballotcast.sources.polls.names import holds_shares, not_known, reads_as_a_name, share_columns
 from ballotcast.sources.polls.origins import with_affiliation
-from ballotcast.sources.polls.party_columns import with_sponsors_party
 from ballotcast.sources.polls.subsamples import reject_possible_subsamples
 from ballotcast.sources.polls.survey import read_contest_surveys, read_stages
 from ballotcast.sources.polls.wide import read_wide, wide_layout, with_publisher
@@ -39,20 +36,27 @@ from ballotcast.sources.table import Table, read_table
 from ballotcast.sources.values import Values
 
 
+def poll_layouts(kind: Kind, cycle: Cycle) -> tuple[Layout, ...]:
+    return (wide_layout(cycle), *LONG_LAYOUTS) if kind is POLLS else (*LONG_LAYOUTS, *primaries.WIDE_LAYOUTS)
+
+
 def read_polls(content: bytes, cycle: Cycle, options: ReadOptions = NO_OPTIONS) -> Reading:
     """Read a file's general-election polls. Any primary questions in it are in the Reading's `primaries`."""
-    table = with_affiliation(split_joined(read_table(content, wide_layout(cycle), *LONG_LAYOUTS)))
-    if table.layout not in LONG_LAYOUTS:
+    table = split_joined(read_table(content, options.mapping, *poll_layouts(POLLS, cycle)))
+    if table.layout not in LONG_LAYOUTS and table.roles is None:
         if "candidates" in table.cells and not holds_shares(table.cells["candidates"]):
             table = table.leaving_unread("candidates")
-        table = with_contenders(with_publisher(table))
-        table = with_sponsors_party(table, PARTIES)
+        table = with_publisher(with_affiliation(table))
+        for heading in share_columns(table):
+            phrase = len(heading.split()) > 1 and heading.split()[-1].islower()  # such as "Response rate"
+            if reads_as_a_name(heading) or not (phrase or is_publishers(table)):
+                raise not_known(heading)
     return polls_in(table, cycle, options)
 
 
 def read_primaries(content: bytes, cycle: Cycle, options: ReadOptions = NO_OPTIONS) -> Reading:
     """Read a file's primary questions. Its rows need no `stage`, and those of another stage are rejected."""
-    table = split_joined(read_table(content, *LONG_LAYOUTS, primaries.WIDE_PRIMARIES))
+    table = split_joined(read_table(content, options.mapping, *poll_layouts(PRIMARIES, cycle)))
     if table.layout not in LONG_LAYOUTS:
         table = primaries.with_candidate_columns(table)
     return polls_in(table, cycle, options, PRIMARIES)
@@ -61,18 +65,17 @@ def read_primaries(content: bytes, cycle: Cycle, options: ReadOptions = NO_OPTIO
 def polls_in(table: Table, cycle: Cycle, options: ReadOptions, kind: Kind[PollRows] = POLLS) -> Reading:
     """Read a table's questions of one kind, which is POLLS or PRIMARIES."""
     long = table.layout in LONG_LAYOUTS
-    qualifiers = (OFFICE, VOTING_INTENTION, NOT_A_POLL, *([] if long else [candidate_asked(cycle)]))
-    values = judged_values(table, options, qualifiers, cycle.year, fieldwork_window(cycle))
-    if squash(table.headings.get("end_date", "")) == "date":
+    qualifiers, later = (OFFICE, VOTING_INTENTION, NOT_A_POLL), (GENERAL_ELECTION, SUBSAMPLE)
+    values = judged_values(table, options, qualifiers, cycle.year, fieldwork_window(cycle), later)
+    if table.roles is None and squash(table.headings.get("end_date", "")) == "date":
         values.notes.append("`date` is read as the fieldwork: if it is not, add start_date and end_date")
-    values.notes += contender_notes(table)
     stages = read_stages(values)
     primary = stages != "general" if kind is PRIMARIES else stages == "primary"
     if kind is PRIMARIES:
         values.reject(~primary, "is not a primary", "stage", routine=True)
     elif not long:
         values.reject(primary, "is not the general election", "stage")
-    reject_qualified(values, (GENERAL_ELECTION, SUBSAMPLE), ~primary)
+    reject_qualified(values, later, ~primary)
     reject_qualified(values, (PRIMARY, PRIMARY_SUBSAMPLE), primary)
     surveys = read_contest_surveys(values, cycle, read_populations(values, primary))
     if not long and kind is POLLS:

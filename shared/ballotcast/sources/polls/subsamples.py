@@ -4,7 +4,6 @@ import pandas as pd
 
 from ballotcast.inputs.kinds import PRIMARIES, Kind
 from ballotcast.inputs.surveys import first_of_each, group_numbers
-from ballotcast.sources.meaning.labels import is_descriptive, is_notes, texts_in
 from ballotcast.sources.polls.assembly import SHARES, UNSETTLED, VERSION_POINTS, version_numbers
 from ballotcast.sources.values import Values
 
@@ -12,7 +11,7 @@ _ADVICE = "if it is a poll of its own, give it sample_number 2"
 
 
 def reject_possible_subsamples(values: Values, kind: Kind, rows: pd.DataFrame) -> None:
-    """Reject a poll's further rows where an unread column sets them apart, or no whole sample could differ so."""
+    """Reject a poll's further rows where nothing sets them apart, or no whole sample could differ so."""
     rows = values.sound_rows(rows[rows["poll_id"].duplicated(keep=False)])
     if rows.empty:
         return
@@ -24,16 +23,6 @@ def reject_possible_subsamples(values: Values, kind: Kind, rows: pd.DataFrame) -
         pd.Series(group_numbers(*(rows[name] for name in shares))).groupby(polls).transform("nunique") > 1
     )
     rows, polls = rows[several.to_numpy()], polls[several.to_numpy()]
-    # Where the source numbers its polls and their questions, those numbers explain each row.
-    unexplained = (rows["source_id"] == "") | (rows["question"] == "")
-    for heading, column in values.table.qualifying().items():
-        if unexplained.any() and not (is_descriptive(heading) or is_notes(heading)):
-            cells = column.loc[rows.index]
-            cells = cells.where(cells.isin(texts_in(cells)) & unexplained, "")
-            labelled = cells[(cells.groupby(polls).transform("nunique") > 1) & (cells != "")]
-            fault = f" sets this line apart from another of the same poll, and is not understood: {_ADVICE}"
-            reasons = f"{heading[:60]} " + labelled.str[:60].map(repr).astype("str") + fault
-            values.reject_lines(labelled.index, reasons)
     if values.table.layout.name == "plain":
         # A publisher lists a poll's versions on purpose. In a desk's own file, one of two such rows is a slip.
         facts = [rows[name] for name in rows.columns.difference(shares)]

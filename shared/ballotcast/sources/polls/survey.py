@@ -11,10 +11,10 @@ from ballotcast.inputs.ids import survey_ids
 from ballotcast.inputs.kinds import FLAG, TEXT
 from ballotcast.inputs.limits import MAX_SAMPLE_SIZE, MIN_SAMPLE_SIZE
 from ballotcast.sources.header import squash
-from ballotcast.sources.joined import DATES
+from ballotcast.sources.joined import DATES, TIMEZONE
 from ballotcast.sources.meaning.judging import reject_labels
 from ballotcast.sources.meaning.places import read_units
-from ballotcast.sources.meaning.vocabulary import OFFICE, REMARKED_SUBSAMPLE
+from ballotcast.sources.meaning.vocabulary import OFFICE, SUBSAMPLE
 from ballotcast.sources.polls.origins import ORIGIN_COLUMNS, read_origins, remark_on
 from ballotcast.sources.populations import SUBPOPULATION
 from ballotcast.sources.values import Values
@@ -29,7 +29,7 @@ REQUIRED = {
     ),
     "state": (
         "unit", "state name", "state code", "state abbr", "state po", "location", "geography", "area", "place",
-        "jurisdiction", "state or district",
+        "jurisdiction", "state or district", "state postal", "region",
     ),
     "start_date": (
         "start", "field start", "fieldwork start", "fielding start", "field start date", "fieldwork start date",
@@ -60,6 +60,8 @@ OPTIONAL = {
         "embargo until", "embargoed until", "embargoed", "embargo time", "embargo date", "embargo et",
         "hold until",
     ),
+    "embargo_hour": (),
+    "timezone": TIMEZONE,
     **ORIGIN_COLUMNS,
     "rated_as": ("pollster_rating_name",),
     "tracking": ("tracker", "tracking poll", "is tracking"),
@@ -70,7 +72,7 @@ OPTIONAL = {
 CONTEST = {
     "cycle": (),
     "office_type": ("office",),
-    "stage": ("election stage",),
+    "stage": ("election stage", "election type", "race type", "phase"),
     "ranked_choice_reallocated": (),
     "ranked_choice_round": (),
 }
@@ -84,16 +86,25 @@ _NOT_A_POLL = re.compile(
     r"(results?|election( day)?|outcome|margin|tally|count|votes?|actual|totals?|mean|median|forecast)( \(?\d{4}\)?)?$",
     re.I,
 )
+_AGGREGATOR = re.compile(
+    r"(270towin|realclearpoll?i(tics|ng)|rcp|fivethirtyeight|538|silverbulletin|votehub|ddhq|decisiondesk(hq)?"
+    r"|racetothe(wh|whitehouse)|ballotpedia|fiftyplusone|splitticket)(com)?"
+)
+"""Some of these take polls of their own too, and those have a sample size."""
 _DISTRICT_MARK = r"(?i)\((\d)(?:st|nd|rd) CD only\)"
 
 
 def read_surveys(values: Values, cycle: Cycle) -> pd.DataFrame:
     """Return by line the columns that all kinds of poll have, but `population`, and the source's numbering."""
     pollster = values.text("pollster", required="pollster" in values.table.layout.required)
-    averages = values.parse("pollster", lambda name: bool(_NOT_A_POLL.search(name)), FLAG, "")
-    values.reject(averages, "is an average or a result, not a poll", "pollster")
+    averages = values.parse(
+        "pollster", lambda name: bool(_NOT_A_POLL.search(name.replace("_", " "))), FLAG, ""
+    )
+    named = values.parse("pollster", lambda name: bool(_AGGREGATOR.fullmatch(squash(name))), FLAG, "")
+    unsized = ~values.parse("sample_size", bool, FLAG, "")
+    values.reject(averages | (named & unsized), "is an average or a result, not a poll", "pollster")
     remarks = values.parse("pollster", remark_on, TEXT, "")
-    reject_labels(values, "the pollster's remark", remarks, (OFFICE, REMARKED_SUBSAMPLE))
+    reject_labels(values, "the pollster's remark", remarks, (OFFICE, SUBSAMPLE))
     unit = read_units(values)
     end = values.dates("end_date", required=True)
     start = values.dates("start_date").fillna(end)

@@ -44,7 +44,7 @@ def typed_polls(
     text = io.StringIO()
     csv.writer(text).writerows([names, *([row.get(name, "") for name in names] for row in rows)])
     try:
-        table = read_table(text.getvalue().encode(errors="replace"), layout)
+        table = read_table(text.getvalue().encode(errors="replace"), None, layout)
     except InputError as error:
         raise InputError(f"a poll needs {', '.join(needed)}, each given once") from error
     if unknown := [name for name in names if name.strip() not in table.headings.values()]:

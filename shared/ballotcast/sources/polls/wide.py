@@ -16,13 +16,14 @@ from ballotcast.inputs.matchups import GENERIC_NAMES
 from ballotcast.inputs.shares import write_shares
 from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.joined import JOINED
-from ballotcast.sources.parties import OTHER_PARTY, PARTY_WORDS
+from ballotcast.sources.parties import OTHER_PARTY, PARTY_WORDS, bracketed_marks
 from ballotcast.sources.polls import survey
-from ballotcast.sources.polls.matchups import named_in_cells
+from ballotcast.sources.polls.matchups import judge_matchups, named_in_cells
 from ballotcast.sources.polls.names import (
     could_be_candidate,
     heading_name,
     known_name,
+    reads_as_a_name,
     third_candidate,
 )
 from ballotcast.sources.table import Table
@@ -65,6 +66,7 @@ def wide_layout(cycle: Cycle) -> Layout:
         joined=JOINED,
         advice=" (a candidate's name can stand for a party, like Name (D))",
         recognise=partial(_family, cycle),
+        share=lambda heading: _family(cycle, heading) or "third",
     )
 
 
@@ -79,6 +81,7 @@ def with_publisher(table: Table) -> Table:
 def read_wide(values: Values, surveys: pd.DataFrame, cycle: Cycle) -> pd.DataFrame:
     """Return a row for each matchup that a line has both shares for, indexed by line."""
     dems, reps, thirds = map(values.table.family, (*PARTIES, "third"))
+    judge_matchups(values, surveys["unit"], cycle)
     shares = values.percents(*dems, *reps, *thirds, "other")
     offered = [shares[columns].count(axis=1) for columns in (dems, reps)]
     for party, count in zip(PARTIES, offered, strict=True):
@@ -139,7 +142,7 @@ def _family(cycle: Cycle, heading: str) -> str | None:
     if not could_be_candidate(heading):
         return None
     name, party = heading_name(heading)
-    if party:
+    if party and (bracketed_marks(heading) or reads_as_a_name(heading)):
         return "third" if party == OTHER_PARTY else party
     for ticket in cycle.tickets:
         if known_name(name, [ticket.nominee]):
@@ -157,7 +160,13 @@ def _candidates(values: Values, cycle: Cycle, party: Party, column: str) -> "str
     heading = values.table.headings[column]
     if nominee := _nominee_headings(cycle, party).get(squash(heading)):
         return nominee
-    if squash(heading) not in _party_headings(party):
+    # A mapping's `dem` is the plain column, whatever its heading, unless that is plainly somebody's.
+    plain = values.table.roles is not None and not _family(cycle, heading)
+    if plain and reads_as_a_name(heading) and f"{party}_candidate" not in values.table.cells:
+        values.notes.append(
+            f"{heading[:40]!r} is read as the nominee's share, since the mapping names nobody for it"
+        )
+    if squash(heading) not in _party_headings(party) and not plain:
         name = heading_name(heading)[0]
         nominees = [ticket.nominee for ticket in cycle.tickets if ticket.party == party]
         return GENERIC_NAMES[party] if name == "Generic" else known_name(name, nominees) or name

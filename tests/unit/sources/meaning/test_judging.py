@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from ballotcast.errors import InputError
+from ballotcast.sources.mapping import MappingNeededError
 from tests.input_files import ROWS, read_rows
 
 POLL_KINDS = "polls approval"
@@ -24,19 +25,16 @@ MEANS_ANOTHER_THING = [
     ("polls", "poll_type", "Gov-G"),
     ("polls", "Notes", "Senate race; 600 interviews"),
     ("polls", "question", "For whom would you vote in the election for U.S. Senate?"),
-    ("polls", "is_primary", "TRUE"),
     ("polls results", "Election type", "Democratic primary"),
     ("polls experts nominations", "Election", "2024"),
     ("polls", "election_date", "2026-11-03"),
     ("polls", "asked", "2024 President"),
     ("polls", "measure", "Favorability"),
-    ("polls", "Opponent", "Alder"),
     (POLL_KINDS, "Group", "Night owls"),
     (POLL_KINDS, "crosstab", "Independents"),
     (POLL_KINDS, "Party ID", "Ind"),
     (POLL_KINDS, "affiliation", "Republicans"),
     ("polls experts results", "Position", "Mayor"),
-    ("nominations", "contract", "Iowa caucus"),
     (POLL_KINDS, "filter", "Republicans only"),
     (POLL_KINDS, "comment", "Among Black voters"),
     (POLL_KINDS, "v7", "18-29"),
@@ -44,13 +42,17 @@ MEANS_ANOTHER_THING = [
     (POLL_KINDS, "kind", "Polling average"),
     (POLL_KINDS, "notes", "Embargoed until Monday"),
     ("approval", "Issue", "Tariffs"),
+    ("approval", "issue", "elections"),
+    ("approval", "question", "Iran"),
+    ("approval", "question", "Do you approve of the job that Trump is doing on guns?"),
+    ("polls", "question", "Second choice"),
+    ("polls approval results", "Notes", "Wyoming only"),
     ("approval", "label", "Handling of the economy"),
     ("approval", "question", "Do you approve of the way Congress is handling its job?"),
     ("approval", "Subject", "Supreme Court"),
     ("approval", "person", "Candidate B"),
     ("polls approval results economy demography experts trends", "County", "Franklin"),
     ("polls approval results economy demography experts trends", "where", "Michigan"),
-    ("polls approval results demography", "x", "Franklin County"),
     ("polls approval results experts", "CD", "9"),
     ("polls approval", "Region", "Lake shore"),
     ("results demography", "GEOID", "39049"),
@@ -60,17 +62,31 @@ MEANS_ANOTHER_THING = [
     ("economy", "units", "Percent Change from Year Ago"),
     ("economy", "adjustment", "Not Seasonally Adjusted"),
     ("economy", "type", "Forecast"),
-    ("economy", "estimate", "third"),
-    ("economy", "industry", "Manufacturing"),
     ("demography", "scale", "Thousands"),
     ("demography", "year", "1980"),
-    ("trends", "gprop", "youtube"),
     ("ratings", "Direction", "R"),
-    ("nominations", "market", "Who will win the presidency?"),
-    ("nominations", "contest", "Iowa"),
     (" ".join(ROWS), "status", "Retracted"),
     (" ".join(ROWS), "include", "no"),
     (" ".join(ROWS), "exclude", "x"),
+]
+NEEDS_A_MAPPING = [
+    ("polls", "is_primary", "TRUE"),
+    ("polls", "Opponent", "Alder"),
+    ("nominations", "contract", "Iowa caucus"),
+    ("polls approval results demography", "x", "Franklin County"),
+    ("economy", "estimate", "third"),
+    ("economy", "industry", "Manufacturing"),
+    ("trends", "gprop", "youtube"),
+    ("nominations", "market", "Who will win the presidency?"),
+    ("nominations", "contest", "Iowa"),
+    (" ".join(ROWS), "flavour", "mild"),
+    (POLL_KINDS, "party", "D"),
+    (POLL_KINDS, "x", "WY"),
+    (POLL_KINDS, "x", "District 1"),
+    (POLL_KINDS, "flagged", "1"),
+    ("approval", "x", "Elections"),
+    ("approval", "who", "Pollster B"),
+    ("polls", "first out", "2028-05-09"),
 ]
 HARMLESS = {
     "Notes": "Weighted by age, gender and race; also asked about the Senate",
@@ -110,11 +126,22 @@ def test_a_row_that_means_something_else_is_rejected_by_its_cell(kind, heading, 
     assert kind == "nominations" or cell in rejection.reason or cell[:50] in rejection.reason
 
 
+@pytest.mark.parametrize(
+    ("kind", "heading", "cell"),
+    [(kind, heading, cell) for kinds, heading, cell in NEEDS_A_MAPPING for kind in kinds.split()],
+)
+def test_an_unknown_label_is_for_the_desk_to_judge(kind, heading, cell):
+    with pytest.raises(MappingNeededError, match=heading):
+        read_rows(kind, ROWS[kind] | {heading: cell})
+
+
 @pytest.mark.parametrize("kind", ROWS)
 def test_harmless_columns_change_nothing(kind):
     extra = {
         heading: cell for heading, cell in HARMLESS.items() if (kind, heading) != ("nominations", "Region")
     }
+    if kind in ("economy", "demography", "trends"):
+        del extra["Race"]
     clean, reading = read_rows(kind, ROWS[kind]), read_rows(kind, ROWS[kind] | extra)
     assert (len(clean.rows), reading.rejected) == (1, ())
     pd.testing.assert_frame_equal(
@@ -123,8 +150,8 @@ def test_harmless_columns_change_nothing(kind):
 
 
 @pytest.mark.parametrize("kind", ROWS)
-def test_a_column_that_says_nothing_known_is_named_in_a_note(kind):
-    assert "'flavour'" in read_rows(kind, ROWS[kind] | {"flavour": "mild"}).notes[0]
+def test_figures_that_are_not_read_are_named_in_a_note(kind):
+    assert "'budget'" in read_rows(kind, ROWS[kind] | {"budget": 5000}).notes[0]
 
 
 @pytest.mark.parametrize("kind", ROWS)
@@ -133,20 +160,10 @@ def test_an_unread_embargo_refuses_the_file(kind):
         read_rows(kind, ROWS[kind] | {"Embargo (Pacific)": "2028-05-05 06:00"})
 
 
-@pytest.mark.parametrize(("whole", "part"), [("Total", "Night owls"), ("President", "Dog warden")])
 @pytest.mark.parametrize("kind", POLL_KINDS.split())
-def test_one_known_cell_shows_what_its_column_is_about(kind, whole, part):
-    reading = read_rows(kind, ROWS[kind] | {"x": part, "pollster": "Pollster B"}, ROWS[kind] | {"x": whole})
-    assert reading.rows["line"].tolist() == [3]
-
-
-@pytest.mark.parametrize("kind", POLL_KINDS.split())
-def test_rows_of_one_poll_that_an_unknown_label_sets_apart_are_not_separate_polls(kind):
+def test_a_smaller_row_that_is_far_from_its_poll_is_a_subsample(kind):
     first, second = list(ROWS[kind])[-2:]
-    part = ROWS[kind] | {"sample_size": 200, first: 46, second: 45}
-    reading = read_rows(kind, part | {"x": "Night owls"}, ROWS[kind])
-    assert reading.rows["line"].tolist() == [3]
-    assert "x 'Night owls'" in reading.rejected[0].reason
+    part = ROWS[kind] | {"sample_size": 200}
     unlabelled = read_rows(kind, part | {first: 70, second: 20}, ROWS[kind])
     assert unlabelled.rows["line"].tolist() == [3]
 
@@ -163,12 +180,9 @@ def test_a_heading_on_a_row_of_its_own_holds_for_the_rows_below():
         ({"state": "Nebraska", "District": "2nd"}, "NE-2"),
         ({"state": "NE", "Congressional district": "CD-02"}, "NE-2"),
         ({"state": "ME", "seat_name": "Second District"}, "ME-2"),
-        ({"state": "ME", "x": "District 1"}, "ME-1"),
         ({"state": "ME", "district": "At-large"}, "ME"),
         ({"state": "ME-2", "seat_number": 0, "State name": "Maine"}, "ME-2"),
         ({"state": "NE", "geography": "NE-02"}, "NE-2"),
-        ({"state": "", "x": "WY"}, "WY"),
-        ({"state": "US", "Notes": "Wyoming only"}, "WY"),
     ],
 )
 @pytest.mark.parametrize("kind", POLL_KINDS.split())

@@ -13,7 +13,7 @@ from tests.poll_files import PLAIN, poll, read
     [
         ({"partisan": "DEM", "sponsors": "Group A"}, True, "dem", "Group A"),
         ({"partisan": "IND"}, True, "", ""),
-        ({"partisan": "Sponsor", "affiliation": "Rep"}, True, "rep", ""),
+        ({"partisan": "Sponsor", "affiliation": "Rep", "pollster.url": "a"}, True, "rep", ""),
         ({"partisan": "#N/A", "sponsor": "Newspaper A"}, False, "", "Newspaper A"),
         ({"sponsor": "Trump for President"}, True, "rep", "Trump for President"),
         ({"Paid for by": "Group A (D)"}, True, "dem", "Group A (D)"),
@@ -60,7 +60,7 @@ def test_only_web_links_are_kept_and_the_poll_stands_either_way(link, kept):
             {"Jo Jorgensen": 3, "Howie Hawkins": 0.5},
         ),
         ({"Candidate C (I)": 4}, {"Candidate C": 4}),
-        ({"dem": 22, "rep": 24, "alder": 48}, {"Alder": 48}),
+        ({"dem": 22, "rep": 24, "Alder (I)": 48}, {"Alder": 48}),
         ({"dem": 40, "rep": 38, "undecided": 20, "Not sure": 20, "response rate": 16, "moe": 3}, {}),
     ],
 )

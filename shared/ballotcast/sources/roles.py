@@ -1,0 +1,73 @@
+"""The layouts of each kind of file, and the roles that a mapping can give their columns."""
+
+from ballotcast.election.counts import COUNTS
+from ballotcast.election.cycles import Cycle, built_in_cycles
+from ballotcast.inputs.kinds import kind_named
+from ballotcast.sources import counts
+from ballotcast.sources.header import Layout
+from ballotcast.sources.kinds import (
+    approval,
+    demography,
+    economy,
+    experts,
+    nominations,
+    ratings,
+    results,
+    trends,
+)
+from ballotcast.sources.mapped import LABEL_ROLES
+from ballotcast.sources.mapping import IGNORE, SHARE
+from ballotcast.sources.polls.reader import poll_layouts
+
+_LAYOUTS = {
+    COUNTS: counts.LAYOUTS,
+    "approval": (approval.PLAIN, approval.ANSWERS),
+    "demography": (demography.LONG, demography.WIDE),
+    "economy": (economy.PLAIN,),
+    "experts": (experts.PLAIN,),
+    "nominations": (nominations.PLAIN,),
+    "ratings": (ratings.PLAIN,),
+    "results": (results.PLAIN, results.IN_ROWS),
+    "trends": (trends.PLAIN,),
+}
+_PLAIN_NAMES = {
+    "candidate_name": "candidate", "candidate_votes": "votes", "simple_party": "party", "source_id": "poll_id",
+    "mean_reverted_bias": "bias", "office_type": "office", "rated_as": "pollster_rating_name",
+}  # fmt: skip
+_DESCRIPTIONS = {
+    IGNORE: "Not read", SHARE: "One candidate's share", "state": "Place", "dates": "Both days of fieldwork",
+    "start_date": "First day of fieldwork", "end_date": "Last day of fieldwork", "released": "Day of publication",
+    "population": "Population", "dem": "The Democrat's figure", "rep": "The Republican's figure",
+    "other": "Other candidates' figure", "candidate": "This row's candidate", "pct": "This row's share",
+    "percent_in": "Percent of the vote counted", "dem_share": "The Democrat's share", "url": "Link",
+    "rep_share": "The Republican's share", "dem_candidate": "The Democrat's name", "timezone": "Time zone",
+    "rep_candidate": "The Republican's name", "subpopulation": "Subgroup", "candidates": "Number of candidates",
+    "partisan": "Sponsor's or pollster's party", "poll_id": "The source's id for the poll",
+}  # fmt: skip
+_CONSTANTS = (
+    "state", "party", "year", "timezone", "office", "pollster", "population", "dem_candidate", "rep_candidate",
+    "released", "date", "rater", "series", "measure", "term",
+)  # fmt: skip
+
+
+def layouts_of(kind: str, cycle: Cycle) -> tuple[Layout, ...]:
+    return _LAYOUTS.get(kind) or poll_layouts(kind_named(kind), cycle)
+
+
+def role_of(column: str) -> str:
+    """Give the role by which a mapping names one of a layout's columns."""
+    return _PLAIN_NAMES.get(column.split()[0], column.split()[0]).replace("third", SHARE)
+
+
+def roles_of(kind: str) -> dict[str, str]:
+    """Describe each role that a column of this kind of file, or of "counts", can have. The main ones are first."""
+    layouts = layouts_of(kind, [*built_in_cycles().values()][-1])
+    required = [name for layout in layouts for name in (*layout.required, *[SHARE][: bool(layout.share)])]
+    roles = map(
+        role_of, [IGNORE, *required, *(name for each in layouts for name in each.optional), *LABEL_ROLES]
+    )
+    return {role: _DESCRIPTIONS.get(role) or role.replace("_", " ").capitalize() for role in roles}
+
+
+def constant_roles(kind: str) -> list[str]:
+    return list(filter(roles_of(kind).__contains__, _CONSTANTS))
