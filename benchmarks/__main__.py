@@ -29,6 +29,7 @@ WITH_THE_ARCHIVE = (
     "tracker_accuracy",
     "nuts",
     "waiting",
+    "names",
 )
 
 

@@ -7,11 +7,12 @@ import msgspec
 from ballotcast.client import Client
 from ballotcast.election.cycles import Cycle, built_in_cycle
 from ballotcast.errors import InputError
-from ballotcast.inputs.corrections import Correction, Identities
+from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.inputs.kinds import POLLS, kind_named
+from ballotcast.inputs.kinds import POLLS, Kind, kind_named
 from ballotcast.inputs.ledger import Ledger
 from ballotcast.inputs.surprises import find_surprises
+from ballotcast.inputs.trial_names import left_out_notes, without_near_misses
 from ballotcast.runs.acts.import_outcome import import_outcome
 from ballotcast.runs.acts.outcome import answer_with
 from ballotcast.runs.trials import requested_day
@@ -24,7 +25,7 @@ from ballotcast.sources.reading import Reading, Rejection
 from ballotcast.sources.sample import SAMPLE_YEAR, sample_results
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.run_service_pb2 import StartRunRequest
-from ballotcast.wire.corrections import decode_correction, embargo_time
+from ballotcast.wire.corrections import embargo_time, holdings_under
 from ballotcast.wire.files import read_file
 from ballotcast.wire.imports import encode_check, encode_import
 from ballotcast.wire.json import as_json_value
@@ -69,17 +70,25 @@ def import_check_as_json(check: pb.ImportCheck) -> dict[str, object]:
     }
 
 
+def desk_rules(year: int, client: Client | None) -> Holdings:
+    """Give the desk's cycle and corrections with none of its rows or, with no client, the built-in cycle."""
+    if not (client and year):
+        return Holdings(built_in_cycle(year or SAMPLE_YEAR), Ledger.of({}))
+    cycle = msgspec.toml.decode(client.inputs.GetCycle(pb.GetCycleRequest(cycle=year)).toml, type=Cycle)
+    listed = client.inputs.ListCorrections(pb.ListCorrectionsRequest(cycle=year)).corrections
+    return holdings_under(cycle, Ledger.of({}), (each for each in listed if not each.HasField("undo_time")))
+
+
+def near_miss_notes(kind: Kind, reading: Reading, desk: Holdings) -> list[str]:
+    """Say what a trial does about the near misses in its file."""
+    _, names = without_near_misses(kind, reading.rows, desk.cycle, desk.corrections, desk.confirmed)
+    return left_out_notes(names)
+
+
 def check_file(request: StartRunRequest, client: Client | None) -> tuple[Cycle, Reading, PollCheck]:
     """Find which of a poll file's rows would count. With a client, the desk's own cycle and corrections apply."""
-    cycle, corrections, now = None, [], datetime.now(UTC)
-    if client and request.cycle:
-        cycle = msgspec.toml.decode(
-            client.inputs.GetCycle(pb.GetCycleRequest(cycle=request.cycle)).toml, type=Cycle
-        )
-        listed = client.inputs.ListCorrections(pb.ListCorrectionsRequest(cycle=request.cycle)).corrections
-        in_force = (decode_correction(each) for each in listed if not each.HasField("undo_time"))
-        corrections = [each for each in in_force if isinstance(each, Correction)]
-    cycle = cycle or built_in_cycle(request.cycle or SAMPLE_YEAR)
+    desk, now = desk_rules(request.cycle, client), datetime.now(UTC)
+    cycle, corrections = desk.cycle, desk.corrections
     reading = read_file(POLLS, request.polls, cycle)
     return (
         cycle,
@@ -124,7 +133,7 @@ def warn_of_trial_polls(request: StartRunRequest, client: Client | None) -> None
         raise InputError(
             f"{name}: no poll counts for {request.cycle or 'the 2016 sample: give --cycle'}{cause}"
         )
-    for note in reading.notes:
+    for note in (*reading.notes, *near_miss_notes(POLLS, reading, desk_rules(request.cycle, client))):
         tell(f"{name}: {note}")
     for each in rejected[:_WARNINGS_SHOWN]:
         tell(f"{name}, line {each.line}, left out: {each.reason}")

@@ -101,9 +101,12 @@ def _show_outcome(report: Import) -> None:
     say()
     for line in report.outcome.effects:
         say(line)
-    if report.waiting and report.outcome.validate_only:
+    if report.new_names:
+        when = "Once it is imported, confirm" if report.outcome.validate_only else "To confirm"
+        say(f"{when} the names: ballotcast names list --cycle {report.cycle}")
+    if report.suspect_rows and report.outcome.validate_only:
         say("If the figures are right, add --accept-suspect.")
-    elif report.waiting:
+    elif report.suspect_rows:
         say(f"To see what waits: ballotcast rows list --cycle {report.cycle} --waiting")
 
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "import": ("importing:import_file", "Import approval, results, economy or any other kind of input."),
     "imports": ("imports:app", "List and undo imports."),
     "rows": ("rows:app", "Find, amend, retract or embargo a stored row of any kind."),
+    "names": ("names:app", "List and confirm the candidates' names that wait."),
     "pollsters": ("corrections:pollsters", "List, exclude, grade or alias pollsters."),
     "candidates": ("candidates:app", "Add a third candidate, enter a withdrawal, or strike out anyone."),
     "corrections": ("corrections:app", "List and undo corrections."),

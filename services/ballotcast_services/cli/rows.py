@@ -27,6 +27,8 @@ _TEXTS = ("population", "unit", "start_date", "end_date", "sponsor", "partisan",
 def _note(row: pb.StoredRow) -> str:
     if row.left_out == "under embargo":
         return f"under embargo until {when(row.embargo_time)}"
+    if row.new_names:
+        return ": ".join(filter(None, (row.left_out, row.waiting)))
     return row.left_out or (f"credit {number(row.credit, 2)}" if row.HasField("credit") else "")
 
 
@@ -81,6 +83,8 @@ def list_rows(
     say(f"{len(listed.rows):,} of {count(listed.total_size, 'row')}")
     if any(row.waiting for row in listed.rows):
         say("To let a waiting row count: ballotcast rows accept KIND ROW. Or amend it, or retract it.")
+    if any(row.new_names for row in listed.rows):
+        say(f"To settle a name for all its rows: ballotcast names list --cycle {cycle or 'YEAR'}")
     return None
 
 

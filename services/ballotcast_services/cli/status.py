@@ -7,11 +7,14 @@ from ballotcast.v1.tracker_service_pb2 import ListTrackersRequest
 from ballotcast.wire.descriptions import describe_cells
 from ballotcast_services.cli.feeds import show_feeds
 from ballotcast_services.cli.importing import show_left_out
+from ballotcast_services.cli.names import show_new_names
 from ballotcast_services.cli.options import AnyCycle, Json, connect
 from ballotcast_services.cli.publishing import show_publishing
 from ballotcast_services.cli.runs.showing import show_runs
 from ballotcast_services.cli.summary import show_headline
 from ballotcast_services.cli.terminal import count, print_json, say, table, when
+
+_NAMES_SHOWN = 10
 
 
 def _heading(text: str) -> None:
@@ -97,11 +100,20 @@ def _show_decisions(view: Status) -> None:
             say(change)
         say(f"To take it down: ballotcast runs withdraw {'--outdated ' * each.rows}{run.id} --note TEXT")
         say(f"To leave it: ballotcast publishing keep {run.tracker or FORECAST} --cycle {view.cycle}")
-    if view.waiting:
+    if view.new_names:
         _heading(
-            f"{count(view.waiting_rows, 'row')} waiting: `ballotcast rows accept KIND ROW`, `amend` or `retract`"
+            f"{count(view.new_name_count, 'name')} waiting: `ballotcast names confirm --cycle {view.cycle}`"
         )
-        for row in view.waiting:
+        show_new_names(view.new_names[:_NAMES_SHOWN])
+        if view.new_name_count > _NAMES_SHOWN:
+            say(f"To see them all: ballotcast names list --cycle {view.cycle}")
+        pollsters = sorted({pollster for each in view.new_names for pollster in each.pollsters})
+        say(f"Their polls are by {'; '.join(pollsters)}.")
+    if view.suspect_rows:
+        _heading(
+            f"{count(view.suspect_rows, 'row')} waiting: `ballotcast rows accept KIND ROW`, `amend` or `retract`"
+        )
+        for row in (each for each in view.waiting if each.suspect):
             say(f"{row.kind} {row.row_id}  {describe_cells(row.cells)}: {row.waiting}")
     if view.held:
         _heading("Held for an editor: `ballotcast runs approve RUN`, or `withdraw`")

@@ -5,10 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from typer import Argument, Option
 
-from ballotcast.election.cycles import Cycle, built_in_cycle
+from ballotcast.client import Client
+from ballotcast.election.cycles import built_in_cycle
 from ballotcast.election.units import parse_unit
 from ballotcast.inputs.kinds import RESULTS
 from ballotcast.runs.feeds.live import CreditedInputs
@@ -19,11 +19,11 @@ from ballotcast.sources.archive.tables import cycle_tables
 from ballotcast.trackers.names import KINDS_READ
 from ballotcast.trackers.report import track
 from ballotcast.trackers.views import tracker_view
-from ballotcast.v1.input_service_pb2 import GetCycleRequest
 from ballotcast.v1.run_service_pb2 import Run, StartRunRequest
 from ballotcast.v1.tracker_pb2 import TrackerReport
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast.wire.files import read_file
+from ballotcast_services.cli.checking import desk_rules, near_miss_notes
 from ballotcast_services.cli.live import Live, LiveOption, coming_cycle, live_if
 from ballotcast_services.cli.options import AsOf, DayFirst, Json, file_message
 from ballotcast_services.cli.running import fate
@@ -91,21 +91,22 @@ def tracker(
         (tell if as_json else say)(fate(run))
 
 
-def _warn_of_rejections(request: StartRunRequest, cycle: Cycle) -> None:
-    reading, name = read_file(polls_kind(request), request.polls, cycle), request.polls.name
-    for note in reading.notes:
+def _warn_of_rejections(request: StartRunRequest, client: Client | None) -> None:
+    desk = desk_rules(request.cycle, client)
+    reading, name = read_file(polls_kind(request), request.polls, desk.cycle), request.polls.name
+    for note in (*reading.notes, *near_miss_notes(polls_kind(request), reading, desk)):
         tell(f"{name}: {note}")
     for each in reading.rejected[:_WARNINGS_SHOWN]:
         tell(f"{name}, line {each.line}, left out: {each.reason}")
     if len(reading.rejected) > _WARNINGS_SHOWN:
-        check = f"ballotcast import {polls_kind(request).name} {name} --cycle {cycle.year} --check"
+        check = f"ballotcast import {polls_kind(request).name} {name} --cycle {request.cycle} --check"
         tell(f"{name}: {count(len(reading.rejected), 'line')} left out in all; `{check}` lists them")
 
 
 def _computed_here(request: StartRunRequest, settings: Settings, feeds: Live | None) -> TrackerReport:
     cycle, kinds = built_in_cycle(request.cycle), KINDS_READ[request.tracker]
     if request.HasField("polls"):
-        _warn_of_rejections(request, cycle)
+        _warn_of_rejections(request, None)
         kinds = kinds[1:]
     if feeds and request.tracker != Name.APPROVAL:  # a new poll is judged beside its state's last result
         kinds += (RESULTS.name,)
@@ -124,8 +125,7 @@ def _computed_by_the_desk(
 ) -> tuple[TrackerReport, Run]:
     with session(settings, tell, workers=0) as client:
         if request.HasField("polls"):
-            definition = client.inputs.GetCycle(GetCycleRequest(cycle=request.cycle)).toml
-            _warn_of_rejections(request, msgspec.toml.decode(definition, type=Cycle))
+            _warn_of_rejections(request, client)
         if feeds:
             feeds.fetch_at_desk(client, request, settings)
         run = client.run(request, feeds.hear) if feeds else client.run(request)

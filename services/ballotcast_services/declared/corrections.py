@@ -100,7 +100,7 @@ STRIKE = SimpleAct(
 
 ACCEPT = SimpleAct(
     "Accept this poll?",
-    "Let a row count that waits for looking swapped or wild.",
+    "Let a waiting row count. If it waits only for names, this confirms each as a new person.",
     "Accept it",
     _create,
     lambda cycle, kind, row, reason: _correction(

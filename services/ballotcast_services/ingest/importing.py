@@ -52,6 +52,7 @@ class Delivery:
     rejected_before: int = 0
     """How many lines the feed's last fetch had rejected. They come again, and should raise no new alert."""
     accept_suspect: bool = False
+    from_feed: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,7 @@ async def _plan(
         now,
         delivery.embargo,
         accept_suspect=delivery.accept_suspect,
+        from_feed=delivery.from_feed,
     )
     first = None
     if delivery.act.request_hash and not plan.stores_rows:

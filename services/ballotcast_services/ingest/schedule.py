@@ -109,7 +109,13 @@ class FeedSchedule:
     async def _import(self, feed: Any, fetch: Fetch) -> Import:
         kind, read = kind_named(feed["kind"]), await self.reader(feed, fetch)
         delivery = Delivery(
-            feed["cycle"], kind, read, feed["name"], Asked("ingest", "feed"), rejected_before=feed["rejected"]
+            feed["cycle"],
+            kind,
+            read,
+            feed["name"],
+            Asked("ingest", "feed"),
+            rejected_before=feed["rejected"],
+            from_feed=True,
         )
         report = await import_rows(self._store, delivery)
         await self._database.value(

@@ -17,6 +17,7 @@ from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_ser
 from ballotcast.wire.corrections import embargo_time
 from ballotcast.wire.files import read_file, read_sound_polls, read_typed_polls
 from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.new_names import list_new_names
 from ballotcast.wire.rows import corrections_over, list_rows, row_details
 from ballotcast.wire.targets import current_row
 from ballotcast_services.ingest import corrections, imports, listing
@@ -147,6 +148,12 @@ class Inputs(InputServiceServicer):
         every = await corrections.list_corrections(self._store, request.cycle)
         details.corrections.extend(corrections_over(details.row, every, holdings))
         return details
+
+    async def ListNewNames(
+        self, request: pb.ListNewNamesRequest, context: Context
+    ) -> pb.ListNewNamesResponse:
+        holdings = await self._store.holdings(request.cycle)
+        return pb.ListNewNamesResponse(names=await asyncio.to_thread(list_new_names, holdings))
 
     async def ListPollsters(
         self, request: pb.ListPollstersRequest, context: Context

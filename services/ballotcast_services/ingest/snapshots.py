@@ -18,6 +18,7 @@ from ballotcast.v1.internal_pb2_grpc import SnapshotServiceServicer
 from ballotcast.v1.run_service_pb2 import GetStatusRequest, StartRunRequest, Status, WithdrawInputRequest
 from ballotcast.v1.values_pb2 import NamedTable
 from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.new_names import list_new_names
 from ballotcast.wire.rows import waiting_status
 from ballotcast.wire.tables import encode_snapshot, encode_table
 from ballotcast_services.ingest.credits import CreditBook
@@ -30,6 +31,7 @@ from ballotcast_services.runtime.rpc import Context
 
 _CHUNK_BYTES = 2**20
 
+_NAMES_SHOWN = 100
 _STAMPS = """
     SELECT cycle, concat_ws(':', sum(changes), sum(lifted)) AS stamp, sum(changes) > 0 AS changed FROM (
         SELECT cycle, 0 AS changes, 0 AS lifted FROM ingest.archive
@@ -65,13 +67,16 @@ def _input_status(holdings: Holdings, now: datetime) -> Status:
     ages = holdings.remembered(
         name, POLLS, None, lambda: input_ages(CreditedInputs(holdings).snapshot(StartRunRequest(), now)[0])
     )
-    rows, total = waiting_status(holdings, now)
+    (rows, total, suspect), names = waiting_status(holdings, now), list_new_names(holdings)
     return Status(
         cycle=holdings.cycle.year,
         inputs=ages,
         embargoed_polls=len(embargoed),
         waiting=rows,
         waiting_rows=total,
+        suspect_rows=suspect,
+        new_names=names[:_NAMES_SHOWN],
+        new_name_count=len(names),
     )
 
 

@@ -11,9 +11,15 @@ async def announce_waiting(
     if notice:
         await store.outbox.add(
             connection,
-            *("desk", "rows.waiting", notice.text, f"{year}/rows?waiting=1"),
+            *(
+                "desk",
+                "rows.waiting",
+                notice.text,
+                f"{year}/{'rows/names' if notice.names else 'rows?waiting=1'}",
+            ),
             cycle=year,
             import_id=import_id,
             rows=notice.rows,
             pollsters=notice.pollsters,
+            names=notice.names,
         )

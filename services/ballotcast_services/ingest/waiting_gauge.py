@@ -8,11 +8,11 @@ from prometheus_client import Gauge
 
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS
-from ballotcast.inputs.listing import held_back
+from ballotcast.inputs.listing import held_back, held_for_names
 from ballotcast_services.ingest.store import Store
 
 WAITING = Gauge(
-    "ballotcast_waiting_rows", "Polls that look swapped or wild, and wait for an editor", ["cycle"]
+    "ballotcast_waiting_rows", "Polls that wait for an editor, for their figures or for a name", ["cycle"]
 )
 
 _RECENT_CYCLES = """
@@ -22,9 +22,13 @@ _RECENT_CYCLES = """
 
 
 def _count_waiting(holdings: Holdings) -> int:
-    return sum(
-        int((held_back(kind, holdings, datetime.now(UTC))["waiting"] != "").sum()) for kind in POLL_KINDS
-    )
+    total = 0
+    for kind in POLL_KINDS:
+        suspect, named = held_back(kind, holdings, datetime.now(UTC)), held_for_names(kind, holdings)
+        total += len(
+            {*suspect["serial"][suspect["waiting"] != ""], *named["serial"][named["left_out"] == ""]}
+        )
+    return total
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ class Field:
     """Gives one key for all of a candidate's spellings, with the desk's aliases."""
     out: dict[str, str]
     """Why each candidate is out, by key."""
+    desk_names: tuple[str, ...] = ()
+    """The names to which the desk's aliases lead."""
 
     def why_out(self, name: str) -> str:
         """Say why a candidate is out, or return "" for one who is not. A struck surname covers all who bear it."""
@@ -33,7 +35,8 @@ class Field:
 
 def field_on(day: date, cycle: Cycle, corrections: Sequence[Correction]) -> Field:
     """Find who is out on a day. A nominee can stand whatever the Cycle says, which allows a trial of anyone."""
-    key = Identities(corrections).candidate
+    identities = Identities(corrections)
+    key = identities.candidate
     tickets = filter(None, (cycle.ticket(party, day) for party in PARTIES))
     barred = set(map(key, cycle.ineligible)) - {key(ticket.nominee) for ticket in tickets}
     if key(cycle.president) in barred:  # the sitting president is often polled by surname
@@ -44,4 +47,4 @@ def field_on(day: date, cycle: Cycle, corrections: Sequence[Correction]) -> Fiel
             struck = key(strike.candidate)
             names = [f"* {struck}"] if struck == surname(struck) else [struck, surname(struck)]
             out |= dict.fromkeys(names, "is struck out by the desk")
-    return Field(key, out)
+    return Field(key, out, tuple(each.name for each in identities.aliases))

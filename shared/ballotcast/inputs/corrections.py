@@ -126,12 +126,26 @@ class Accept(_Correction, frozen=True):
     row_id: str
     revisions: tuple[int, ...]
     """The serials of the revisions that the editor saw. Other figures that come later are judged afresh."""
+    names: tuple[str, ...] = ()
+    """If the row waited only for names: those, each of which is confirmed as a person."""
+
+
+class Confirm(_Correction, frozen=True):
+    """Settle names that wait, for the whole cycle."""
+
+    names: tuple[str, ...]
+    """Each of these is a person."""
+    aliases: tuple[Alias, ...] = ()
 
 
 Correction = Amend | Retract | Exclude | Grade | Alias | Strike | Attribute
 """The corrections that a Snapshot carries, and applies when it selects its polls."""
-RowCorrection = RetractRow | AmendRow | Embargo | Accept | AmendPart
+RowCorrection = RetractRow | AmendRow | Embargo | Accept | AmendPart | Confirm
 """The corrections that decide which rows a Snapshot is given."""
+
+
+def confirmed_names(corrections: Iterable[RowCorrection]) -> tuple[str, ...]:
+    return tuple(name for each in corrections if isinstance(each, Accept | Confirm) for name in each.names)
 
 
 def amendments_of(kind: Kind, corrections: Iterable[Correction]) -> list[Amend]:

@@ -1,26 +1,31 @@
 """A cycle's inputs as they stand, for the desk and for readers."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from functools import cached_property
 from typing import Any, TypeVar
 
+import msgspec
 import pandas as pd
 
 from ballotcast.election.calendar import cutoff_of
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.amendments import for_revisions
 from ballotcast.inputs.attributions import only_about
+from ballotcast.inputs.casts import NAMING_KINDS, UNVOUCHED, Mentions
 from ballotcast.inputs.corrections import (
     Accept,
     Amend,
     AmendPart,
     AmendRow,
+    Confirm,
     Correction,
     Embargo,
     Retract,
     RetractRow,
     RowCorrection,
+    confirmed_names,
 )
 from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.embargoes import with_copies_covered
@@ -35,7 +40,9 @@ from ballotcast.inputs.kinds import (
     table_time,
 )
 from ballotcast.inputs.ledger import Ledger, Revisions
+from ballotcast.inputs.name_waits import NameWait, name_waits, without_minor_names, without_names
 from ballotcast.inputs.revisions import latest
+from ballotcast.inputs.roster import NewName, Roster
 from ballotcast.inputs.waiting import Verdicts, judge_doubts, pinned
 
 Made = TypeVar("Made")
@@ -63,6 +70,8 @@ class Holdings:
     def inherit(self, earlier: "Holdings") -> None:
         """Keep what earlier holdings had made of each kind that nothing since can have changed."""
         ledger, before = self.ledger, earlier.ledger
+        same_polls = ledger.revisions[POLLS.name] is before.revisions[POLLS.name]
+        same_names = same_polls and self.confirmed == earlier.confirmed
         for (name, *rest), made in list(earlier._made.items()):
             kind = KINDS[name]
             same_rows = ledger.revisions[name] is before.revisions[name] and ledger.undone == before.undone
@@ -73,6 +82,7 @@ class Holdings:
                 and same_rules
                 and kind is not POLLS
                 and (kind not in POLL_KINDS or self.corrections == earlier.corrections)
+                and (kind not in NAMING_KINDS or same_names)
             ):
                 self._made[name, *rest] = made
 
@@ -105,8 +115,13 @@ class Holdings:
         """Return each row's last revision that is not retracted.
 
         Given a cutoff, it is the last that a Run may use: neither under embargo then, nor waiting for an editor.
+        It then lacks any minor candidate whose name waits.
         """
-        return latest(kind, self._not_waiting(kind, cutoff) if cutoff else self._covered(kind), cutoff)
+        if not cutoff:
+            return latest(kind, self._covered(kind))
+        rows, waits = latest(kind, self._not_waiting(kind, cutoff), cutoff), self.name_waits(kind)
+        serials = enumerate(rows["serial"].tolist() if waits else ())
+        return without_minor_names(kind, rows, {row: waits[each] for row, each in serials if each in waits})
 
     def unquestioned(self, kind: Kind, now: datetime) -> Revisions:
         """Return each row's last revision that does not wait for an editor, even if it is under embargo."""
@@ -120,6 +135,37 @@ class Holdings:
         return self.remembered(
             "verdicts of doubts", kind, cutoff, lambda: self._judge(poll_kind_named(kind.name), cutoff)
         )
+
+    @property
+    def confirmed(self) -> tuple[str, ...]:
+        return confirmed_names(self.row_corrections)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return sum((Mentions.of(kind, self.ledger.standing(kind)) for kind in NAMING_KINDS), Mentions())
+
+    @cached_property
+    def roster(self) -> Roster:
+        return self.roster_of(self.mentions)
+
+    def roster_of(self, mentions: Mentions) -> Roster:
+        return Roster(self.cycle, mentions, self.corrections, self.confirmed)
+
+    @cached_property
+    def waiting_names(self) -> Mapping[str, NewName]:
+        """The names that no editor has confirmed, by their spellings. It is quick if no row could have any."""
+        marked = any((self.ledger.revisions[kind.name][UNVOUCHED] != "").any() for kind in NAMING_KINDS)
+        return self.roster.waiting if marked else {}
+
+    def name_waits(self, kind: Kind) -> Mapping[int, NameWait]:
+        """Find, by their serials, the revisions that have a name which waits."""
+
+        def make() -> dict[int, NameWait]:
+            rows = self.revisions(kind)
+            serials = rows["serial"].tolist()
+            return {serials[row]: wait for row, wait in name_waits(kind, rows, self.waiting_names).items()}
+
+        return self.remembered("name waits", kind, None, make) if kind in NAMING_KINDS else {}
 
     def tables(self, cutoff: datetime | None = None) -> Tables:
         """Return every kind's table. With no cutoff it has the embargoed and waiting rows, which only the desk sees."""
@@ -140,10 +186,17 @@ class Holdings:
     def corrections_beside(self, tables: Tables, cutoff: datetime) -> list[Correction]:
         """Return the corrections that go with the tables of a cutoff."""
         return [
-            self._kept_to_its_version(each, tables, cutoff) if isinstance(each, Amend) else each
+            self._without_waiting_names(self._kept_to_its_version(each, tables, cutoff))
+            if isinstance(each, Amend)
+            else each
             for each in only_about(self._for_revisions(tables), tables[POLLS.name])
             if not isinstance(each, Amend | Retract) or (tables[each.kind]["poll_id"] == each.poll_id).any()
         ]
+
+    def _without_waiting_names(self, amend: Amend) -> Amend:
+        if not (amend.shares and self.waiting_names):
+            return amend
+        return msgspec.structs.replace(amend, shares=without_names(amend.shares, self.waiting_names))
 
     def _for_revisions(self, tables: Tables) -> list[Correction]:
         parts = (each for each in self.row_corrections if isinstance(each, AmendPart) and each.kind in tables)
@@ -152,7 +205,7 @@ class Holdings:
     def _kept_to_its_version(self, amend: Amend, tables: Tables, cutoff: datetime) -> Amend:
         """The amendment of a waiting version must not land on the version that counts in its place."""
         kind = poll_kind_named(amend.kind)
-        if amend.row_id or not self.verdicts(kind, cutoff).waiting:
+        if amend.row_id or not (self.verdicts(kind, cutoff).waiting or self.name_waits(kind)):
             return amend
         meant, taken = (pinned(kind, kind.type(each[kind.name]), amend) for each in (self.tables(), tables))
         return amend if meant == taken else meant
@@ -182,11 +235,14 @@ class Holdings:
         return rows
 
     def _not_waiting(self, kind: Kind, cutoff: datetime) -> Revisions:
-        rows, waiting = self._covered(kind), self.verdicts(kind, cutoff).waiting
-        return rows[~rows["serial"].isin(list(waiting))] if waiting else rows
+        rows, waiting = self._covered(kind), list(self.verdicts(kind, cutoff).waiting)
+        waiting += [serial for serial, wait in self.name_waits(kind).items() if wait.whole]
+        return rows[~rows["serial"].isin(waiting)] if waiting else rows
 
     def _of(self, kind: Kind) -> list[RowCorrection]:
-        return [each for each in self.row_corrections if each.kind == kind.name]
+        return [
+            each for each in self.row_corrections if not isinstance(each, Confirm) and each.kind == kind.name
+        ]
 
 
 def _embargoed(kind: Kind, rows: Revisions, embargoes: Iterable[Embargo]) -> Revisions:

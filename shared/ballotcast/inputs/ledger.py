@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.cycles import PARTIES, Party
+from ballotcast.inputs.casts import UNVOUCHED
 from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.kinds import DAY, KINDS, POLLS, TEXT, WHOLE, Kind, KindRows, Polls, Tables
 from ballotcast.inputs.matchups import GENERIC_NAMES
@@ -23,6 +24,7 @@ Revisions = NewType("Revisions", KindRows)
 - `serial`: a number that no other revision of the kind has
 - `entered`: when it was stored, in UTC, or NaT for the archive
 - `doubts`: why a poll looked swapped or wild when it was stored, as `inputs.doubts` writes it
+- `unvouched`: the names that a poll does not make known, as `inputs.casts` writes them
 - `open_dem`, `open_rep`: for a poll, whether that party had no nominee when it was stored, nor when it ended
 - `plain_dem`, `plain_rep`: for a poll, whether its source gave no name for that party's candidate
 """
@@ -116,13 +118,13 @@ def repeats_of(serials: Mapping[str, Collection[int]]) -> Repeats:
 
 
 def _revisions(kind: Kind, rows: pd.DataFrame, imported: Imported) -> Revisions:
-    doubts = rows[DOUBTS].to_numpy() if DOUBTS in rows else ""
+    marks = {name: rows[name].to_numpy() if name in rows else "" for name in (DOUBTS, UNVOUCHED)}
     plain = {f"plain_{party}": kind is POLLS and _is_plain(rows, party, imported) for party in PARTIES}
     rows, entered = kind.conform(rows), imported.time and imported.time.astimezone(UTC).replace(tzinfo=None)
     further = {
         "import_id": imported.id,
         "serial": (imported.id << _SERIAL_BITS) + np.arange(len(rows)),
-        DOUBTS: pd.Series(doubts, rows.index, TEXT),
+        **{name: pd.Series(cells, rows.index, TEXT) for name, cells in marks.items()},
         "entered": np.full(len(rows), entered, "datetime64[us]"),
         **{
             f"open_{party}": kind is POLLS and _is_open(rows, imported.open_until.get(party))

@@ -1,5 +1,6 @@
 """The stored rows as the desk sees them: as corrected, each with its id and whether it counts."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import NewType
 
@@ -10,6 +11,7 @@ from ballotcast.election.calendar import default_as_of
 from ballotcast.election.units import NAME_OF
 from ballotcast.inputs.amendments import apply_amendments
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
+from ballotcast.inputs.casts import NAMING_KINDS, shares_column
 from ballotcast.inputs.corrected import with_corrections
 from ballotcast.inputs.corrections import Amend, Retract, amendments_of
 from ballotcast.inputs.holdings import Holdings
@@ -32,6 +34,8 @@ Listed = NewType("Listed", KindRows)
 - `row_id`: see `Kind.row_ids`
 - `left_out`: why the row does not count today, or ""
 - `waiting`: why the row waits for an editor, or ""
+- `suspect`: whether it waits for its figures
+- `new_names`: the names for which it waits, as a tuple
 - `credit`: that of a general-election poll that counts, and otherwise NaN
 - `words`: the row's names, ids and dates in lower case, to be searched
 """
@@ -52,22 +56,18 @@ def listed(kind: Kind, holdings: Holdings, now: datetime) -> Listed:
 
 def waiting_rows(kind: Kind, holdings: Holdings, now: datetime) -> Listed:
     """List the rows that wait for an editor, which is quick if there are none."""
-    if kind not in POLL_KINDS or held_back(poll_kind_named(kind.name), holdings, now).empty:
-        return Listed(kind.empty().assign(**dict.fromkeys(("row_id", "serial", "waiting"), "")))
+    polls = poll_kind_named(kind.name) if kind in POLL_KINDS else None
+    if not polls or (held_back(polls, holdings, now).empty and held_for_names(polls, holdings).empty):
+        columns = ("row_id", "serial", "waiting", "new_names")
+        return Listed(kind.empty().assign(**dict.fromkeys(columns, ""), suspect=False))
     rows = listed(kind, holdings, now)
     return rows[rows["waiting"] != ""]
 
 
 def held_back(kind: Kind[PollRows], holdings: Holdings, now: datetime) -> HeldBack:
     def make() -> HeldBack:
-        if not (doubts := holdings.verdicts(kind, now).waiting):
-            return HeldBack(holdings.revisions(kind).iloc[:0].assign(left_out="", waiting=""))
-        current = holdings.in_force(kind)
-        named = {each.poll_id for each in holdings.corrections if isinstance(each, Amend | Retract)}
-        rows = current[current["serial"].isin(list(doubts)) | current["poll_id"].isin(named)]
-        rows = current[current["poll_id"].isin(rows["poll_id"].unique())]
-        found = with_corrections(kind, rows, holdings.cycle, holdings.corrections)
-        rows = rows.assign(**found.rows, left_out=found.reasons)[rows["serial"].isin(list(doubts))]
+        doubts = holdings.verdicts(kind, now).waiting
+        rows = _as_corrected(kind, holdings, doubts)
         needed = rows["left_out"] == ""
         texts = pd.Series([doubts[serial].text for serial in rows["serial"].tolist()], rows.index, TEXT)
         return HeldBack(
@@ -75,6 +75,23 @@ def held_back(kind: Kind[PollRows], holdings: Holdings, now: datetime) -> HeldBa
         )
 
     return holdings.remembered("held back", kind, now, make)
+
+
+def held_for_names(kind: Kind[PollRows], holdings: Holdings) -> Revisions:
+    """Give the latest revisions that have a name which waits, as amended, each with its `left_out` by corrections."""
+    waits = holdings.name_waits(kind)
+    return holdings.remembered("held for names", kind, None, lambda: _as_corrected(kind, holdings, waits))
+
+
+def _as_corrected(kind: Kind[PollRows], holdings: Holdings, serials: Collection[int]) -> Revisions:
+    if not serials:
+        return holdings.revisions(kind).iloc[:0].assign(left_out="")
+    current = holdings.in_force(kind)
+    named = {each.poll_id for each in holdings.corrections if isinstance(each, Amend | Retract)}
+    rows = current[current["serial"].isin(list(serials)) | current["poll_id"].isin(named)]
+    rows = current[current["poll_id"].isin(rows["poll_id"].unique())]
+    found = with_corrections(kind, rows, holdings.cycle, holdings.corrections)
+    return rows.assign(**found.rows, left_out=found.reasons)[rows["serial"].isin(list(serials))]
 
 
 def _listed(kind: Kind, holdings: Holdings, now: datetime) -> Listed:
@@ -115,12 +132,34 @@ def _polls(kind: Kind, holdings: Holdings, pending: Revisions, now: datetime) ->
         attributions = attributions_in_force(holdings.corrections, holdings.cycle, day)
         embargoed = apply_attributions(embargoed, attributions)
     embargoed = embargoed.assign(row_id=kind.row_ids(pending), left_out=UNDER_EMBARGO)
-    current = holdings.tables()[kind.name]
+    current, waits = holdings.tables()[kind.name], holdings.name_waits(kind)
+    named = held_for_names(poll_kind, holdings)
+    whole = named.loc[[waits[serial].whole for serial in named["serial"].tolist()]]
+    suspect = held["serial"][held["waiting"] != ""]
+    whole = whole.assign(left_out=whole["left_out"].replace("", WAITS))
+    held = HeldBack(Revisions(KindRows(pd.concat([whole, held], sort=False))))
     held = held.assign(row_id=kind.row_ids(current.loc[held.index]))
-    revised = (held["waiting"] != "") & held["row_id"].isin(rows["row_id"][rows["left_out"] == ""])
+    revised = (held["left_out"] == WAITS) & held["row_id"].isin(rows["row_id"][rows["left_out"] == ""])
     held["left_out"] = held["left_out"].mask(revised, f"{WAITS}, and its earlier figures count")
     every = pd.concat([rows, embargoed, held], ignore_index=True).drop_duplicates("row_id", keep="last")
-    return every.assign(waiting=every["waiting"].fillna(""))
+    every = every.assign(waiting=every["waiting"].fillna(""), suspect=every["serial"].isin(suspect))
+    return _with_names(kind, every, named, holdings)
+
+
+def _with_names(kind: Kind, rows: pd.DataFrame, named: Revisions, holdings: Holdings) -> pd.DataFrame:
+    """The desk sees the names that readers do not, and why."""
+    every = holdings.name_waits(kind)
+    waits = {serial: every[serial] for serial in named["serial"][named["left_out"] == ""].tolist()}
+    own = [waits.get(serial) for serial in rows["serial"].tolist()]
+    rows = rows.assign(new_names=pd.Series([wait.names if wait else () for wait in own], rows.index, object))
+    if kind not in NAMING_KINDS or named.empty:
+        return rows
+    column, cells = shares_column(kind), named.set_index("serial")[shares_column(kind)]
+    texts = [
+        wait.beside(figures) if wait else figures
+        for figures, wait in zip(rows["waiting"].tolist(), own, strict=True)
+    ]
+    return rows.assign(waiting=texts, **{column: rows["serial"].map(cells).fillna(rows[column])})
 
 
 def _others(kind: Kind, holdings: Holdings, current: Revisions, now: datetime) -> pd.DataFrame:

@@ -48,8 +48,10 @@ def side_of(
     president = [cycle.president] if party == cycle.incumbent_party and field.is_out(cycle.president) else []
     key_of = candidate_keys([*spellings, *given["candidate"]], [*president, *nominees], field)
 
-    by_preference = [*sorted(key_of, key=lambda name: (len(name.split()) > 1, -len(name), name)), *nominees]
-    name_of = {key_of[name]: name for name in by_preference} | {GENERIC: GENERIC_NAMES[party]}
+    by_preference = sorted(key_of, key=lambda name: (len(name.split()) > 1, -len(name), name))
+    name_of = {key_of[name]: name for name in by_preference}
+    name_of |= {field.key(name): name for name in field.desk_names}
+    name_of |= {key_of[name]: name for name in nominees} | {GENERIC: GENERIC_NAMES[party]}
     keys = sorted({key_of[name] for name in spellings}, key=name_of.__getitem__)
     if ticket := cycle.ticket(party, as_of):
         chances = [float(key == key_of[ticket.nominee]) for key in keys]

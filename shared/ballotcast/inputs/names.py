@@ -44,7 +44,7 @@ def pollster_key(name: str) -> str:
     return known.pollsters.get(firms, firms)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def candidate_key(name: str) -> str:
     """The start of the first name and the surname, so that Josh is Joshua, but Michelle is not Barack."""
     known, plain = _known_names(), _plain_candidate(name)
@@ -86,15 +86,19 @@ def _plain_pollster(name: str) -> str:
     return "/".join(sorted(set(filter(None, parts)))) or name.strip().casefold()
 
 
-def _plain_candidate(name: str, middle_initial: bool = False) -> str:
+def name_words(name: str) -> tuple[list[str], bool]:
+    """Give a candidate's names in plain letters, with the surname last, and whether "Jr." follows."""
     last, _, first = re.sub(r"[-'\u2019]", "", _fold(name)).partition(",")
     words = _TITLES.sub("", " ".join(re.findall(r"[^\W_]+", f"{first} {last}"))).split()
-    junior = "jr" if "jr" in words or "junior" in words[1:] else ""
-    words = [word for word in words if word not in _SUFFIXES]
+    return [word for word in words if word not in _SUFFIXES], "jr" in words or "junior" in words[1:]
+
+
+def _plain_candidate(name: str, middle_initial: bool = False) -> str:
+    words, junior = name_words(name)
     if not words:
         return name.strip().casefold()
     initial = words[1][0] if middle_initial and len(words) > 2 else ""
-    return (f"{words[0][:3]}{initial} {words[-1]}" if len(words) > 1 else words[0]) + junior
+    return (f"{words[0][:3]}{initial} {words[-1]}" if len(words) > 1 else words[0]) + "jr" * junior
 
 
 @cache

@@ -8,6 +8,7 @@ from datetime import datetime
 import pandas as pd
 
 from ballotcast.election.cycles import PARTIES
+from ballotcast.inputs.casts import NAMING_KINDS, shares_column
 from ballotcast.inputs.corrected import corrected
 from ballotcast.inputs.corrections import Alias, Amend, Grade, Retract, Strike
 from ballotcast.inputs.embargoes import with_copies_covered
@@ -22,6 +23,7 @@ from ballotcast.inputs.kinds import (
     poll_kind_named,
     table_time,
 )
+from ballotcast.inputs.shares import read_shares
 from ballotcast.snapshot import Snapshot
 from ballotcast.v1.run_service_pb2 import NamedPoll, OutdatedRun, Run
 from ballotcast.wire.hashing import content_hash
@@ -272,8 +274,26 @@ def rows_among(snapshot: Snapshot, tables: Tables) -> Tables:
     found = {}
     for name, theirs in tables.items():
         kind, rows = KINDS[name], snapshot.tables[name]
-        found[name] = rows[figure_hashes(kind, rows).isin(figure_hashes(kind, theirs))]
+        same = figure_hashes(kind, rows).isin(figure_hashes(kind, theirs))
+        found[name] = rows[
+            same | pd.Series(_lacking_names(kind, rows, theirs), rows.index, bool)
+            if kind in NAMING_KINDS
+            else same
+        ]
     return found
+
+
+def _lacking_names(kind: Kind, rows: KindRows, whole: KindRows) -> list[bool]:
+    """Say which rows are one of the whole ones, without a minor candidate whose name waited."""
+    column, cells = shares_column(kind), defaultdict(list)
+    for rest, cell in zip(figure_hashes(kind, whole, [column]).tolist(), whole[column].tolist(), strict=True):
+        cells[rest].append(cell)
+    return [
+        any(read_shares(cell).items() < read_shares(each).items() for each in cells.get(rest, ()))
+        for rest, cell in zip(
+            figure_hashes(kind, rows, [column]).tolist(), rows[column].tolist(), strict=True
+        )
+    ]
 
 
 def embargoed_row_of(snapshot: Snapshot, secret: Tables) -> str:

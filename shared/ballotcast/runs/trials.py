@@ -9,6 +9,7 @@ from ballotcast.errors import InputError, NotFoundError
 from ballotcast.inputs.corrections import Amend, Correction, Identities, Retract
 from ballotcast.inputs.kinds import KINDS, POLLS, PRIMARIES, Kind, Tables
 from ballotcast.inputs.names import surname
+from ballotcast.inputs.trial_names import without_near_misses
 from ballotcast.models.configuration import Configuration
 from ballotcast.pipeline import RunSettings
 from ballotcast.simulation.kernel import DEFAULT_SEED, DEFAULT_SIMULATIONS, batch_count
@@ -53,12 +54,19 @@ def kind_of_run(trial: bool, as_of: date, now: datetime) -> RunKind.ValueType:
 
 
 def requested_snapshot(
-    request: StartRunRequest, cycle: Cycle, tables: Tables, corrections: Sequence[Correction], now: datetime
+    request: StartRunRequest,
+    cycle: Cycle,
+    tables: Tables,
+    corrections: Sequence[Correction],
+    now: datetime,
+    confirmed: Collection[str] = (),
 ) -> Snapshot:
+    """`confirmed` are the names that editors have said are people, so that a trial's file may have them."""
     as_of = requested_day(request.as_of, cycle, now)
     if request.HasField("polls"):
         kind = polls_kind(request)
-        tables = {**tables, kind.name: kind.conform(require_rows(read_file(kind, request.polls, cycle)).rows)}
+        rows = kind.conform(require_rows(read_file(kind, request.polls, cycle)).rows)
+        tables = {**tables, kind.name: without_near_misses(kind, rows, cycle, corrections, confirmed)[0]}
     for party, candidate in zip(PARTIES, (request.dem_candidate, request.rep_candidate), strict=True):
         if candidate:
             cycle = _with_nominee(cycle, party, candidate, as_of, tables, corrections)

@@ -12,6 +12,7 @@ from ballotcast.election.calendar import campaign_day, cutoff_of, default_as_of,
 from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
+from ballotcast.inputs.casts import NAMING_KINDS
 from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.intake import Intake, as_amended, take_in
@@ -27,7 +28,10 @@ from ballotcast.inputs.kinds import (
 )
 from ballotcast.inputs.ledger import Revisions, with_unnamed
 from ballotcast.inputs.listing import RETRACTED
+from ballotcast.inputs.name_intake import NameIntake, take_names_in
+from ballotcast.inputs.name_waits import NameWait
 from ballotcast.inputs.revisions import Changes, find_changes
+from ballotcast.inputs.roster import NewName
 from ballotcast.inputs.suspicions import Suspicion, find_suspicions
 from ballotcast.sources.polls.check import check_polls
 from ballotcast.sources.reading import Reading, Rejection
@@ -53,6 +57,22 @@ class PlannedRows:
     amended: list[int]
     """The positions of the rows that an amendment makes other than they were sent."""
     embargoed: Mapping[int, datetime] = field(default_factory=dict)
+    name_waits: Mapping[int, NameWait] = field(default_factory=dict)
+    """By position, the rows that wait for a name."""
+
+    @cached_property
+    def waiting(self) -> list[int]:
+        """The positions of the rows that wait for their figures or for a name."""
+        return sorted({*self.intake.waiting, *self.name_waits})
+
+    def named_rows(self) -> Iterator[tuple[NameWait, str]]:
+        """Give each wait for a name with its row's pollster."""
+        pollsters = self.changes.incoming["pollster"].tolist() if self.name_waits else []
+        return ((wait, pollsters[row]) for row, wait in self.name_waits.items())
+
+    def why_waiting(self, row: int) -> str:
+        doubt = self.intake.doubts[row].text if row in self.intake.doubts and self.intake.waiting else ""
+        return self.name_waits[row].beside(doubt) if row in self.name_waits else doubt
 
     @cached_property
     def stored(self) -> set[int]:
@@ -72,6 +92,16 @@ class ImportPlan:
     notes: tuple[str, ...]
     open_until: dict[Party, date]
     """The parties that have no nominee yet, and until when. Their unnamed candidates are stored as generic."""
+    names: NameIntake
+
+    @cached_property
+    def new_names(self) -> dict[NewName, int]:
+        """The first line of each name that waits, with the near misses first."""
+        lines: dict[NewName, int] = {}
+        for part in self.parts:
+            for row, wait in part.name_waits.items():
+                lines |= {each: part.lines[row] for each in wait.names if each not in lines}
+        return dict(sorted(lines.items(), key=lambda pair: not pair[0].likely))
 
     @property
     def stores_rows(self) -> bool:
@@ -92,6 +122,7 @@ def plan_import(
     embargo: datetime | None = None,
     *,
     accept_suspect: bool = False,
+    from_feed: bool = False,
 ) -> ImportPlan:
     """Compare what a reader made of a file with what is stored. Nothing is changed."""
     if embargo and kind not in POLL_KINDS:
@@ -99,23 +130,45 @@ def plan_import(
     embargo = embargo and embargo_instant(embargo)
     open_until = holdings.cycle.open_until(campaign_day(now))
     readings = [(kind, reading), *([(PRIMARIES, reading.primaries)] if reading.primaries else [])]
-    parts = tuple(
-        _planned(
-            each,
-            read,
-            find_changes(each, holdings.revisions(each), read.rows, now, embargo, open_until),
-            holdings,
-            now,
-            accept_suspect,
-        )
+    changes = {
+        each: find_changes(each, holdings.revisions(each), read.rows, now, embargo, open_until)
         for each, read in readings
+    }
+    intakes = {
+        each: _intake(each, read, changes[each], holdings, now, accept_suspect) for each, read in readings
+    }
+    naming = [each for each in changes if each in NAMING_KINDS]
+    names = take_names_in({each: intakes[each].rows for each in naming}, holdings, from_feed=from_feed)
+    parts = tuple(
+        _planned(each, read, changes[each], intakes[each], names, holdings, now) for each, read in readings
     )
     cautions = (note for part in parts if part.kind in POLL_KINDS for note in _cautions(part, holdings))
-    return ImportPlan(reading, parts, tuple(dict.fromkeys([*reading.notes, *cautions])), open_until)
+    return ImportPlan(reading, parts, tuple(dict.fromkeys([*reading.notes, *cautions])), open_until, names)
+
+
+def _intake(
+    kind: Kind, reading: Reading, changes: Changes, holdings: Holdings, now: datetime, accept: bool
+) -> Intake:
+    if kind not in POLL_KINDS:
+        return Intake(changes.rows)
+    # A desk with no archive still knows California from Wyoming.
+    results = RESULTS.revise(sample_results(), RESULTS.among(holdings.tables()))
+    intake = take_in(poll_kind_named(kind.name), changes, holdings, results, now, accept=accept)
+    if kind is not POLLS:
+        return intake
+    return replace(
+        intake, rows=with_unnamed(intake.rows, POLLS.type(reading.rows), changes.incoming["poll_id"])
+    )
 
 
 def _planned(
-    kind: Kind, reading: Reading, changes: Changes, holdings: Holdings, now: datetime, accept: bool
+    kind: Kind,
+    reading: Reading,
+    changes: Changes,
+    intake: Intake,
+    names: NameIntake,
+    holdings: Holdings,
+    now: datetime,
 ) -> PlannedRows:
     lines = reading.rows["line"].tolist()
     reported = [
@@ -135,19 +188,14 @@ def _planned(
             tuple(sorted(set_aside)),
             [],
             reported,
-            Intake(changes.rows),
+            intake,
             overlaid,
             _differing(changes.incoming, overlaid),
         )
 
     cycle, tables, poll_kind = holdings.cycle, holdings.tables(), poll_kind_named(kind.name)
-    # A desk with no archive still knows California from Wyoming.
-    results = RESULTS.revise(sample_results(), RESULTS.among(tables))
-    intake = take_in(poll_kind, changes, holdings, results, now, accept=accept)
-    if kind is POLLS:
-        intake = replace(
-            intake, rows=with_unnamed(intake.rows, POLLS.type(reading.rows), changes.incoming["poll_id"])
-        )
+    waits, kept_out = names.waits_of(poll_kind, changes.incoming, holdings)
+    intake = replace(intake, rows=names.rows.get(kind, intake.rows), left_out=kept_out | intake.left_out)
     as_stored = replace(reading, rows=changes.incoming.assign(line=lines))
     beside = {**tables, kind.name: holdings.unquestioned(kind, now)}
     day, corrections = default_as_of(cycle, now), holdings.corrections
@@ -171,6 +219,7 @@ def _planned(
         as_counted,
         amended,
         check.embargoed,
+        waits,
     )
 
 

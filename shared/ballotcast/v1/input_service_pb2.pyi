@@ -240,7 +240,7 @@ class LineWarning(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     line: _builtins.int
     about: _builtins.str
-    """"duplicate", "revision", "swapped" or "outlier"."""
+    """"duplicate", "revision", "swapped", "outlier" or "name"."""
     text: _builtins.str
     def __init__(
         self,
@@ -341,6 +341,8 @@ class Import(_message.Message):
     UNDO_NOTES_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    NEW_NAMES_FIELD_NUMBER: _builtins.int
+    SUSPECT_ROWS_FIELD_NUMBER: _builtins.int
     MAPPING_NAME_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     kind: _builtins.str
@@ -358,6 +360,8 @@ class Import(_message.Message):
     """How many of the new, changed and unchanged rows count today."""
     undo_reason: _builtins.str
     undo_author: _builtins.str
+    suspect_rows: _builtins.int
+    """How many rows wait for looking swapped or wild."""
     mapping_name: _builtins.str
     """The saved mapping that the file was read through. Empty if there was none."""
     @_builtins.property
@@ -394,11 +398,15 @@ class Import(_message.Message):
 
     @_builtins.property
     def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rejection]:
-        """Lines that are stored, but count nowhere until an editor accepts or corrects them."""
+        """Lines that are stored, but wait for an editor. They count nowhere, unless only a minor candidate's name waits."""
 
     @_builtins.property
     def outcome(self) -> _act_pb2.Outcome:
         """Only in the answer to an act."""
+
+    @_builtins.property
+    def new_names(self) -> _containers.RepeatedCompositeFieldContainer[Global___NewName]:
+        """The names in it that wait for an editor, up to 1,000."""
 
     def __init__(
         self,
@@ -426,11 +434,13 @@ class Import(_message.Message):
         undo_notes: _abc.Iterable[_builtins.str] | None = ...,
         waiting: _abc.Iterable[Global___Rejection] | None = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        new_names: _abc.Iterable[Global___NewName] | None = ...,
+        suspect_rows: _builtins.int = ...,
         mapping_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "outcome", b"outcome", "primaries", b"primaries", "undo_time", b"undo_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "changed", b"changed", "counted", b"counted", "create_time", b"create_time", "cycle", b"cycle", "id", b"id", "kind", b"kind", "layout", b"layout", "mapping_name", b"mapping_name", "new", b"new", "notes", b"notes", "outcome", b"outcome", "poll_ids", b"poll_ids", "primaries", b"primaries", "rejected", b"rejected", "set_aside", b"set_aside", "source", b"source", "unchanged", b"unchanged", "undo_author", b"undo_author", "undo_notes", b"undo_notes", "undo_reason", b"undo_reason", "undo_time", b"undo_time", "waiting", b"waiting", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "changed", b"changed", "counted", b"counted", "create_time", b"create_time", "cycle", b"cycle", "id", b"id", "kind", b"kind", "layout", b"layout", "mapping_name", b"mapping_name", "new", b"new", "new_names", b"new_names", "notes", b"notes", "outcome", b"outcome", "poll_ids", b"poll_ids", "primaries", b"primaries", "rejected", b"rejected", "set_aside", b"set_aside", "source", b"source", "suspect_rows", b"suspect_rows", "unchanged", b"unchanged", "undo_author", b"undo_author", "undo_notes", b"undo_notes", "undo_reason", b"undo_reason", "undo_time", b"undo_time", "waiting", b"waiting", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -725,6 +735,8 @@ class StoredRow(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     DISCOUNT_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
+    SUSPECT_FIELD_NUMBER: _builtins.int
+    NEW_NAMES_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     row_id: _builtins.str
     """For a poll it names one version, and begins with the poll's id."""
@@ -746,6 +758,8 @@ class StoredRow(_message.Message):
     """
     waiting: _builtins.str
     """Why it waits for an editor. Empty if it does not."""
+    suspect: _builtins.bool
+    """Whether it waits for looking swapped or wild."""
     @_builtins.property
     def cells(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """By the headings of the kind's plain file. An unknown value is empty."""
@@ -755,6 +769,10 @@ class StoredRow(_message.Message):
     @_builtins.property
     def import_time(self) -> _timestamp_pb2.Timestamp:
         """Absent for the archive."""
+
+    @_builtins.property
+    def new_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names for which it waits."""
 
     def __init__(
         self,
@@ -771,16 +789,92 @@ class StoredRow(_message.Message):
         etag: _builtins.str = ...,
         discount: _builtins.float = ...,
         waiting: _builtins.str = ...,
+        suspect: _builtins.bool = ...,
+        new_names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_credit", b"_credit", "credit", b"credit", "embargo_time", b"embargo_time", "import_time", b"import_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_credit", b"_credit", "cells", b"cells", "credit", b"credit", "discount", b"discount", "embargo_time", b"embargo_time", "etag", b"etag", "import_id", b"import_id", "import_time", b"import_time", "kind", b"kind", "left_out", b"left_out", "poll_id", b"poll_id", "row_id", b"row_id", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_credit", b"_credit", "cells", b"cells", "credit", b"credit", "discount", b"discount", "embargo_time", b"embargo_time", "etag", b"etag", "import_id", b"import_id", "import_time", b"import_time", "kind", b"kind", "left_out", b"left_out", "new_names", b"new_names", "poll_id", b"poll_id", "row_id", b"row_id", "suspect", b"suspect", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__credit: _TypeAlias = _typing.Literal["credit"]  # noqa: Y015
     _WhichOneofArgType__credit: _TypeAlias = _typing.Literal["_credit", b"_credit"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__credit) -> _WhichOneofReturnType__credit | None: ...
 
 Global___StoredRow: _TypeAlias = StoredRow  # noqa: Y015
+
+@_typing.final
+class NewName(_message.Message):
+    """A candidate's name that waits for an editor's confirmation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    LIKELY_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    POLLSTERS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    likely: _builtins.str
+    """The name for which it may be a slip, if any."""
+    rows: _builtins.int
+    """How many rows have it, and whose they are."""
+    @_builtins.property
+    def pollsters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        likely: _builtins.str = ...,
+        rows: _builtins.int = ...,
+        pollsters: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["likely", b"likely", "name", b"name", "pollsters", b"pollsters", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NewName: _TypeAlias = NewName  # noqa: Y015
+
+@_typing.final
+class ListNewNamesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CYCLE_FIELD_NUMBER: _builtins.int
+    cycle: _builtins.int
+    def __init__(
+        self,
+        *,
+        cycle: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNewNamesRequest: _TypeAlias = ListNewNamesRequest  # noqa: Y015
+
+@_typing.final
+class ListNewNamesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___NewName]:
+        """The near misses, and then the commonest."""
+
+    def __init__(
+        self,
+        *,
+        names: _abc.Iterable[Global___NewName] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNewNamesResponse: _TypeAlias = ListNewNamesResponse  # noqa: Y015
 
 @_typing.final
 class ListRowsResponse(_message.Message):
@@ -1447,13 +1541,14 @@ Global___Embargoing: _TypeAlias = Embargoing  # noqa: Y015
 
 @_typing.final
 class Acceptance(_message.Message):
-    """Lets a row count that waits for looking swapped or wild."""
+    """Lets a row count that waits."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     KIND_FIELD_NUMBER: _builtins.int
     ROW_ID_FIELD_NUMBER: _builtins.int
     REVISIONS_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """By default polls."""
     row_id: _builtins.str
@@ -1462,20 +1557,72 @@ class Acceptance(_message.Message):
     def revisions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Set by the server: the stored revisions that the editor saw. Figures that arrive later are not accepted."""
 
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Set by the server for a row whose figures were never suspect: its names that waited, each now a new person."""
+
     def __init__(
         self,
         *,
         kind: _builtins.str = ...,
         row_id: _builtins.str = ...,
         revisions: _abc.Iterable[_builtins.int] | None = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "revisions", b"revisions", "row_id", b"row_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "names", b"names", "revisions", b"revisions", "row_id", b"row_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Acceptance: _TypeAlias = Acceptance  # noqa: Y015
+
+@_typing.final
+class ConfirmedName(_message.Message):
+    """An editor's word on one name."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SAME_AS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    same_as: _builtins.str
+    """Whose name it is, which makes an alias. Leave it out for a new person."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        same_as: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "same_as", b"same_as"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConfirmedName: _TypeAlias = ConfirmedName  # noqa: Y015
+
+@_typing.final
+class NameConfirmation(_message.Message):
+    """Settles names that wait, for every row of the cycle that has them, now and later."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConfirmedName]: ...
+    def __init__(
+        self,
+        *,
+        names: _abc.Iterable[Global___ConfirmedName] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NameConfirmation: _TypeAlias = NameConfirmation  # noqa: Y015
 
 @_typing.final
 class Attribution(_message.Message):
@@ -1602,6 +1749,7 @@ class Correction(_message.Message):
     EMBARGO_FIELD_NUMBER: _builtins.int
     ACCEPT_FIELD_NUMBER: _builtins.int
     ATTRIBUTE_FIELD_NUMBER: _builtins.int
+    CONFIRM_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
@@ -1613,7 +1761,7 @@ class Correction(_message.Message):
     id: _builtins.int
     """Set by the server, as are the authors and times."""
     reason: _builtins.str
-    """Required, except for an acceptance."""
+    """Required, except for an acceptance or a confirmation."""
     author: _builtins.str
     undo_reason: _builtins.str
     undo_author: _builtins.str
@@ -1638,6 +1786,8 @@ class Correction(_message.Message):
     @_builtins.property
     def attribute(self) -> Global___Attribution: ...
     @_builtins.property
+    def confirm(self) -> Global___NameConfirmation: ...
+    @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def undo_time(self) -> _timestamp_pb2.Timestamp:
@@ -1660,6 +1810,7 @@ class Correction(_message.Message):
         embargo: Global___Embargoing | None = ...,
         accept: Global___Acceptance | None = ...,
         attribute: Global___Attribution | None = ...,
+        confirm: Global___NameConfirmation | None = ...,
         reason: _builtins.str = ...,
         author: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
@@ -1669,11 +1820,11 @@ class Correction(_message.Message):
         outcome: _act_pb2.Outcome | None = ...,
         summary: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "attribute", b"attribute", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "outcome", b"outcome", "retract", b"retract", "strike", b"strike", "undo_time", b"undo_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "attribute", b"attribute", "confirm", b"confirm", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "outcome", b"outcome", "retract", b"retract", "strike", b"strike", "undo_time", b"undo_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "attribute", b"attribute", "author", b"author", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "id", b"id", "outcome", b"outcome", "reason", b"reason", "retract", b"retract", "strike", b"strike", "summary", b"summary", "undo_author", b"undo_author", "undo_reason", b"undo_reason", "undo_time", b"undo_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "action", b"action", "alias", b"alias", "amend", b"amend", "attribute", b"attribute", "author", b"author", "confirm", b"confirm", "create_time", b"create_time", "embargo", b"embargo", "exclude", b"exclude", "grade", b"grade", "id", b"id", "outcome", b"outcome", "reason", b"reason", "retract", b"retract", "strike", b"strike", "summary", b"summary", "undo_author", b"undo_author", "undo_reason", b"undo_reason", "undo_time", b"undo_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["amend", "retract", "exclude", "grade", "alias", "strike", "embargo", "accept", "attribute"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["amend", "retract", "exclude", "grade", "alias", "strike", "embargo", "accept", "attribute", "confirm"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 

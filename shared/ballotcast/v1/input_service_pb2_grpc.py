@@ -81,6 +81,11 @@ class InputServiceStub:
                 request_serializer=ballotcast_dot_v1_dot_input__service__pb2.GetRowRequest.SerializeToString,
                 response_deserializer=ballotcast_dot_v1_dot_input__service__pb2.RowDetails.FromString,
                 _registered_method=True)
+        self.ListNewNames = channel.unary_unary(
+                '/ballotcast.v1.InputService/ListNewNames',
+                request_serializer=ballotcast_dot_v1_dot_input__service__pb2.ListNewNamesRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_input__service__pb2.ListNewNamesResponse.FromString,
+                _registered_method=True)
         self.ListPollsters = channel.unary_unary(
                 '/ballotcast.v1.InputService/ListPollsters',
                 request_serializer=ballotcast_dot_v1_dot_input__service__pb2.ListPollstersRequest.SerializeToString,
@@ -225,6 +230,13 @@ class InputServiceServicer:
 
     def GetRow(self, request, context):
         """One stored row with its revisions, its poll's other versions and the corrections that lie over it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListNewNames(self, request, context):
+        """The candidates' names that wait for an editor. A correction with `confirm` settles them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -389,6 +401,11 @@ def add_InputServiceServicer_to_server(servicer, server):
                     servicer.GetRow,
                     request_deserializer=ballotcast_dot_v1_dot_input__service__pb2.GetRowRequest.FromString,
                     response_serializer=ballotcast_dot_v1_dot_input__service__pb2.RowDetails.SerializeToString,
+            ),
+            'ListNewNames': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListNewNames,
+                    request_deserializer=ballotcast_dot_v1_dot_input__service__pb2.ListNewNamesRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_input__service__pb2.ListNewNamesResponse.SerializeToString,
             ),
             'ListPollsters': grpc.unary_unary_rpc_method_handler(
                     servicer.ListPollsters,
@@ -715,6 +732,33 @@ class InputService:
             '/ballotcast.v1.InputService/GetRow',
             ballotcast_dot_v1_dot_input__service__pb2.GetRowRequest.SerializeToString,
             ballotcast_dot_v1_dot_input__service__pb2.RowDetails.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListNewNames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.InputService/ListNewNames',
+            ballotcast_dot_v1_dot_input__service__pb2.ListNewNamesRequest.SerializeToString,
+            ballotcast_dot_v1_dot_input__service__pb2.ListNewNamesResponse.FromString,
             options,
             channel_credentials,
             insecure,

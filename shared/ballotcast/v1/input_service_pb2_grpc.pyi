@@ -52,6 +52,8 @@ class InputServiceStub:
     """Finds stored rows of any kind, and says whether each counts."""
     GetRow: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.GetRowRequest, _input_service_pb2.RowDetails]
     """One stored row with its revisions, its poll's other versions and the corrections that lie over it."""
+    ListNewNames: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.ListNewNamesRequest, _input_service_pb2.ListNewNamesResponse]
+    """The candidates' names that wait for an editor. A correction with `confirm` settles them."""
     ListPollsters: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.ListPollstersRequest, _input_service_pb2.ListPollstersResponse]
     """The pollsters that have polls or a rating, the most active first."""
     ListPolls: _grpc.UnaryUnaryMultiCallable[_input_service_pb2.ListPollsRequest, _input_service_pb2.ListPollsResponse]
@@ -108,6 +110,8 @@ class InputServiceAsyncStub(InputServiceStub):
     """Finds stored rows of any kind, and says whether each counts."""
     GetRow: _aio.UnaryUnaryMultiCallable[_input_service_pb2.GetRowRequest, _input_service_pb2.RowDetails]  # type: ignore[assignment]
     """One stored row with its revisions, its poll's other versions and the corrections that lie over it."""
+    ListNewNames: _aio.UnaryUnaryMultiCallable[_input_service_pb2.ListNewNamesRequest, _input_service_pb2.ListNewNamesResponse]  # type: ignore[assignment]
+    """The candidates' names that wait for an editor. A correction with `confirm` settles them."""
     ListPollsters: _aio.UnaryUnaryMultiCallable[_input_service_pb2.ListPollstersRequest, _input_service_pb2.ListPollstersResponse]  # type: ignore[assignment]
     """The pollsters that have polls or a rating, the most active first."""
     ListPolls: _aio.UnaryUnaryMultiCallable[_input_service_pb2.ListPollsRequest, _input_service_pb2.ListPollsResponse]  # type: ignore[assignment]
@@ -215,6 +219,14 @@ class InputServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_input_service_pb2.RowDetails, _abc.Awaitable[_input_service_pb2.RowDetails]]:
         """One stored row with its revisions, its poll's other versions and the corrections that lie over it."""
+
+    @_abc_1.abstractmethod
+    def ListNewNames(
+        self,
+        request: _input_service_pb2.ListNewNamesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_input_service_pb2.ListNewNamesResponse, _abc.Awaitable[_input_service_pb2.ListNewNamesResponse]]:
+        """The candidates' names that wait for an editor. A correction with `confirm` settles them."""
 
     @_abc_1.abstractmethod
     def ListPollsters(

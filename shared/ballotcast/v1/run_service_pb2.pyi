@@ -1275,10 +1275,16 @@ class Status(_message.Message):
     WAITING_ROWS_FIELD_NUMBER: _builtins.int
     OUTDATED_FIELD_NUMBER: _builtins.int
     FAILED_FIELD_NUMBER: _builtins.int
+    NEW_NAMES_FIELD_NUMBER: _builtins.int
+    NEW_NAME_COUNT_FIELD_NUMBER: _builtins.int
+    SUSPECT_ROWS_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     embargoed_polls: _builtins.int
     """How many polls are under embargo."""
     waiting_rows: _builtins.int
+    new_name_count: _builtins.int
+    suspect_rows: _builtins.int
+    """How many of the waiting rows look swapped or wild. They come first in `waiting`."""
     @_builtins.property
     def imports(self) -> _containers.RepeatedCompositeFieldContainer[_input_service_pb2.Import]:
         """The last 24 hours' imports, newest first."""
@@ -1315,6 +1321,10 @@ class Status(_message.Message):
     def failed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Run]:
         """The latest Run of the forecast and of each tracker, where that failed."""
 
+    @_builtins.property
+    def new_names(self) -> _containers.RepeatedCompositeFieldContainer[_input_service_pb2.NewName]:
+        """The first 100 of the candidates' names that wait for an editor, and how many there are in all."""
+
     def __init__(
         self,
         *,
@@ -1331,10 +1341,13 @@ class Status(_message.Message):
         waiting_rows: _builtins.int = ...,
         outdated: _abc.Iterable[Global___OutdatedRun] | None = ...,
         failed: _abc.Iterable[Global___Run] | None = ...,
+        new_names: _abc.Iterable[_input_service_pb2.NewName] | None = ...,
+        new_name_count: _builtins.int = ...,
+        suspect_rows: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["headline", b"headline", "latest", b"latest", "publishing", b"publishing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed_polls", b"embargoed_polls", "failed", b"failed", "feeds", b"feeds", "headline", b"headline", "held", b"held", "imports", b"imports", "inputs", b"inputs", "latest", b"latest", "outdated", b"outdated", "publishing", b"publishing", "waiting", b"waiting", "waiting_rows", b"waiting_rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed_polls", b"embargoed_polls", "failed", b"failed", "feeds", b"feeds", "headline", b"headline", "held", b"held", "imports", b"imports", "inputs", b"inputs", "latest", b"latest", "new_name_count", b"new_name_count", "new_names", b"new_names", "outdated", b"outdated", "publishing", b"publishing", "suspect_rows", b"suspect_rows", "waiting", b"waiting", "waiting_rows", b"waiting_rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -14,10 +14,12 @@ from ballotcast.errors import InputError
 from ballotcast.inputs.amendments import applies_to
 from ballotcast.inputs.corrections import (
     Accept,
+    Alias,
     Amend,
     AmendPart,
     AmendRow,
     Attribute,
+    Confirm,
     Correction,
     Embargo,
     RetractRow,
@@ -35,12 +37,15 @@ def decode_correction(message: pb.Correction) -> Correction | RowCorrection:
     action = message.WhichOneof("action")
     if action is None:
         raise InputError(
-            "a correction needs one of amend, retract, embargo, accept, exclude, grade, alias and strike"
+            "a correction needs one of amend, retract, embargo, accept, confirm, exclude, grade, alias and strike"
         )
     given = getattr(message, action)
     kind = kind_named(getattr(given, "kind", "") or POLLS.name)
     if action == "accept":
-        return Accept(kind.name, given.row_id, tuple(given.revisions))
+        return Accept(kind.name, given.row_id, tuple(given.revisions), tuple(given.names))
+    if action == "confirm":
+        aliases = tuple(Alias(each.name, each.same_as) for each in given.names if each.same_as)
+        return Confirm(tuple(each.same_as or each.name for each in given.names), aliases)
     if action == "attribute":
         return Attribute(given.party, given.candidate, tuple(given.poll_ids))
     if action == "embargo":
@@ -80,6 +85,7 @@ def holdings_under(cycle: Cycle, ledger: Ledger, messages: Iterable[pb.Correctio
             corrections.append(each)
             continue
         row_corrections.append(each)
+        corrections += each.aliases if isinstance(each, Confirm) else ()
         if isinstance(each, AmendPart) and applies_to(each, ledger.standing(KINDS[each.kind])):
             corrections.append(each.amend)  # the desk's own tables have each row's last revision
     return Holdings(cycle, ledger, tuple(corrections), tuple(row_corrections))

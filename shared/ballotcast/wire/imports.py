@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import islice
 
 from ballotcast.inputs.kinds import POLL_KINDS
 from ballotcast.inputs.suspicions import MAX_ROWS
@@ -10,6 +11,7 @@ from ballotcast.sources.plain import headings, plain_cells
 from ballotcast.sources.reading import Rejection
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.new_names import encode_new_names
 from ballotcast.wire.times import timestamp
 
 _IDS_REPORTED = 100
@@ -26,10 +28,12 @@ def encode_import(plan: ImportPlan, cycle: int, source: str, author: str, now: d
         rejected=_rejections(plan.reading.rejected),
         set_aside=_rejections(sorted(each for part in plan.parts for each in part.set_aside)),
         waiting=[
-            pb.Rejection(line=part.lines[row], reason=part.intake.doubts[row].text)
+            pb.Rejection(line=part.lines[row], reason=part.why_waiting(row))
             for part in plan.parts
-            for row in part.intake.waiting[:MAX_ROWS]
+            for row in part.waiting[:MAX_ROWS]
         ],
+        suspect_rows=sum(len(part.intake.waiting) for part in plan.parts),
+        new_names=encode_new_names(each for part in plan.parts for each in part.named_rows())[:MAX_ROWS],
         notes=plan.notes,
         author=author,
         create_time=timestamp(now),
@@ -39,6 +43,10 @@ def encode_import(plan: ImportPlan, cycle: int, source: str, author: str, now: d
             for part in plan.parts
             for each in part.suspicions
         ],
+    )
+    report.warnings.extend(
+        pb.LineWarning(line=line, about="name", text=each.text)
+        for each, line in islice(plan.new_names.items(), MAX_ROWS)
     )
     report.new, report.changed, report.unchanged = map(main.count, OUTCOMES)
     for part in further:
@@ -80,7 +88,7 @@ def _rejections(rejected: Iterable[Rejection]) -> list[pb.Rejection]:
 
 def _checked_rows(part: PlannedRows, max_rows: int | None) -> list[pb.CheckedRow]:
     rows, outcomes = part.reported[:max_rows], part.changes.outcomes.tolist()
-    waiting = {row: part.intake.doubts[row].text for row in set(rows).intersection(part.intake.waiting)}
+    waiting = {row: part.why_waiting(row) for row in set(rows).intersection(part.waiting)}
     return [
         pb.CheckedRow(
             line=part.lines[row],

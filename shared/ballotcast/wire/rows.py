@@ -14,6 +14,8 @@ from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Kind, KindRows, kind_named, table_time
 from ballotcast.inputs.listing import RETRACTED, Listed, listed, matching, waiting_rows
+from ballotcast.inputs.names import candidate_key
+from ballotcast.inputs.shares import read_shares
 from ballotcast.sources.plain import headings, plain_cells
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.hashing import content_hash
@@ -62,20 +64,24 @@ def list_rows(
     )
 
 
-def waiting_status(holdings: Holdings, now: datetime) -> tuple[list[pb.StoredRow], int]:
-    """Return the newest of the rows that wait for an editor, and how many wait in all."""
+def waiting_status(holdings: Holdings, now: datetime) -> tuple[list[pb.StoredRow], int, int]:
+    """Return the newest waiting rows, the suspect first, with how many wait and how many of those are suspect."""
 
-    def newest(kind: Kind) -> tuple[list[pb.StoredRow], int]:
+    def newest(kind: Kind) -> tuple[list[pb.StoredRow], int, int]:
         rows = waiting_rows(kind, holdings, now)
         if rows.empty:
-            return [], 0
-        first = rows.sort_values("import_id", ascending=False, kind="stable").head(_WAITING_SHOWN)
-        return _with_etags(kind, first, listed(kind, holdings, now)), len(rows)
+            return [], 0, 0
+        first = rows.sort_values(["suspect", "import_id"], ascending=False, kind="stable").head(
+            _WAITING_SHOWN
+        )
+        return _with_etags(kind, first, listed(kind, holdings, now)), len(rows), int(rows["suspect"].sum())
 
     name = ("waiting", default_as_of(holdings.cycle, now))
     found = [holdings.remembered(name, kind, now, partial(newest, kind)) for kind in POLL_KINDS]
-    rows = sorted((row for each, _ in found for row in each), key=lambda row: -row.import_id)
-    return rows[:_WAITING_SHOWN], sum(total for _, total in found)
+    rows = sorted(
+        (row for each, *_ in found for row in each), key=lambda row: (not row.suspect, -row.import_id)
+    )
+    return rows[:_WAITING_SHOWN], sum(each[1] for each in found), sum(each[2] for each in found)
 
 
 def row_details(holdings: Holdings, kind_name: str, row_id: str, now: datetime) -> pb.RowDetails:
@@ -108,11 +114,18 @@ def corrections_over(
 ) -> Iterator[pb.Correction]:
     """Yield the corrections that name a row, its poll or its pollster."""
     key = Identities(holdings.corrections).pollster
+    sides = (row.cells.get(name, "") for name in ("dem_candidate", "rep_candidate"))
+    cast = set(
+        map(candidate_key, (*sides, *read_shares(row.cells.get("others") or row.cells.get("shares", ""))))
+    )
     for correction in corrections:
         terms = getattr(correction, str(correction.WhichOneof("action")))
         if hasattr(terms, "row_id"):
             target = (terms.row_id or terms.poll_id).partition(".")[0]
             if (terms.kind or POLLS.name) == row.kind and target == (row.poll_id or row.row_id):
+                yield correction
+        elif correction.HasField("confirm"):
+            if not cast.isdisjoint(candidate_key(each.name) for each in terms.names):
                 yield correction
         elif (row.kind == POLLS.name and row.poll_id in getattr(terms, "poll_ids", ())) or (
             row.poll_id
@@ -162,6 +175,8 @@ def _stored_rows(kind: Kind, rows: pd.DataFrame) -> list[pb.StoredRow]:
                 cells=cells,
                 left_out=row.get("left_out", ""),
                 waiting=row.get("waiting", ""),
+                suspect=row.get("suspect", False),
+                new_names=[each.name for each in row.get("new_names", ())],
                 credit=row["credit"] if row.get("credit", 0) > 0 else None,
                 embargo_time=embargo,
                 import_id=row["import_id"],

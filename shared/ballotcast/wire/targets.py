@@ -9,6 +9,7 @@ from ballotcast.errors import InputError, NotFoundError, StateError
 from ballotcast.inputs.amendments import amended_rows, revision_of
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.corrections import Amend, AmendPart, Correction, Identities
+from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import (
     POLL_KINDS,
@@ -79,11 +80,14 @@ def _settle_acceptance(acceptance: pb.Acceptance, holdings: Holdings, now: datet
     kind, name = kind_named(acceptance.kind or POLLS.name), acceptance.row_id
     current_row(kind, name, holdings, now)
     acceptance.ClearField("revisions")
+    acceptance.ClearField("names")
     if kind in POLL_KINDS:
         rows = waiting_rows(kind, holdings, now)
-        acceptance.revisions.extend(
-            rows["serial"][(rows["row_id"] == name) | (rows["poll_id"] == name)].tolist()
-        )
+        rows = rows[(rows["row_id"] == name) | (rows["poll_id"] == name)]
+        acceptance.revisions.extend(rows["serial"][rows["suspect"]].tolist())
+        # Whoever accepts a poll that has been suspect may be thinking only of its figures.
+        if len(rows) and (rows[DOUBTS] == "").all():
+            acceptance.names.extend(sorted({each.name for names in rows["new_names"] for each in names}))
 
 
 def _settle_target(

@@ -94,7 +94,7 @@ class _Entry(Act):
         noun = "poll" if "polls" in self or report.kind == POLLS.name else "row"
         button = f"Save {counted(rows, noun)}" if rows else "" if report.outcome.changed else ONLY_LOG
         details = {"check": check, "most": _LINES_SHOWN, "effect": effect, "places": places or {}}
-        details["if_accepted"] = await self.if_accepted() if report.waiting else ()
+        details["if_accepted"] = await self.if_accepted() if report.suspect_rows else ()
         return Confirmation(button, report.outcome.effects, details=details)
 
     async def perform(self) -> Response:

@@ -20,6 +20,7 @@ from ballotcast_services.api.console import (
     feeds,
     keys,
     log,
+    names,
     overview,
     pollsters,
     publishing,
@@ -44,7 +45,7 @@ from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.service import Service
 
 _PARTS = (
-    overview, entering, rows, correcting, pollsters, runs, reviewing, publishing,
+    overview, entering, rows, correcting, names, pollsters, runs, reviewing, publishing,
     setup, starts, candidates, feeds, keys, log, calling, counting,
 )  # fmt: skip
 """Each has `SCREENS`, by their addresses under a cycle's."""

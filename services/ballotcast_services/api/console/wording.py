@@ -16,7 +16,7 @@ from ballotcast.wording import number
 
 _DONE = {
     "amend": "Amended", "retract": "Retracted", "embargo": "Embargo", "accept": "Accepted", "exclude": "Excluded",
-    "grade": "Graded", "alias": "Joined", "strike": "Struck out", "attribute": "Nominee",
+    "grade": "Graded", "alias": "Joined", "strike": "Struck out", "attribute": "Nominee", "confirm": "Confirmed",
 }  # fmt: skip
 _NAMING = ("poll_id", "row_id", "kind", "dem_candidate", "rep_candidate")
 

@@ -25,7 +25,8 @@ class Polled:
 
 def named_in_polls(snapshot: Snapshot) -> list[Polled]:
     """Return the third candidates whom the polls that count name, those that the Cycle knows first."""
-    key_of = Identities(snapshot.corrections).candidate
+    identities = Identities(snapshot.corrections)
+    key_of = identities.candidate
     facts = {key_of(each.name): each for each in snapshot.cycle.third_candidates_on(snapshot.as_of)}
     cells = [read_shares(cell) for cell in snapshot.polls["others"].tolist()]
     spellings = Counter(name for cell in cells for name in cell)
@@ -40,6 +41,7 @@ def named_in_polls(snapshot: Snapshot) -> list[Polled]:
     names = {
         keys[name]: name for name in sorted(spellings, key=lambda name: (" " in name, spellings[name], name))
     }
+    names |= {key: each.name for each in identities.aliases if (key := key_of(each.name)) in names}
     offered = Counter(keys[name] for cell in cells for name in cell)
     eligible = sorted(names.keys() - set(map(key_of, snapshot.cycle.ineligible)))
     kept = sorted(eligible, key=lambda key: (key not in facts, -offered[key]))[:MOST_CANDIDATES]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ballotcast.election.calendar import eastern_time
 from ballotcast.inputs.kinds import POLL_KINDS, KindRows
 from ballotcast.runs.acts.inputs.counted_polls import several
+from ballotcast.runs.acts.inputs.names import NAMES_TOLD, quoted
 from ballotcast.runs.acts.outcome import (
     A_RUN_FOLLOWS,
     Effect,
@@ -33,6 +34,7 @@ def import_outcome(plan: ImportPlan, source: str, first: Precedent | None = None
         f" {same:,} unchanged, {rejected:,} rejected"
     ) + "".join(map(_logged, plan.parts))
     cautions = [each for part in plan.parts for each in (*_doubted(part), *_overlaid(part))]
+    cautions += _named(plan)
     if not plan.stores_rows:
         why = (
             ("it is already stored" if same == 1 else "these rows are already stored")
@@ -78,7 +80,7 @@ def _logged(part: PlannedRows) -> str:
     for row, cells in zip(first.index.tolist(), plain_cells(part.kind, first), strict=True):
         figures = row_figures(cells)
         was = f"from {earlier[row]} to " if earlier.get(row, figures) != figures else ""
-        state = ", accepted though suspect" if row in accepted else ", waiting" * (row in part.intake.doubts)
+        state = ", accepted though suspect" if row in accepted else ", waiting" * (row in part.waiting)
         words.append(f"{name_row(cells)} ({cells['poll_id']}): {was}{figures}{state}")
     if len(rows) > _LOGGED:
         words.append(f"{len(rows) - _LOGGED:,} more, by {_other_pollsters(rows)}")
@@ -104,14 +106,45 @@ def _doubted(part: PlannedRows) -> Iterator[Effect]:
     fate = (
         "It [will wait|waits], and [will count|counts] nowhere until an editor accepts or corrects it."
         if part.intake.waiting
-        else "You [accept|accepted] it, so it [will not wait|does not wait]."
+        else "You [accept|accepted] it, so it [will not wait|does not wait]{what}."
     )
     for row, cells in _cells(part, list(doubts)[:_NAMED]):
         stands = " Its earlier figures still count." * (row in part.intake.revising)
-        yield effect("{poll}: {why}. " + fate + stands, poll=name_row(cells), why=doubts[row].text)
+        yield effect(
+            "{poll}: {why}. " + fate + stands,
+            poll=name_row(cells),
+            why=doubts[row].text,
+            what=" for its figures" * (row in part.name_waits),
+        )
     if len(doubts) > _NAMED:
         rest = "[will be|are] kept waiting" if part.intake.waiting else "[will be|are] accepted"
         yield effect("In all, {count:,} rows that look swapped or wild " + rest + ".", count=len(doubts))
+
+
+def _named(plan: ImportPlan) -> Iterator[Effect]:
+    near = [each for each in plan.new_names if each.likely]
+    for each in near[:NAMES_TOLD]:
+        yield effect("{why}, so that name [will wait|waits] for an editor's confirmation.", why=each.text)
+    if rest := [each.name for each in plan.new_names if each not in near[:NAMES_TOLD]]:
+        yield effect(
+            "{names} [will wait|wait{s}] for an editor's confirmation, as {what}.",
+            names=quoted(rest, NAMES_TOLD),
+            s="" if rest[1:] else "s",
+            what="new names" if rest[1:] else "a new name",
+        )
+    waits = [wait.whole for part in plan.parts for wait in part.name_waits.values()]
+    for rows, template in (
+        (waits.count(True), "Until then, {rows} [will count|count{s}] nowhere."),
+        (waits.count(False), "Until then, readers [will get|get] {rows} without a minor candidate's share."),
+    ):
+        if rows:
+            yield effect(template, rows=several(rows, "row"), s="s" * (rows == 1))
+    if names := plan.names.released:
+        yield effect(
+            "{names} [will wait|wait{s}] no longer in any poll, since these polls have {them}.",
+            names=quoted(names),
+            **({"s": "", "them": "those names"} if names[1:] else {"s": "s", "them": "that name"}),
+        )
 
 
 def _overlaid(part: PlannedRows) -> Iterator[Effect]:
@@ -133,7 +166,8 @@ def _overlaid(part: PlannedRows) -> Iterator[Effect]:
 
 def _idle(part: PlannedRows) -> Iterator[Effect]:
     """Rows that wait or are under embargo have sentences of their own."""
-    stored = part.stored.intersection(part.reported).difference(part.intake.waiting, part.embargoed)
+    whole = (row for row, wait in part.name_waits.items() if wait.whole)
+    stored = part.stored.intersection(part.reported).difference(part.intake.waiting, whole, part.embargoed)
     rows = sorted(row for row in stored if part.left_out[row])
     for row, cells in _cells(part, rows[:1]):
         template = (

@@ -49,7 +49,7 @@ class CreditedInputs:
         """Give what a Run reads, and whom its page credits."""
         cycle = self.holdings.cycle
         tables, corrections = self.holdings.for_readers(requested_day(request.as_of, cycle, now), now)
-        snapshot = requested_snapshot(request, cycle, tables, corrections, now)
+        snapshot = requested_snapshot(request, cycle, tables, corrections, now, self.holdings.confirmed)
         return snapshot, credits_shown(request, self.holdings, snapshot, self.credit_of, now)
 
 

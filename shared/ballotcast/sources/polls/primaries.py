@@ -14,6 +14,7 @@ from ballotcast.sources.parties import party_of_primary
 from ballotcast.sources.polls import survey
 from ballotcast.sources.polls.long import numbered_questions, one_row_each, shares_by_question
 from ballotcast.sources.polls.names import heading_name, not_known, reads_as_a_name, share_columns
+from ballotcast.sources.polls.nobody import is_generic
 from ballotcast.sources.table import Table
 from ballotcast.sources.values import Values
 
@@ -92,7 +93,7 @@ def primary_questions(values: Values, answers: pd.DataFrame) -> tuple[pd.DataFra
     """Return a row for each question, indexed by its first line, and that line for each line that was used."""
     answers = values.sound_rows(answers)
     question = answers["question_number"]
-    named = answers[answers["role"].isin([*PARTIES, "minor"])]
+    named = answers[answers["role"].isin([*PARTIES, "minor"]) & ~answers["name"].map(is_generic).astype(bool)]
     # An independent can run in a party's primary, so the party is the one whose candidates have the support.
     support = pd.DataFrame({p: named["pct"].where(named["role"] == p, 0) for p in PARTIES})
     support = (

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from ballotcast.errors import NotFoundError
 from ballotcast.runs.acts.inputs.counted_polls import counting_effects
+from ballotcast.runs.acts.inputs.names import confirm_names, names_waiting_again
 from ballotcast.runs.acts.inputs.row_corrections import (
     ROW_ACTIONS,
     amended_again,
@@ -30,6 +31,8 @@ def make_correction(
     inputs: Inputs, request: pb.CreateCorrectionRequest, author: str, now: datetime
 ) -> Change:
     sent = request.correction
+    if sent.HasField("confirm"):
+        return confirm_names(inputs, sent, author, now)
     needs_none = request.validate_only or sent.HasField("accept")
     reason = required_reason(sent.reason, validate_only=needs_none)
     correction = settled_correction(sent, inputs.holdings, now)
@@ -67,6 +70,7 @@ def undo_correction(inputs: Inputs, request: pb.UndoCorrectionRequest, author: s
     effects = (
         effect("Correction {id} [will stop applying|is undone]: {what}.", id=made.id, what=what),
         *again,
+        *names_waiting_again(before, then),
         *(counting or [_NO_POLL] * (not again)),
         A_RUN_FOLLOWS,
     )

@@ -10,6 +10,7 @@ from ballotcast.inputs.kinds import KINDS
 from ballotcast.inputs.ledger import Repeats
 from ballotcast.inputs.undoing import check_undoing
 from ballotcast.runs.acts.inputs.counted_polls import counting_effects, named, several
+from ballotcast.runs.acts.inputs.names import names_waiting_again
 from ballotcast.runs.acts.inputs.row_corrections import RUNS_STAY
 from ballotcast.runs.acts.inputs.state import Change, Inputs
 from ballotcast.runs.acts.inputs.summaries import rows_imported
@@ -62,6 +63,7 @@ def undo_import(
         effect("Import {id} [will be|is] undone: {what}.", id=report.id, what=what),
         *_rows_going(before, after.holdings, now),
         *cautions,
+        *names_waiting_again(before, after.holdings),
         *counting_effects(before, after.holdings, now),
         RUNS_STAY,
         A_RUN_FOLLOWS,

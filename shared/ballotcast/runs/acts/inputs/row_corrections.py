@@ -1,6 +1,7 @@
 """What amending, retracting, embargoing or accepting a stored row does."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pandas as pd
@@ -13,6 +14,7 @@ from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS, POLLS, Kind, kind_named, poll_kind_named, table_time
 from ballotcast.inputs.listing import waiting_rows
 from ballotcast.runs.acts.inputs.counted_polls import cells_of, counting_effects
+from ballotcast.runs.acts.inputs.names import new_people, quoted
 from ballotcast.runs.acts.inputs.state import Inputs, maker_of
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unchanged
 from ballotcast.v1 import input_service_pb2 as pb
@@ -38,7 +40,7 @@ _FACTS = {
 def kinds_affected(correction: pb.Correction) -> tuple[Kind, ...]:
     """Give the kinds of poll of which a correction can change what counts."""
     action = str(correction.WhichOneof("action"))
-    if action not in ROW_ACTIONS:
+    if action not in ROW_ACTIONS or correction.accept.names:
         return POLL_KINDS
     kind = kind_named(getattr(correction, action).kind or POLLS.name)
     return (kind if kind in POLL_KINDS else POLLS,)
@@ -149,7 +151,7 @@ def _amend(case: _Case) -> Outcome:
                 " The poll's public figures [will stay|stay] as they are."
             )
         )
-    if len(_waiting(case, case.after)):
+    if _waiting(case, case.after)["suspect"].any():
         effects.append(
             effect("It [will still wait|still waits] for an editor to accept it or correct its shares.")
         )
@@ -169,7 +171,7 @@ def _not_counting(case: _Case) -> list[Effect]:
 
 def _waiting(case: _Case, holdings: Holdings) -> pd.DataFrame:
     if case.kind not in POLL_KINDS:
-        return pd.DataFrame()
+        return pd.DataFrame({"suspect": []}, dtype=bool)
     rows = waiting_rows(case.kind, holdings, case.now)
     return rows[(rows["poll_id"] == case.target) | (rows["row_id"] == case.target)]
 
@@ -232,18 +234,27 @@ def _embargo(case: _Case) -> Outcome:
 
 def _accept(case: _Case) -> Outcome:
     waiting = _waiting(case, case.before)
+    names = list(dict.fromkeys(each for names in waiting.get("new_names", ()) for each in names))
+    if case.terms.names:
+        summary = case.summary(f"{case.figures}, with {quoted(case.terms.names)} confirmed")
+        return Outcome("accept", summary, (*new_people(names), *case.counting()))
+    template = "Accepting figures confirms no name, so it [will still wait|still waits] for that: {why}."
+    still = [effect(template, why="; ".join(each.text for each in names))] * bool(names)
+    waiting = waiting[waiting["suspect"]]
     if waiting.empty:
-        first, summary = case.latest_maker(), case.summary(case.figures)
-        if first:
-            return unchanged("accept", summary, "it was already accepted", first)
-        return unchanged("accept", summary, *_why_not_waiting(case))
+        first = case.latest_maker()
+        why = ("it was already accepted", first) if first else _why_not_waiting(case)
+        why = ("its figures no longer wait", first) if names else why
+        nothing = unchanged("accept", case.summary(case.figures), *why)
+        return replace(nothing, effects=(nothing.effects[0], *still, *nothing.effects[1:]))
+    doubts = case.before.verdicts(case.kind, case.now).waiting
     figures = list(map(row_figures, cells_of(case.kind, waiting)))
     template = "{name} [will be|is] accepted as {figures}. It [waits|waited] because {why}."
     effects = [
-        effect(template, name=case.name, figures=each, why=why)
-        for each, why in zip(figures, waiting["waiting"], strict=True)
+        effect(template, name=case.name, figures=each, why=doubts[serial].text)
+        for each, serial in zip(figures, waiting["serial"], strict=True)
     ]
-    counting = case.counting() or _not_counting(case)
+    counting = [*still, *case.counting()] or _not_counting(case)
     return Outcome("accept", case.summary(" and ".join(figures)), (*effects, *counting))
 
 
