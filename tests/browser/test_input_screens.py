@@ -114,3 +114,27 @@ def test_a_key_is_made_and_revoked(signed_in):
     editor.follow("Back to the keys")
     editor.follow("Revoke made-up")
     assert "is revoked for good" in editor.do({}, "Revoke it")
+
+
+def test_several_names_are_confirmed_in_one_step(system, signed_in):
+    for place, name in enumerate(("Cedar", "Hazel", "Cedr", "Hazell")):
+        add(
+            system, f"Pollster {name}", state="MI", sample_size=700 + place, rep_candidate=f"Candidate {name}"
+        )
+    editor = signed_in()
+    editor.go()
+    editor.sees("It may be a slip for Candidate Cedar", "#waiting")
+    editor.audit()
+    editor.follow("Confirm 2 names")
+    editor.audit()
+    editor.press("Continue")
+    editor.sees("Answer for at least one", ".failure")
+    for name, answer in (("Cedr", "same"), ("Hazell", "new")):
+        editor.fill({"It is": answer}, editor.page.get_by_role("group", name=f"Candidate {name}"))
+    editor.press("Continue")
+    editor.sees("a new candidate who is not “Candidate Hazel”", ".confirmation")
+    assert "“Candidate Cedr” now counts as “Candidate Cedar”" in editor.do({}, "Confirm")
+    editor.go("rows/names")
+    editor.sees("No name waits")
+    editor.go("rows/changes")
+    editor.sees("Confirmed: “Candidate Cedr” as “Candidate Cedar”")

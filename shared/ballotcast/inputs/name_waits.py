@@ -13,7 +13,7 @@ from ballotcast.inputs.shares import read_shares, write_shares
 
 MINOR_PERCENT = 5
 """A poll still tells readers who leads if it is shown without a candidate who has less than this."""
-_NAMED = 3
+_NAMED = 2
 
 AnyRows = TypeVar("AnyRows", bound=KindRows)
 
@@ -28,8 +28,10 @@ class NameWait:
 
     def beside(self, doubt: str = "") -> str:
         """Say why the row waits, after any doubt about its figures."""
-        more = len(self.names) - _NAMED
-        said = "; ".join([*(each.text for each in self.names[:_NAMED]), *[f"and {more:,} more"] * (more > 0)])
+        first = sorted(self.names, key=lambda each: not each.likely)[:_NAMED]
+        more = len(self.names) - len(first)
+        said = "; ".join(each.text for each in first) + f"; and {more:,} more names wait" * (more > 1)
+        said += "; and one more name waits" * (more == 1)
         them = "that share is" if len(self.names) == 1 else "those shares are"
         if doubt:
             return f"{doubt}; also, {said}"

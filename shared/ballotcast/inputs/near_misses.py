@@ -4,7 +4,8 @@ A slip is a letter added, dropped, changed or swapped with its neighbour. Two na
 
 - the same surname, and first names that are one slip apart, or of which one is only initials
 - the same first name, or none, and surnames that are one slip apart, or two if they are long
-- the same letters, with other spaces or in the other order
+- the same letters with other spaces, give or take one slip
+- the same first name and surname, in the other order
 
 A father is never taken for a son, and names that differ in a number or a lone letter are different people.
 """
@@ -20,8 +21,9 @@ from rapidfuzz.process import cdist
 
 from ballotcast.inputs.names import name_words
 
-_SHORTEST_FIRST_NAME, _SHORTEST_SURNAME, _SHORTEST_BARE_SURNAME, _LONG_SURNAME = 3, 4, 5, 8
+_SHORTEST_FIRST_NAME, _SHORTEST_SURNAME, _SHORTEST_BARE_SURNAME, _SHORTEST_WHOLE_NAME = 3, 4, 5, 7
 """In letters. Shorter names of different people are too often one slip apart."""
+_LONG_SURNAME = 8
 _PAIRS_AT_ONCE = 4_000_000
 
 
@@ -30,23 +32,29 @@ class _Parts:
     first: str
     last: str
     junior: bool
+    words: int
     letters: str
 
     @classmethod
     def of(cls, name: str) -> Self:
         words, junior = name_words(name)
-        return cls(words[0] if words[1:] else "", "".join(words[-1:]), junior, "".join(words))
+        return cls(
+            words[0] if words[1:] else "",
+            "".join(words[-1:]),
+            junior,
+            len(words),
+            "".join(words) + "jr" * junior,
+        )
 
 
 def alike_names(names: Sequence[str], others: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Pair each name with the others that it is like. The caller knows which pairs are one person already."""
     mine, theirs = list(map(_Parts.of, names)), list(map(_Parts.of, others))
-    by_letters = defaultdict(list)
+    turned = defaultdict(list)
     for other, parts in zip(others, theirs, strict=True):
-        for letters in {parts.letters, parts.last + parts.first}:
-            by_letters[letters, parts.junior].append(other)
+        turned[parts.last, parts.first, parts.junior].append(other)
     for name, parts in zip(names, mine, strict=True):
-        yield from ((name, other) for other in by_letters.get((parts.letters, parts.junior), ()))
+        yield from ((name, other) for other in turned.get((parts.first, parts.last, parts.junior), ()))
     step = max(_PAIRS_AT_ONCE // max(len(others), 1), 1)
     for start in range(0, len(names) if others else 0, step):
         for row, column in np.argwhere(_slips_apart(mine[start : start + step], theirs)).tolist():
@@ -54,10 +62,10 @@ def alike_names(names: Sequence[str], others: Sequence[str]) -> Iterator[tuple[s
 
 
 def _slips_apart(mine: Sequence[_Parts], theirs: Sequence[_Parts]) -> np.ndarray:
-    """(mine, theirs) whether the two names are alike in either of the first two ways."""
-    first, last = (
+    """(mine, theirs) whether the two names are alike in any way but the last."""
+    first, last, whole = (
         _Compared.of(*([getattr(each, part) for each in side] for side in (mine, theirs)))
-        for part in ("first", "last")
+        for part in ("first", "last", "letters")
     )
     bare = first.shorter == 0
     initials = (first.shorter < _SHORTEST_FIRST_NAME) & first.same_initial & ~first.numbered
@@ -68,10 +76,12 @@ def _slips_apart(mine: Sequence[_Parts], theirs: Sequence[_Parts]) -> np.ndarray
     in_last = (first.same_start & (last.one_slip(_SHORTEST_SURNAME) | two_slips)) | (
         bare & last.one_slip(_SHORTEST_BARE_SURNAME)
     )
-    alike: np.ndarray = (in_first | in_last) & np.equal.outer(
-        *([each.junior for each in side] for side in (mine, theirs))
+    junior, words = (
+        np.equal.outer(*([getattr(each, part) for each in side] for side in (mine, theirs)))
+        for part in ("junior", "words")
     )
-    return alike
+    in_spaces = (whole.slips == 0) | (~words & whole.one_slip(_SHORTEST_WHOLE_NAME))
+    return np.asarray(((in_first | in_last) & junior) | in_spaces)
 
 
 @dataclass(frozen=True, eq=False)

@@ -103,7 +103,8 @@ class Roster:
             return {}
         names = self._commonest | self.people
         spelled = [name for name in self.spellings if self.key(name) in new]
-        pairs = {(self.key(name), self.key(other)) for name, other in alike_names(spelled, [*names.values()])}
+        others = [name for name in {*self.spellings, *self.people.values()} if self.key(name) in names]
+        pairs = {(self.key(name), self.key(other)) for name, other in alike_names(spelled, others)}
         pairs = {
             (mine, theirs)
             for mine, theirs in pairs

@@ -81,6 +81,7 @@ def said(desk):
         ("Tulsi Gabbrd", "Gabbard"), ("Aldre", "Alder"), ("Pete Butigeg", "Pete Buttigieg"),
         ("TulsiGabbard", "Tulsi Gabbard"), ("Ron De Santis", "Ron DeSantis"), ("Hawley Josh", "Josh Hawley"),
         ("John Ossoff", "Jon Ossoff"), ("J. Hawley", "Josh Hawley"), ("Ted Cruzz", "Ted Cruz"),
+        ("TimpRyan", "Tim Ryan"), ("Joe Biden Jrr.", "Joe Biden Jr."),
     ],
 )  # fmt: skip
 def test_a_slip_is_like_its_name(slip, name):
@@ -152,6 +153,13 @@ def test_a_slip_that_came_first_can_be_made_a_spelling_of_the_right_name():
     assert names(desk) == {CEDAR: SLIP}
     desk.do(confirm(**{SLIP: CEDAR}))
     assert shown(desk) == ([ALDER, BIRCH, CEDAR], 2)
+
+
+def test_a_slip_for_any_stored_spelling_is_matched():
+    desk = InputDesk()
+    desk.add(dem_candidate="Michael Bloomberg")
+    desk.add(pollster="Pollster B", dem_candidate="Michael Blomberg")
+    assert names(desk) == {"Michael Blomberg": "Mike Bloomberg"}
 
 
 def test_two_names_in_one_poll_are_two_people():

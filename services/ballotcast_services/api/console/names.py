@@ -24,7 +24,7 @@ _ANSWERS = [
 class _Answer(Form):
     spelling = fields.HiddenField()
     answer = fields.choice("It is", _ANSWERS)
-    same_as = fields.text("Name")
+    same_as = fields.text("The other name, if any")
 
 
 class ConfirmNames(Act):
