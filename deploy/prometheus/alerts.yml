@@ -169,6 +169,13 @@ groups:
           summary: "Feed {{ $labels.feed }} has failed for 30 minutes"
           runbook: docs/alerts.md#feedbroken
 
+      - alert: FeedWaiting
+        expr: max by (feed) (ballotcast_feed_waiting) > 0
+        labels: {severity: desk}
+        annotations:
+          summary: "Feed {{ $labels.feed }} stores nothing until an editor says how it is read"
+          runbook: docs/alerts.md#feedwaiting
+
       - alert: PollsRejected
         expr: |
           sum(increase(ballotcast_input_rows_total{kind="polls", outcome="rejected"}[1h]))
@@ -215,6 +222,13 @@ groups:
         annotations:
           summary: "A feed of election night {{ $labels.night }} is failing"
           runbook: docs/alerts.md#nightfeedfailing
+
+      - alert: NightFeedWaiting
+        expr: max by (night) (ballotcast_night_feeds_waiting{night!~"rehearsal.*"}) > 0
+        labels: {severity: desk}
+        annotations:
+          summary: "A feed of election night {{ $labels.night }} stores nothing until an editor says how it is read"
+          runbook: docs/alerts.md#nightfeedwaiting
 
       - alert: NightWaiting
         expr: max by (night) (ballotcast_night_units{night!~"rehearsal.*", state=~"proposed|set_aside"}) > 0

@@ -314,6 +314,30 @@ tests:
               summary: Feed b has failed for 30 minutes
               runbook: docs/alerts.md#feedbroken
 
+  - name: a feed that waits for an editor alerts at once, unless it is a rehearsal's
+    interval: 1m
+    input_series:
+      - {series: 'ballotcast_feed_waiting{feed="a"}', values: 0x4 1x10}
+      - {series: 'ballotcast_night_feeds_waiting{night="2028"}', values: 0x4 1x10}
+      - {series: 'ballotcast_night_feeds_waiting{night="rehearsal 2020"}', values: 1x15}
+    alert_rule_test:
+      - {alertname: FeedWaiting, eval_time: 4m}
+      - alertname: FeedWaiting
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: desk, feed: a}
+            exp_annotations:
+              summary: Feed a stores nothing until an editor says how it is read
+              runbook: docs/alerts.md#feedwaiting
+      - {alertname: NightFeedWaiting, eval_time: 4m}
+      - alertname: NightFeedWaiting
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: desk, night: "2028"}
+            exp_annotations:
+              summary: A feed of election night 2028 stores nothing until an editor says how it is read
+              runbook: docs/alerts.md#nightfeedwaiting
+
   - name: a few rejected rows are ordinary, and a whole file of them is not
     interval: 1m
     input_series:

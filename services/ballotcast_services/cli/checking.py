@@ -19,6 +19,7 @@ from ballotcast.runs.trials import requested_day
 from ballotcast.sources.archive.files import Archive
 from ballotcast.sources.archive.tables import cycle_tables
 from ballotcast.sources.importing import plan_import
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.plain import typed_cells
 from ballotcast.sources.polls.check import PollCheck, check_polls
 from ballotcast.sources.reading import Reading, Rejection
@@ -30,6 +31,7 @@ from ballotcast.wire.files import read_file
 from ballotcast.wire.imports import encode_check, encode_import
 from ballotcast.wire.json import as_json_value
 from ballotcast.wire.polls import encode_polls
+from ballotcast_services.cli.proposals import add_saved_mapping
 from ballotcast_services.cli.terminal import count, tell
 
 _WARNINGS_SHOWN = 5
@@ -89,6 +91,7 @@ def check_file(request: StartRunRequest, client: Client | None) -> tuple[Cycle, 
     """Find which of a poll file's rows would count. With a client, the desk's own cycle and corrections apply."""
     desk, now = desk_rules(request.cycle, client), datetime.now(UTC)
     cycle, corrections = desk.cycle, desk.corrections
+    add_saved_mapping(POLLS.name, request.polls, client)
     reading = read_file(POLLS, request.polls, cycle)
     return (
         cycle,
@@ -130,7 +133,7 @@ def warn_of_trial_polls(request: StartRunRequest, client: Client | None) -> None
         rejected = reading.rejected
     elif check.accepted.empty:
         cause = f" (line {rejected[0].line}: {rejected[0].reason})" if rejected else ""
-        raise InputError(
+        raise (MappingNeededError if reading.rejected and reading.rows.empty else InputError)(
             f"{name}: no poll counts for {request.cycle or 'the 2016 sample: give --cycle'}{cause}"
         )
     for note in (*reading.notes, *near_miss_notes(POLLS, reading, desk_rules(request.cycle, client))):

@@ -8,23 +8,28 @@ from pathlib import Path
 from typing import Self
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE
-from ballotcast.election.counts import Count
+from ballotcast.election.counts import COUNTS, Count
+from ballotcast.election.cycles import built_in_cycle
 from ballotcast.election.units import NAME_OF, parse_unit
 from ballotcast.errors import InputError
+from ballotcast.runs.night.clock import time_of_night
 from ballotcast.runs.night.replay import calls_among, replayed_night
 from ballotcast.simulation.night.estimate import estimate
 from ballotcast.simulation.night.faults import yardsticks
 from ballotcast.simulation.night.scaling import scaled, toy_scales
 from ballotcast.simulation.night.screening import Screening, screen
 from ballotcast.simulation.outlook import Outlook
-from ballotcast.sources.counts import read_counts
+from ballotcast.sources.counts import CountReading
 from ballotcast.sources.dates import read_instant
-from ballotcast.sources.reading import ReadOptions
+from ballotcast.sources.mapping import MappingNeededError
+from ballotcast.sources.sample import SAMPLE_YEAR
 from ballotcast.v1.forecast_pb2 import Forecast
+from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.run_service_pb2 import StartRunRequest
+from ballotcast.wire.files import read_count_file
 from ballotcast_services.cli.checking import warn_of_trial_polls
 from ballotcast_services.cli.in_process import run_here
-from ballotcast_services.cli.options import read_bytes
+from ballotcast_services.cli.proposals import read_here
 from ballotcast_services.cli.terminal import count, progress, tell
 from ballotcast_services.local.sessions import desk_settings
 from ballotcast_services.runtime.settings import Settings
@@ -39,16 +44,24 @@ class Counted:
     expected: dict[str, float]
 
     @classmethod
-    def read(cls, path: Path, at: str, expect: Sequence[str], day_first: bool | None) -> Self:
+    def read(cls, file: File, year: int | None, at: str, expect: Sequence[str]) -> Self:
         """Read the file's counts up to a time, and tell the user of the lines that could not be read."""
-        until, expected = _time(at, bool(day_first)), dict(map(_expectation, expect))
-        reading = read_counts(read_bytes(path), ReadOptions(day_first))
+        until, expected = _time(at, file.day_first), dict(map(_expectation, expect))
+        cycle = built_in_cycle(year or SAMPLE_YEAR)
+        arrival = until or time_of_night(cycle.election_day, datetime.now(UTC))
+
+        def read() -> CountReading:
+            reading = read_count_file(file, cycle, arrival)
+            if not reading.counts and (faults := [each for each in reading.rejected if not each.routine]):
+                first = f"line {faults[0].line}: {faults[0].reason}"
+                raise MappingNeededError(f"{file.name} has no count that can be read ({first})")
+            return reading
+
+        reading = read_here(COUNTS, file, None, read)
         faults = [
             f"Line {each.line} is left out: {each.reason}" for each in reading.rejected if not each.routine
         ]
         _tell_some([*reading.notes, *faults])
-        if faults and not reading.counts:
-            raise InputError(f"{path} has no count that can be read")
         return cls(tuple(each for each in reading.counts if not until or each.time <= until), expected)
 
     def estimate(

@@ -1,6 +1,6 @@
 """Doing an act from the command line, and making a command of a simple act's declaration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from inspect import Parameter, Signature
 from typing import Annotated, Any
 
@@ -33,6 +33,13 @@ def say_outcome(outcome: Outcome) -> None:
         say(f"    “{outcome.note}”")
     if outcome.validate_only:
         say("This was only a check, so nothing was changed.", "dim")
+
+
+def show_notes(notes: Iterable[str], outcome: Outcome) -> None:
+    """Print the notes about a file, other than those that the act's Outcome repeats."""
+    for note in notes:
+        if note not in outcome.effects:
+            say(f"Note: {note}")
 
 
 def perform(method: Callable[[Any], Any], request: Any, *, check: bool = False, as_json: bool = False) -> Any:

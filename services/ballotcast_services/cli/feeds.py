@@ -1,6 +1,6 @@
 """`ballotcast feeds`."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Option, Typer
@@ -9,16 +9,19 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.feed_pb2 import Credit
 from ballotcast_services.cli.corrections import Reason
 from ballotcast_services.cli.declared import Check, command, perform
-from ballotcast_services.cli.options import LARGEST, AnyCycle, Cycle, Json, connect
-from ballotcast_services.cli.terminal import count, print_json, table, tell, when
+from ballotcast_services.cli.options import LARGEST, AnyCycle, Cycle, Json, Mapping, connect, mapping_fields
+from ballotcast_services.cli.proposals import show_feed_remedies
+from ballotcast_services.cli.terminal import count, print_json, say, table, tell, when
 from ballotcast_services.declared.feeds import DISABLE_FEEDS, ENABLE_FEEDS
 from ballotcast_services.local.sessions import is_running
 
 app = Typer()
 
 
-def show_feeds(feeds: Iterable[pb.Feed]) -> None:
+def show_feeds(feeds: Sequence[pb.Feed]) -> None:
     def state(feed: pb.Feed) -> str:
+        if feed.enabled and feed.waiting and not feed.failures:
+            return "WAITS for an editor"
         if feed.enabled and feed.failures:
             return f"BROKEN, {count(feed.failures, 'failure')}: {feed.error}"
         return "on" if feed.enabled else "off"
@@ -28,6 +31,9 @@ def show_feeds(feeds: Iterable[pb.Feed]) -> None:
         ((each.name, each.kind, when(each.success_time) or "never", state(each)) for each in feeds),
         "No feeds.",
     )
+    for feed in (each for each in feeds if each.waiting):
+        say(f"The feed {feed.name} waits: {feed.waiting}. To settle it:", "bold")
+        show_feed_remedies(feed.kind, feed.name)
 
 
 def _show_after(answer: pb.ListFeedsResponse) -> None:
@@ -63,6 +69,7 @@ def add(
     credit_url: Annotated[str, Option(metavar="URL", help="The credit's link.")] = "",
     licence: Annotated[str, Option(metavar="NAME", help='Their licence, such as "CC BY 4.0".')] = "",
     licence_url: Annotated[str, Option(metavar="URL", help="The licence's text.")] = "",
+    mapping: Mapping = "",
     reason: Reason = "",
     check: Check = False,
     as_json: Json = False,
@@ -78,6 +85,7 @@ def add(
         enabled=True,
         credit=Credit(name=credit, url=credit_url, licence=licence, licence_url=licence_url),
         reason=reason,
+        **mapping_fields(mapping),
     )
     feed = perform(lambda api: api.inputs.SetFeed, feed, check=check, as_json=as_json)
     if not as_json:

@@ -11,7 +11,16 @@ from ballotcast.errors import InputError
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wire.json import as_json_value
 from ballotcast_services.cli.live import Live, LiveOption, coming_cycle, live_if
-from ballotcast_services.cli.options import LARGEST, AsOf, DayFirst, Json, Model, file_message, read_text
+from ballotcast_services.cli.options import (
+    LARGEST,
+    AsOf,
+    DayFirst,
+    Json,
+    Mapping,
+    Model,
+    file_message,
+    read_text,
+)
 from ballotcast_services.cli.running import Finished, Served, fate, run_served
 from ballotcast_services.cli.summary import show_forecast
 from ballotcast_services.cli.terminal import print_json, progress, say, tell
@@ -49,12 +58,15 @@ def _request(
     cycle: int | None,
     polls: Path | None,
     day_first: bool | None,
+    mapping: str,
     constants: Path | None,
     **fields: str | int | None,
 ) -> StartRunRequest:
     request = StartRunRequest(cycle=cycle, configuration=read_text(constants) if constants else "", **fields)  # type: ignore[arg-type]
     if polls:
-        request.polls.CopyFrom(file_message(polls, day_first))
+        request.polls.CopyFrom(file_message(polls, day_first, mapping=mapping))
+    elif mapping:
+        raise InputError("a mapping goes only with the file that it is for")
     return request
 
 
@@ -105,6 +117,7 @@ def forecast(
     model: Model = "",
     polls: Polls = None,
     day_first: DayFirst = None,
+    mapping: Mapping = "",
     dem: Dem = "",
     rep: Rep = "",
     constants: Constants = None,
@@ -119,7 +132,7 @@ def forecast(
 ) -> None:
     """Run every model, and print one's forecast. A Run that passes its checks is published; a trial never is."""
     request = _request(
-        *(cycle or (coming_cycle() if live else None), polls, day_first, constants),
+        *(cycle or (coming_cycle() if live else None), polls, day_first, mapping, constants),
         as_of=as_of, dem_candidate=dem, rep_candidate=rep, seed=seed, simulations=simulations, trial=trial,
     )  # fmt: skip
     with live_if(live) as feeds, _finished(request, model, workers, in_process, out, feeds=feeds) as finished:
@@ -163,6 +176,13 @@ def scenario(
     model: Model = "",
     polls: Polls = None,
     day_first: DayFirst = None,
+    mapping: Mapping = "",
+    polls_mapping: Annotated[
+        str,
+        Option(
+            metavar="FILE|NAME", show_default=False, help="The polls' mapping, if --mapping is the counts'."
+        ),
+    ] = "",
     dem: Dem = "",
     rep: Rep = "",
     constants: Constants = None,
@@ -182,7 +202,7 @@ def scenario(
     if (at or expect) and not counts:
         raise InputError("--at and --expect go only with --counts")
     request = _request(
-        *(cycle, polls, day_first, constants),
+        *(cycle, polls, day_first, polls_mapping or ("" if counts else mapping), constants),
         as_of=as_of, dem_candidate=dem, rep_candidate=rep, seed=seed, simulations=simulations,
     )  # fmt: skip
     if run and (request.ListFields() or in_process or out or counts):
@@ -194,7 +214,8 @@ def scenario(
         from ballotcast_services.cli.counted import Counted
 
         request.trial = True
-        answer = Counted.read(counts, at, expect or [], day_first).estimate(request, model, given, out)
+        file = file_message(counts, day_first, mapping=mapping)
+        answer = Counted.read(file, cycle, at, expect or []).estimate(request, model, given, out)
     else:
         request.trial = True
         with _finished(request, model, workers, in_process, out, given) as finished:

@@ -2,27 +2,39 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from typing import Annotated, Protocol
 
 from typer import Argument, Option
 
 from ballotcast.election.cycles import built_in_cycles
 from ballotcast.errors import InputError
-from ballotcast.sources.home import home_folder
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.v1.input_service_pb2 import Import, ImportCheck, ImportFileRequest, Rejection
+from ballotcast.v1.mapping_service_pb2 import MappingProposal, ProposeMappingRequest
 from ballotcast.wire.descriptions import describe_cells
+from ballotcast_services.cli.declared import show_notes
 from ballotcast_services.cli.options import (
     Cycle,
     DayFirst,
     Embargo,
     InputFile,
     Json,
+    Mapping,
     connect,
     file_message,
     parse_embargo,
 )
+from ballotcast_services.cli.proposals import (
+    add_saved_mapping,
+    proposal_as_json,
+    proposal_on_refusal,
+    propose,
+    refuse_rejected,
+    show_proposal,
+)
 from ballotcast_services.cli.terminal import count, print_json, say, table
-from ballotcast_services.local.sessions import is_running
+from ballotcast_services.local.sessions import has_desk
 from ballotcast_services.runtime.settings import Settings
 
 _REASONS_SHOWN = 20
@@ -83,8 +95,7 @@ def _show_report(report: Import) -> None:
     if _primaries(report):
         found = report.primaries
         say(f"Primary questions: {found.new:,} new, {found.changed:,} changed, {found.unchanged:,} unchanged")
-    for note in report.notes:
-        say(f"Note: {note}")
+    show_notes(report.notes, report.outcome)
     if len(report.poll_ids) == 1:
         say(f"The poll's id is {report.poll_ids[0]}")
     show_left_out("Rejected", report.rejected)
@@ -120,11 +131,11 @@ def show_import(report: Import, as_json: bool) -> None:
     return None
 
 
-def show_check(check: ImportCheck, as_json: bool) -> None:
+def show_check(check: ImportCheck, as_json: bool, proposal: MappingProposal | None = None) -> None:
     if as_json:
         from ballotcast_services.cli.checking import import_check_as_json  # pandas is slow to import
 
-        return print_json(import_check_as_json(check))
+        return print_json(import_check_as_json(check) | proposal_as_json(proposal))
     _show_report(check.report)
     if check.accepted:
         say()
@@ -133,16 +144,35 @@ def show_check(check: ImportCheck, as_json: bool) -> None:
     if (more := _accepted(check.report) - len(check.accepted)) > 0:
         say(f"... and {count(more, 'more row')}: --json lists every one.")
     _show_outcome(check.report)
+    if proposal:
+        show_proposal(proposal)
     return say("Nothing was stored.")
 
 
-def _check(request: ImportFileRequest) -> ImportCheck:
-    if is_running() or (home_folder() / "private").is_dir() or request.cycle not in built_in_cycles():
-        with connect() as client:
-            return client.inputs.CheckFile(request)
-    from ballotcast_services.cli.checking import check_for_a_new_desk
+def _has_no_usable_row(report: Import) -> bool:
+    return not _accepted(report) + _primaries(report)
 
-    return check_for_a_new_desk(request, Settings.load().archive)
+
+def _refusal(report: Import) -> InputError:
+    return (MappingNeededError if report.rejected else InputError)(f"{report.source} has no usable rows")
+
+
+def _check(request: ImportFileRequest, as_json: bool) -> None:
+    asked = ProposeMappingRequest(cycle=request.cycle, kind=request.kind, file=request.file)
+    with connect() if has_desk() or request.cycle not in built_in_cycles() else nullcontext() as client:
+        with proposal_on_refusal(asked, client, as_json):
+            if client:
+                check = client.inputs.CheckFile(request)
+            else:
+                from ballotcast_services.cli.checking import check_for_a_new_desk
+
+                add_saved_mapping(request.kind, request.file, None)
+                check = check_for_a_new_desk(request, Settings.load().archive)
+        all_rejected = check.report.rejected and _has_no_usable_row(check.report)
+        proposal = propose(asked, client) if all_rejected else None
+    show_check(check, as_json, proposal)
+    if all_rejected:
+        refuse_rejected(_refusal(check.report), check.report.rejected)
 
 
 def import_file(
@@ -155,6 +185,7 @@ def import_file(
     ] = "",
     embargo: Embargo = None,
     day_first: DayFirst = None,
+    mapping: Mapping = "",
     accept_suspect: AcceptSuspect = False,
     check: Check = False,
     as_json: Json = False,
@@ -163,16 +194,16 @@ def import_file(
     request = ImportFileRequest(
         cycle=cycle,
         kind=kind.lower(),
-        file=file_message(file, day_first, released),
+        file=file_message(file, day_first, released, mapping),
         embargo_time=parse_embargo(embargo),
         accept_suspect=accept_suspect,
         max_rows=None if as_json else _ROWS_SHOWN,
     )
     if check:
-        return show_check(_check(request), as_json)
+        return _check(request, as_json)
     with connect() as client:
         report = client.inputs.ImportFile(request)
     show_import(report, as_json)
-    if not _accepted(report) + _primaries(report):
-        raise InputError(f"{file} has no usable rows")
+    if _has_no_usable_row(report):
+        raise _refusal(report)
     return None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from ballotcast.client import Client
-from ballotcast.election.calendar import campaign_day
+from ballotcast.election.calendar import coming_election_year
 from ballotcast.errors import BallotcastError
 from ballotcast.runs.feeds.addresses import has_mirror
 from ballotcast.v1.feed_pb2 import FeedFetch, FetchFeedsRequest, LiveOptions
@@ -29,8 +29,7 @@ _LINES_SHOWN = 3
 
 
 def coming_cycle() -> int:
-    year = campaign_day(datetime.now(UTC)).year
-    return year + -year % 4
+    return coming_election_year(datetime.now(UTC))
 
 
 @dataclass

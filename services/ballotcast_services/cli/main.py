@@ -30,6 +30,7 @@ COMMANDS = {
     "corrections": ("corrections:app", "List and undo corrections."),
     "cycles": ("cycles:app", "Define a cycle, name a nominee, or set a convention."),
     "feeds": ("feeds:app", "Fetch inputs on a schedule."),
+    "mappings": ("mappings:app", "Say how a source's files are read, and settle a feed that waits."),
     "log": ("log:log", "Who did what, when and why."),
     "runs": ("runs:app", "List, approve and withdraw Runs."),
     "publishing": ("publishing:app", "Pause and resume publishing, and put up an editor's note."),

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager, suppress
 from datetime import MAXYEAR, MINYEAR, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from google.protobuf.timestamp_pb2 import Timestamp
 from typer import Argument, Option
@@ -12,6 +12,7 @@ from ballotcast.client import Client
 from ballotcast.election.calendar import embargo_instant
 from ballotcast.errors import InputError, LimitError
 from ballotcast.sources.limits import MAX_FILE_BYTES
+from ballotcast.sources.mapping import read_mapping
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast_services.cli.terminal import desk_zone, tell
 from ballotcast_services.local.sessions import session
@@ -40,10 +41,16 @@ Model = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
 RunId = Annotated[str, Argument(metavar="RUN", help="A Run's id.")]
 Reason = Annotated[str, Option(metavar="TEXT", help="Why. It is kept, with your name.")]
-InputFile = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV or xlsx.")]
+InputFile = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, xlsx or JSON.")]
 DayFirst = Annotated[
     bool | None,
     Option("--day-first/--month-first", help="How to read 01/02/2024, if the file leaves it open."),
+]
+Mapping = Annotated[
+    str,
+    Option(
+        metavar="FILE|NAME", show_default=False, help="How the file is read: a TOML file, or a saved mapping."
+    ),
 ]
 Embargo = Annotated[
     str | None,
@@ -78,9 +85,31 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read {path}: save it as UTF-8") from None
 
 
-def file_message(path: Path, day_first: bool | None = None, released: str = "") -> File:
+class MappingFields(TypedDict, total=False):
+    mapping: str
+    mapping_name: str
+
+
+def mapping_fields(option: str) -> MappingFields:
+    """Read --mapping, which names a file or else a saved mapping."""
+    path = Path(option)
+    with suppress(OSError):
+        if path.suffix.lower() != ".toml" and (path.is_dir() or not path.exists()):
+            return {"mapping_name": option}
+    read_mapping(text := read_text(path))  # an empty one would otherwise pass for none
+    return {"mapping": text}
+
+
+def file_message(path: Path, day_first: bool | None = None, released: str = "", mapping: str = "") -> File:
     content, zone = read_bytes(path), desk_zone().key
-    return File(name=path.name, content=content, day_first=day_first, released=released, timezone=zone)
+    return File(
+        name=path.name,
+        content=content,
+        day_first=day_first,
+        released=released,
+        timezone=zone,
+        **mapping_fields(mapping),
+    )
 
 
 def parse_pairs(texts: list[str] | None) -> dict[str, str]:

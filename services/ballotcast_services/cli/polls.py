@@ -7,15 +7,17 @@ from typer import Argument, Option, Typer
 
 from ballotcast.election.cycles import built_in_cycles
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.v1.mapping_service_pb2 import ProposeMappingRequest
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wording import lead, number
 from ballotcast_services.cli import options
 from ballotcast_services.cli.corrections import Public, Reason, correct
 from ballotcast_services.cli.importing import AcceptSuspect, Check, import_file, show_left_out
 from ballotcast_services.cli.options import AsOf, Cycle, Json, connect
-from ballotcast_services.cli.terminal import count, print_json, say, table, when
+from ballotcast_services.cli.proposals import proposal_as_json, proposal_on_refusal, propose, show_proposal
+from ballotcast_services.cli.terminal import count, print_json, say, table, tell, when
 from ballotcast_services.cli.typed_polls import Pollster, Size, State, add, preview
-from ballotcast_services.local.sessions import is_running
+from ballotcast_services.local.sessions import has_desk
 
 app = Typer()
 
@@ -30,18 +32,28 @@ def check(
     cycle: Cycle,
     as_of: AsOf = "",
     day_first: options.DayFirst = None,
+    mapping: options.Mapping = "",
     as_json: Json = False,
 ) -> None:
     """Show which of a file's polls would count, and why the rest would not. It stores nothing."""
+    from ballotcast.wire.files import no_usable_rows
     from ballotcast_services.cli.checking import check_as_json, check_file, suspect_lines
 
-    request = StartRunRequest(cycle=cycle, as_of=as_of, polls=options.file_message(file, day_first))
-    by_the_desk = is_running() or (cycle > max(built_in_cycles()) and cycle % 4 == 0)
+    request = StartRunRequest(
+        cycle=cycle, as_of=as_of, polls=options.file_message(file, day_first, mapping=mapping)
+    )
+    asked = ProposeMappingRequest(cycle=cycle, kind="polls", file=request.polls)
+    by_the_desk = has_desk() or (cycle > max(built_in_cycles()) and cycle % 4 == 0)
     with connect() if by_the_desk else nullcontext() as client:
-        known, reading, checked = check_file(request, client)
+        with proposal_on_refusal(asked, client, as_json):
+            known, reading, checked = check_file(request, client)
+        all_rejected = reading.rejected and reading.rows.empty and not reading.primaries
+        proposal = propose(asked, client) if all_rejected else None
+    if proposal:
+        tell(no_usable_rows(reading.rejected).with_hint)
     suspects = suspect_lines(reading, known)
     if as_json:
-        return print_json(check_as_json(reading, checked, suspects))
+        return print_json(check_as_json(reading, checked, suspects) | proposal_as_json(proposal))
     polls = checked.accepted
     say(
         f"{file.name} ({reading.layout}): {count(len(reading.rows), 'poll')} accepted,"
@@ -58,7 +70,8 @@ def check(
         )
     show_left_out("Rejected", reading.rejected)
     show_left_out("Accepted, but would not count", checked.set_aside)
-    return show_left_out("Suspect, so an import may leave it waiting", suspects)
+    show_left_out("Suspect, so an import may leave it waiting", suspects)
+    return show_proposal(proposal) if proposal else None
 
 
 @app.command("import")
@@ -67,6 +80,7 @@ def import_polls(
     cycle: Cycle,
     embargo: options.Embargo = None,
     day_first: options.DayFirst = None,
+    mapping: options.Mapping = "",
     accept_suspect: AcceptSuspect = False,
     check: Check = False,
     as_json: Json = False,
@@ -78,6 +92,7 @@ def import_polls(
         cycle,
         embargo=embargo,
         day_first=day_first,
+        mapping=mapping,
         accept_suspect=accept_suspect,
         check=check,
         as_json=as_json,

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from ballotcast.client import Client
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.election.units import parse_unit
+from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import RESULTS
 from ballotcast.runs.feeds.live import CreditedInputs
 from ballotcast.runs.policy.catalogue import require_page
@@ -25,7 +26,8 @@ from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast.wire.files import read_file
 from ballotcast_services.cli.checking import desk_rules, near_miss_notes
 from ballotcast_services.cli.live import Live, LiveOption, coming_cycle, live_if
-from ballotcast_services.cli.options import AsOf, DayFirst, Json, file_message
+from ballotcast_services.cli.options import AsOf, DayFirst, Json, Mapping, file_message
+from ballotcast_services.cli.proposals import add_saved_mapping
 from ballotcast_services.cli.running import fate
 from ballotcast_services.cli.terminal import count, say, tell
 from ballotcast_services.cli.tracker_summary import print_tracker_json, show_tracker
@@ -57,6 +59,7 @@ def tracker(
         Path | None, Option(metavar="FILE", help="A trial with these polls in place of the cycle's.")
     ] = None,
     day_first: DayFirst = None,
+    mapping: Mapping = "",
     live: LiveOption = False,
     trial: Annotated[bool, Option("--trial", help="Do not publish it.")] = False,
     in_process: Annotated[
@@ -71,7 +74,9 @@ def tracker(
     settings, state = Settings.load(), parse_unit(state) if state else ""
     request = StartRunRequest(tracker=name.value, cycle=cycle or coming_cycle(), as_of=as_of, trial=trial)
     if polls:
-        request.polls.CopyFrom(file_message(polls, day_first))
+        request.polls.CopyFrom(file_message(polls, day_first, mapping=mapping))
+    elif mapping:
+        raise InputError("--mapping goes only with --polls")
     with live_if(live) as feeds:
         if in_process:
             report, run = _computed_here(request, settings, feeds), None
@@ -93,6 +98,7 @@ def tracker(
 
 def _warn_of_rejections(request: StartRunRequest, client: Client | None) -> None:
     desk = desk_rules(request.cycle, client)
+    add_saved_mapping(polls_kind(request).name, request.polls, client)
     reading, name = read_file(polls_kind(request), request.polls, desk.cycle), request.polls.name
     for note in (*reading.notes, *near_miss_notes(polls_kind(request), reading, desk)):
         tell(f"{name}: {note}")
@@ -100,6 +106,7 @@ def _warn_of_rejections(request: StartRunRequest, client: Client | None) -> None
         tell(f"{name}, line {each.line}, left out: {each.reason}")
     if len(reading.rejected) > _WARNINGS_SHOWN:
         check = f"ballotcast import {polls_kind(request).name} {name} --cycle {request.cycle} --check"
+        check += " --mapping MAPPING" * bool(request.polls.mapping)
         tell(f"{name}: {count(len(reading.rejected), 'line')} left out in all; `{check}` lists them")
 
 

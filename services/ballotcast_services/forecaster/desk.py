@@ -15,6 +15,7 @@ from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
 from ballotcast.v1.internal_pb2 import ListForecastsRequest, ListStampsRequest, Stamp
 from ballotcast.v1.internal_pb2_grpc import TallyServiceStub
+from ballotcast.v1.mapping_service_pb2_grpc import MappingServiceStub
 from ballotcast.v1.run_service_pb2 import OutdatedRun, Run
 from ballotcast_services.forecaster import records
 from ballotcast_services.runtime.broker import Broker
@@ -38,6 +39,7 @@ class Desk:
         self.stopping = service.stopping
         self.outbox = Outbox(service, database, broker)
         self.snapshots = Snapshots(service)
+        self.input_mappings = MappingServiceStub(service.channel("ingest"))
         self.aggregator = TallyServiceStub(service.channel("aggregator"))
         self.configuration = Configuration.from_file(self.settings.configuration_file)
         self.run_added = asyncio.Event()

@@ -11,10 +11,12 @@ from ballotcast.models.configuration import Configuration
 from ballotcast.models.registry import HEADLINE, model_named
 from ballotcast.movement.explain import Side, explain
 from ballotcast.movement.preview import preview
+from ballotcast.runs.mappings.saved import choose_mapping
 from ballotcast.runs.reproduction import differences
 from ballotcast.runs.states import require_finished
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
+from ballotcast.v1.mapping_service_pb2 import ListMappingsRequest
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2 import PreviewPollRequest, Reproduction, Run, StartRunRequest
 from ballotcast.wire.files import read_file, read_sound_polls, require_rows
@@ -75,6 +77,9 @@ async def preview_poll(desk: Desk, request: PreviewPollRequest) -> Movement:
     name = await desk.snapshots.ingest.TakeSnapshot(
         StartRunRequest(cycle=request.cycle, as_of=request.as_of, trial=True)
     )
+    if request.HasField("file"):
+        saved = await desk.input_mappings.ListMappings(ListMappingsRequest(kind=POLLS.name))
+        request.file.CopyFrom(await desk.lane.run(choose_mapping, request.file, list(saved.mappings)))
     packed = await desk.snapshots.packed(name.hash)
     return await desk.lane.run(_preview, packed, desk.configuration, request, model)
 

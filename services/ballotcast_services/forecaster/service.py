@@ -9,6 +9,7 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
 from ballotcast.v1.internal_pb2_grpc import RecordServiceServicer, add_RecordServiceServicer_to_server
 from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_server
+from ballotcast.v1.mapping_service_pb2_grpc import add_MappingServiceServicer_to_server
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2_grpc import RunServiceServicer, add_RunServiceServicer_to_server
 from ballotcast.v1.values_pb2 import Outlook, Workings
@@ -113,7 +114,8 @@ class Records(RecordServiceServicer):
 
 async def wire(service: Service) -> None:
     desk = Desk(service, await service.database(), await service.broker(essential=False))
-    add_RunServiceServicer_to_server(Runs(service, desk), service.server)
+    add_RunServiceServicer_to_server(runs := Runs(service, desk), service.server)
+    add_MappingServiceServicer_to_server(runs.mappings, service.server)
     add_LogPartServiceServicer_to_server(PublishingLog(desk.database), service.server)
     add_RecordServiceServicer_to_server(Records(desk), service.server)
     upkeep = Upkeep(desk)

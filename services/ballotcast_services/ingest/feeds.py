@@ -14,11 +14,22 @@ from ballotcast_services.ingest.credits import own_credit
 from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.mappings import saved_mappings
 from ballotcast_services.runtime.requests import Asked
 
 __all__ = ["Feeds", "without_password"]
 
-_SETTINGS = ("name", "cycle", "kind", "url", "format", "interval_seconds", "enabled")
+_SETTINGS = (
+    "name",
+    "cycle",
+    "kind",
+    "url",
+    "format",
+    "interval_seconds",
+    "enabled",
+    "mapping",
+    "mapping_name",
+)
 
 SUCCESS = Gauge(
     "ballotcast_feed_success_timestamp_seconds", "An enabled feed's last good fetch, or 0", ["feed"]
@@ -26,10 +37,11 @@ SUCCESS = Gauge(
 FAILURES = Gauge(
     "ballotcast_feed_failures", "An enabled feed's failed fetches since its last good one", ["feed"]
 )
+WAITING = Gauge("ballotcast_feed_waiting", "1 while an enabled feed waits for a mapping", ["feed"])
 
 
 def _feed(row: Any) -> Feed:
-    feed = Feed(**{name: row[name] for name in (*_SETTINGS, "failures", "error", "success_time")})
+    feed = Feed(**{name: row[name] for name in (*_SETTINGS, "failures", "error", "success_time", "waiting")})
     feed.url = without_password(feed.url)
     if row["credit"]:
         feed.credit.MergeFromString(row["credit"])
@@ -42,7 +54,8 @@ def _packed_credit(feed: FeedSetting) -> bytes | None:
 
 def _message(feed: FeedSetting) -> Feed:
     return _feed(
-        vars(feed) | {"failures": 0, "error": "", "success_time": None, "credit": _packed_credit(feed)}
+        vars(feed)
+        | {"failures": 0, "error": "", "waiting": "", "success_time": None, "credit": _packed_credit(feed)}
     )
 
 
@@ -87,21 +100,28 @@ class Feeds:
         async with self._database.transaction(lock="feeds") as connection:
             if first := await asked.first_answer(connection, Feed):
                 return first
-            feed, outcome = set_feed(await _settings(connection), sent, asked.author, now)
+            saved = await saved_mappings(connection, "ingest", "")
+            feed, outcome = set_feed(await _settings(connection), sent, asked.author, now, saved)
             await self._store.cycle(connection, feed.cycle)
             answer = _message(feed)
             answer.outcome.CopyFrom(asked.told(outcome))
             if asked.validate_only:
                 return answer
+            headings = None
             if outcome.changed:
-                await connection.execute("DELETE FROM ingest.feeds WHERE name = $1", feed.name)
+                headings = await connection.fetchval(  # they hold while the source and its mapping are the same
+                    "DELETE FROM ingest.feeds WHERE name = $1"
+                    " RETURNING CASE WHEN (url, kind, mapping, mapping_name) = ($2, $3, $4, $5) THEN headings END",
+                    *(feed.name, feed.url, feed.kind, feed.mapping, feed.mapping_name),
+                )
             row = await connection.fetchrow(  # a feed that is set as it was keeps the record of its health
-                f"INSERT INTO ingest.feeds ({', '.join(_SETTINGS)}, author, change_time, credit)"
-                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (name)"
+                f"INSERT INTO ingest.feeds ({', '.join(_SETTINGS)}, author, change_time, credit, headings)"
+                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) ON CONFLICT (name)"
                 " DO UPDATE SET due_time = now(), etag = '', last_modified = '' RETURNING *",
                 *(getattr(feed, name) for name in _SETTINGS),
                 *_maker(feed),
                 _packed_credit(feed),
+                headings or [],
             )
             answer.MergeFrom(_feed(row))
             await log_act(connection, "feed", feed.cycle, answer.outcome, asked.author, now, reason)
@@ -133,7 +153,8 @@ class Feeds:
 
     async def measure_feeds(self) -> None:
         enabled = [feed for feed in await self.listed() if feed.enabled]
-        SUCCESS.clear(), FAILURES.clear()  # type: ignore[func-returns-value]
+        SUCCESS.clear(), FAILURES.clear(), WAITING.clear()  # type: ignore[func-returns-value]
         for feed in enabled:
             SUCCESS.labels(feed.name).set(feed.success_time.seconds)
             FAILURES.labels(feed.name).set(feed.failures)
+            WAITING.labels(feed.name).set(bool(feed.waiting))

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 
 import pandas as pd
@@ -15,6 +15,7 @@ from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Kind
 from ballotcast.inputs.ledger import repeats_of
 from ballotcast.runs.acts.import_outcome import import_outcome
+from ballotcast.runs.acts.mappings import with_mapping_told
 from ballotcast.runs.acts.outcome import Precedent
 from ballotcast.runs.acts.waiting_notices import waiting_notice
 from ballotcast.sources.importing import ImportPlan, plan_import
@@ -53,6 +54,8 @@ class Delivery:
     """How many lines the feed's last fetch had rejected. They come again, and should raise no new alert."""
     accept_suspect: bool = False
     from_feed: bool = False
+    file: pb.File = field(default_factory=pb.File)
+    """The file that `read` reads, for the sake of its mapping."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,9 @@ async def _plan(
         if plan.stores_rows and not delivery.act.validate_only and delivery.etag not in ("", plan_etag(plan)):
             newer = "; ".join(f"line {each.line}: {each.text}" for each in found.warnings[:_WARNINGS_TOLD])
             raise StateError(f"the stored rows have changed since the check, so check again. {newer}".strip())
-        found.outcome.CopyFrom(delivery.act.told(import_outcome(plan, delivery.source, first)))
+        outcome = with_mapping_told(import_outcome(plan, delivery.source, first), delivery.file)
+        found.mapping_name = delivery.file.mapping_name
+        found.outcome.CopyFrom(delivery.act.told(outcome))
         return found
 
     return plan, await asyncio.to_thread(report)

@@ -25,7 +25,8 @@ class InputLog(LogPartServiceServicer):
             self._complete = True
         first, last = bounds(request)
         rows = await self._database.fetch(
-            "SELECT entry FROM ingest.log WHERE $1 IN (0, cycle) AND act_time >= $2 AND (act_time, id) < ($3, $4)"
+            "SELECT entry FROM ingest.log WHERE ($1 IN (0, cycle) OR cycle = 0)"
+            " AND act_time >= $2 AND (act_time, id) < ($3, $4)"
             " AND NOT EXISTS (SELECT FROM unnest($5::text[]) AS word WHERE strpos(words, word) = 0)"
             " ORDER BY act_time DESC, id DESC LIMIT $6",
             *(request.cycle, first, *last, request.query.casefold().split(), page_size(request) + 1),

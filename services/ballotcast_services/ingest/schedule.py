@@ -7,10 +7,12 @@ from functools import partial
 from typing import Any
 
 from ballotcast.election.cycles import Cycle
+from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import kind_named
-from ballotcast.runs.feeds.pages import PAGED, read_pages
+from ballotcast.runs.feeds.pages import PAGED, read_file_response, read_pages
+from ballotcast.runs.mappings.feeds import FeedLayout, Response, waiting_text
 from ballotcast.sources.reading import Reading, ReadOptions
-from ballotcast.v1.input_service_pb2 import Import
+from ballotcast.v1.input_service_pb2 import File, Import
 from ballotcast.wire.imports import faults_in
 from ballotcast_services.ingest.fetching import PAUSE_SECONDS, Fetch, host_of
 from ballotcast_services.ingest.importing import Delivery, import_rows
@@ -18,6 +20,13 @@ from ballotcast_services.ingest.responses import kept_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import DatabaseUnavailableError
 from ballotcast_services.runtime.logs import log
+from ballotcast_services.runtime.mappings import (
+    layout_of,
+    packed_response,
+    saved_mappings,
+    settled_response,
+    store_layout,
+)
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.settings import Settings
@@ -25,6 +34,7 @@ from ballotcast_services.runtime.tasks import TURN_SECONDS, Tasks
 
 _MAX_WAIT_SECONDS = 6 * 3600
 _OUTAGE_SECONDS = 3
+_WAITS = "it waits for an editor, since {}"
 
 
 class FeedSchedule:
@@ -62,10 +72,13 @@ class FeedSchedule:
         """An outage of our own is no fault of the feed's, so what came is stored once PostgreSQL is back."""
         fetch = Fetch(feed["url"], feed["format"] == PAGED, feed["etag"], feed["last_modified"])
         claim_end = time.monotonic() + self._claim_seconds
-        error = str(await fetch.attempt(self._settings.feed_timeout_seconds) or "")
+        if kept := await settled_response(feed):
+            fetch.pages, error = [(feed["url"], kept)], ""
+        else:
+            error = str(await fetch.attempt(self._settings.feed_timeout_seconds) or "")
         while True:
             try:
-                await self.settle(feed, fetch, error)
+                await self.settle(feed, fetch, error, ask_again=bool(kept))
                 return
             except DatabaseUnavailableError as outage:
                 if time.monotonic() + _OUTAGE_SECONDS > claim_end:  # the feed is due again
@@ -73,9 +86,11 @@ class FeedSchedule:
                 self._tasks.report("fetch_feed", outage)
                 await asyncio.sleep(_OUTAGE_SECONDS)
 
-    async def settle(self, feed: Any, fetch: Fetch, error: str) -> tuple[Import | None, str]:
+    async def settle(
+        self, feed: Any, fetch: Fetch, error: str, *, ask_again: bool = False
+    ) -> tuple[Import | None, str]:
         """Store what a fetch brought, or why it failed, and set the feed's next turn. Gives the report or the error."""
-        report = None
+        report, waiting = None, feed["waiting"]
         try:
             async with self._tasks.attempt("fetch_feed", TURN_SECONDS):
                 await self._database.value(
@@ -85,8 +100,8 @@ class FeedSchedule:
                 if fetch.pages:
                     async with kept_responses(self._database, feed["name"], fetch.pages) as responses:
                         if not error:
-                            report = await self._import(feed, fetch)
-                            responses.fate = "stored" if report.outcome.changed else "unchanged"
+                            report, waiting = await self._import(feed, fetch)
+                            responses.fate = "stored" if report and report.outcome.changed else "unchanged"
         except DatabaseUnavailableError:
             raise
         except Exception as failure:
@@ -94,34 +109,79 @@ class FeedSchedule:
         if error:
             await self._record_failure(feed, error, fetch.retry_after_seconds)
         else:
+            # A source that puts back its old file may put back its old date too.
+            validators = ("", "") if waiting else (fetch.etag, fetch.last_modified)
             await self._database.value(
-                "UPDATE ingest.feeds SET success_time = now(), failures = 0, error = '', etag = $2,"
-                " last_modified = $3, due_time = now() + make_interval(secs => interval_seconds)"
-                " WHERE name = $1 AND url = $4",
-                *(feed["name"], fetch.etag, fetch.last_modified, feed["url"]),
+                "UPDATE ingest.feeds SET success_time = CASE WHEN waiting = '' THEN now() ELSE success_time END,"
+                " failures = 0, error = '', etag = $2, last_modified = $3,"
+                " due_time = now() + make_interval(secs => CASE WHEN $4 THEN 0 ELSE interval_seconds END)"
+                " WHERE revision = $1",
+                *(feed["revision"], *validators, ask_again),
             )
-        return report, error
+        return report, error or (waiting and _WAITS.format(waiting))
+
+    async def _responder(self, feed: Any, fetch: Fetch) -> Callable[[Cycle], Response[Reading]]:
+        pages, options = [content for _, content in fetch.pages], ReadOptions(zone=self._settings.timezone)
+        if feed["format"] == PAGED:
+            return lambda cycle: Response(
+                FeedLayout(), read_pages(feed["kind"], PAGED, pages, options, cycle)
+            )
+        saved = await saved_mappings(self._database, "ingest", feed["kind"])
+        return partial(read_file_response, feed["kind"], pages[0], layout_of(feed), saved, options)
 
     async def reader(self, feed: Any, fetch: Fetch) -> Callable[[Cycle], Reading]:
-        pages, options = [content for _, content in fetch.pages], ReadOptions(zone=self._settings.timezone)
-        return partial(read_pages, feed["kind"], feed["format"], pages, options)
+        """Read for a trial, which changes nothing that the feed knows."""
+        respond = await self._responder(feed, fetch)
 
-    async def _import(self, feed: Any, fetch: Fetch) -> Import:
-        kind, read = kind_named(feed["kind"]), await self.reader(feed, fetch)
+        def read(cycle: Cycle) -> Reading:
+            if (response := respond(cycle)).read is None:
+                raise InputError(
+                    "it has no rows" if response.empty else _WAITS.format(response.layout.waiting)
+                )
+            return response.read
+
+        return read
+
+    async def _import(self, feed: Any, fetch: Fetch) -> tuple[Import | None, str]:
+        """Give the import's report, or why the feed waits."""
+        kind, respond = kind_named(feed["kind"]), await self._responder(feed, fetch)
+        response = await asyncio.to_thread(respond, (await self._store.holdings(feed["cycle"])).cycle)
+        reading, layout = response.read, response.layout
+        if reading is None:
+            if not response.empty:
+                await self._record_layout(feed, layout, fetch.pages[0][1])
+            return None, layout.waiting
+        if not await self._database.value(
+            "SELECT true FROM ingest.feeds WHERE revision = $1", feed["revision"]
+        ):
+            return None, ""  # an editor has changed how it is read, and it is due again
         delivery = Delivery(
             feed["cycle"],
             kind,
-            read,
+            lambda _: reading,
             feed["name"],
             Asked("ingest", "feed"),
             rejected_before=feed["rejected"],
             from_feed=True,
+            file=File(mapping_name=layout.mapping_name),
         )
         report = await import_rows(self._store, delivery)
+        await self._record_layout(feed, layout, b"")
         await self._database.value(
             "UPDATE ingest.feeds SET rejected = $2 WHERE name = $1", feed["name"], faults_in(report)
         )
-        return report
+        return report, ""
+
+    async def _record_layout(self, feed: Any, layout: FeedLayout, content: bytes) -> None:
+        name, cycle, response = feed["name"], feed["cycle"], await packed_response(layout, content)
+        async with self._database.transaction() as connection:
+            stored = await store_layout(connection, "ingest.feeds", feed, layout, response)
+            if stored and layout.waiting and not feed["waiting"]:
+                text = waiting_text(name, layout.waiting)
+                await self._store.outbox.add(
+                    connection, "desk", "feed.waiting", text, f"{cycle}/setup", feed=name, cycle=cycle
+                )
+        self._store.outbox.send()
 
     async def _record_failure(self, feed: Any, error: str, retry_after_seconds: int) -> None:
         name = feed["name"]
@@ -130,8 +190,13 @@ class FeedSchedule:
         async with self._database.transaction() as connection:
             await connection.execute(
                 "UPDATE ingest.feeds SET failures = failures + enabled::integer, error = $2,"
-                " due_time = now() + make_interval(secs => $3) WHERE name = $1",
-                *(name, error.replace("\0", ""), min(max(backoff, retry_after_seconds), _MAX_WAIT_SECONDS)),
+                " response = CASE WHEN waiting <> '' THEN response END,"
+                " due_time = now() + make_interval(secs => $3) WHERE revision = $1",
+                *(
+                    feed["revision"],
+                    error.replace("\0", ""),
+                    min(max(backoff, retry_after_seconds), _MAX_WAIT_SECONDS),
+                ),
             )
             if feed["enabled"] and not feed["failures"]:
                 text = f"Feed {name} is broken: {error}"

@@ -14,6 +14,7 @@ from ballotcast.v1.feed_pb2 import FetchFeedsRequest, FetchFeedsResponse
 from ballotcast.v1.input_service_pb2_grpc import InputServiceServicer, add_InputServiceServicer_to_server
 from ballotcast.v1.internal_pb2_grpc import add_SnapshotServiceServicer_to_server
 from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_server
+from ballotcast.v1.mapping_service_pb2_grpc import add_MappingServiceServicer_to_server
 from ballotcast.wire.corrections import embargo_time
 from ballotcast.wire.files import read_file, read_sound_polls, read_typed_polls
 from ballotcast.wire.hashing import content_hash
@@ -26,6 +27,7 @@ from ballotcast_services.ingest.feeds import Feeds
 from ballotcast_services.ingest.importing import Delivery, check_rows, import_rows
 from ballotcast_services.ingest.live import LiveFeeds
 from ballotcast_services.ingest.log import InputLog
+from ballotcast_services.ingest.mappings import InputMappings, with_mapping
 from ballotcast_services.ingest.schedule import FeedSchedule
 from ballotcast_services.ingest.snapshots import SnapshotKeeper
 from ballotcast_services.ingest.store import Store
@@ -67,7 +69,8 @@ class Inputs(InputServiceServicer):
     async def _file(self, request: pb.ImportFileRequest, context: Context) -> Delivery:
         kind, act = kind_named(request.kind or POLLS.name), await asyncio.to_thread(_asked, request, context)
         request.file.timezone = request.file.timezone or self._timezone
-        read = partial(read_file, kind, request.file)
+        file = await with_mapping(self._store.database, kind.name, request.file)
+        read = partial(read_file, kind, file)
         return Delivery(
             request.cycle,
             kind,
@@ -77,6 +80,7 @@ class Inputs(InputServiceServicer):
             _embargo(request),
             request.etag,
             accept_suspect=request.accept_suspect,
+            file=file,
         )
 
     async def ImportFile(self, request: pb.ImportFileRequest, context: Context) -> pb.Import:
@@ -231,6 +235,7 @@ async def wire(service: Service) -> None:
     keeper = SnapshotKeeper(store, feeds, live, settings.keep_days)
     add_InputServiceServicer_to_server(Inputs(store, feeds, live, settings.timezone.key), service.server)
     add_SnapshotServiceServicer_to_server(keeper, service.server)
+    add_MappingServiceServicer_to_server(InputMappings(store, feeds.switched), service.server)
     add_LogPartServiceServicer_to_server(InputLog(store), service.server)
     service.every(3600, keeper.expire)
     service.every(2, feeds.measure_feeds)

@@ -12,6 +12,7 @@ from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Tables, table_time
 from ballotcast.pipeline import input_ages
 from ballotcast.runs.feeds.live import CreditedInputs, with_answers
 from ballotcast.runs.input_changes import embargoed_rows
+from ballotcast.runs.trials import polls_kind
 from ballotcast.snapshot import Snapshot
 from ballotcast.v1 import internal_pb2 as pb
 from ballotcast.v1.internal_pb2_grpc import SnapshotServiceServicer
@@ -25,6 +26,7 @@ from ballotcast_services.ingest.credits import CreditBook
 from ballotcast_services.ingest.feeds import Feeds
 from ballotcast_services.ingest.imports import WORTH_LISTING, stored_import
 from ballotcast_services.ingest.live import LiveFeeds
+from ballotcast_services.ingest.mappings import with_mapping
 from ballotcast_services.ingest.responses import clear_old_responses
 from ballotcast_services.ingest.store import Store, sample_holdings
 from ballotcast_services.runtime.rpc import Context
@@ -94,6 +96,10 @@ class SnapshotKeeper(SnapshotServiceServicer):
         if request.HasField("live") and request.cycle:
             answers = await self._live.answers(request)
             inputs = await asyncio.to_thread(with_answers, inputs, answers, datetime.now(UTC))
+        if request.HasField("polls"):
+            request.polls.CopyFrom(
+                await with_mapping(self._database, polls_kind(request).name, request.polls)
+            )
         now = datetime.now(UTC)
         snapshot, credited = await asyncio.to_thread(inputs.snapshot, request, now)
         name, content = await asyncio.to_thread(_packed, snapshot)

@@ -138,3 +138,8 @@ def desk_settings() -> Settings:
 def is_running() -> bool:
     """Whether a command can reach services without starting its own."""
     return bool(desk_settings().api_address)
+
+
+def has_desk() -> bool:
+    """Whether there is a desk to ask: one that is running, or one that has stored something on this machine."""
+    return is_running() or (home_folder() / "private").is_dir()

@@ -29,6 +29,11 @@ def campaign_day(instant: datetime) -> date:
     return instant.astimezone(CAMPAIGN_ZONE).date()
 
 
+def coming_election_year(now: datetime) -> int:
+    year = campaign_day(now).year
+    return year + -year % 4
+
+
 def cutoff_of(as_of: date, now: datetime | None = None) -> datetime:
     """The end of the day, or now if that is sooner."""
     end_of_day = datetime.combine(as_of, time.max, CAMPAIGN_ZONE)

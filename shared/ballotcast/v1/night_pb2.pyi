@@ -529,7 +529,7 @@ class AddCountsRequest(_message.Message):
 
     @_builtins.property
     def file(self) -> _input_service_pb2.File:
-        """Or a file. Its counts that have no time take the time of arrival, unless they are the last that it gave."""
+        """Or a file. Its counts that have no time take the time of arrival, unless those figures have come before."""
 
     def __init__(
         self,

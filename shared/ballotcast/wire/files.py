@@ -1,7 +1,9 @@
 """Reading what a caller sent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE, parse_day
@@ -10,26 +12,52 @@ from ballotcast.errors import InputError, LimitError
 from ballotcast.inputs.kinds import POLLS, Kind
 from ballotcast.inputs.ledger import noting_unnamed, open_polls, with_generic_names
 from ballotcast.inputs.shares import write_shares
+from ballotcast.sources.counts import CountReading, read_counts
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.polls.typed import typed_polls
 from ballotcast.sources.readers import read_input
-from ballotcast.sources.reading import Reading, ReadOptions
+from ballotcast.sources.reading import Reading, ReadOptions, Rejection
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.report_pb2 import Poll
+from ballotcast.wire.mappings import file_mapping, mapping_notes
 
 MAX_TYPED_POLLS = 1000
 
 
-def read_file(kind: Kind, file: File, cycle: Cycle) -> Reading:
-    options = ReadOptions(
+class NoUsableRowsError(MappingNeededError):
+    """Every row is rejected, as when one column is misread."""
+
+
+def _options(file: File) -> ReadOptions:
+    return ReadOptions(
         day_first=file.day_first if file.HasField("day_first") else None,
         released=parse_day(file.released) if file.released else None,
         zone=_zone(file.timezone) if file.timezone else CAMPAIGN_ZONE,
+        mapping=file_mapping(file),
     )
+
+
+@contextmanager
+def _naming(file: File) -> Iterator[None]:
     try:
-        reading = read_input(kind, file.content, cycle, options)
+        yield
     except (InputError, LimitError) as error:
-        raise type(error)(f"{file.name or 'the file'}: {error}", hint=error.hint) from error
+        through = f", read through the saved mapping {file.mapping_name!r}" if file.mapping_name else ""
+        raise type(error)(f"{file.name or 'the file'}{through}: {error}", hint=error.hint) from error
+
+
+def read_file(kind: Kind, file: File, cycle: Cycle) -> Reading:
+    """Read a file through its `mapping`. If that is to be a saved one, it must have been put there."""
+    with _naming(file):
+        reading = read_input(kind, file.content, cycle, _options(file))
+    reading = replace(reading, notes=(*mapping_notes(file), *reading.notes))
     return _generic_while_open(reading, cycle) if kind is POLLS else reading
+
+
+def read_count_file(file: File, cycle: Cycle, arrival: datetime | None = None) -> CountReading:
+    with _naming(file):
+        reading = read_counts(file.content, replace(_options(file), arrival=arrival), cycle)
+    return replace(reading, notes=(*mapping_notes(file), *reading.notes))
 
 
 def read_typed_polls(polls: Sequence[Poll], cycle: Cycle) -> Reading:
@@ -64,12 +92,15 @@ def _fields(poll: Poll) -> dict[str, str]:
     return dict.fromkeys(("pollster", "start_date", "end_date", "dem", "rep"), "") | given
 
 
+def no_usable_rows(rejected: Sequence[Rejection]) -> InputError:
+    if not rejected:
+        return InputError("no usable rows")
+    return NoUsableRowsError(f"no usable rows (line {rejected[0].line}: {rejected[0].reason})")
+
+
 def require_rows(reading: Reading) -> Reading:
     if reading.rows.empty:
-        cause = (
-            f" (line {reading.rejected[0].line}: {reading.rejected[0].reason})" if reading.rejected else ""
-        )
-        raise InputError(f"no usable rows{cause}")
+        raise no_usable_rows(reading.rejected)
     return reading
 
 

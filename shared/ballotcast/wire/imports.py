@@ -25,8 +25,8 @@ def encode_import(plan: ImportPlan, cycle: int, source: str, author: str, now: d
         kind=main.kind.name,
         source=source,
         layout=plan.reading.layout,
-        rejected=_rejections(plan.reading.rejected),
-        set_aside=_rejections(sorted(each for part in plan.parts for each in part.set_aside)),
+        rejected=encode_rejections(plan.reading.rejected),
+        set_aside=encode_rejections(sorted(each for part in plan.parts for each in part.set_aside)),
         waiting=[
             pb.Rejection(line=part.lines[row], reason=part.why_waiting(row))
             for part in plan.parts
@@ -82,7 +82,7 @@ def plan_etag(plan: ImportPlan) -> str:
     return content_hash(repr(replaced + doubted).encode())
 
 
-def _rejections(rejected: Iterable[Rejection]) -> list[pb.Rejection]:
+def encode_rejections(rejected: Iterable[Rejection]) -> list[pb.Rejection]:
     return [pb.Rejection(line=each.line, reason=each.reason, routine=each.routine) for each in rejected]
 
 

@@ -8,41 +8,30 @@ from typer import Argument, Option, Typer
 
 from ballotcast.client import Client
 from ballotcast.errors import BallotcastError, InputError, StateError
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Count
-from ballotcast_services.cli.declared import Check, command, perform, say_outcome
+from ballotcast_services.cli.declared import Check, command, perform
 from ballotcast_services.cli.night.calling import Why
-from ballotcast_services.cli.night.showing import Rehearsal, Unit, show_heading, show_waiting
+from ballotcast_services.cli.night.showing import Rehearsal, Unit, show_added
 from ballotcast_services.cli.options import (
     LARGEST,
     AnyCycle,
     DayFirst,
     InputFile,
     Json,
+    Mapping,
     connect,
     file_message,
+    mapping_fields,
+    read_bytes,
 )
-from ballotcast_services.cli.terminal import count as counted
-from ballotcast_services.cli.terminal import print_json, say, table, tell
+from ballotcast_services.cli.terminal import tell
 from ballotcast_services.declared import night
 
 app = Typer()
 
 Votes = Annotated[int, Option(min=0, max=LARGEST, metavar="VOTES", help="The votes so far.")]
-_LINES_SHOWN = 10
-
-
-def _show_added(added: pb.AddCountsResponse, as_json: bool) -> None:
-    if as_json:
-        return print_json(added)
-    show_heading(added.desk.night)
-    say_outcome(added.outcome)
-    say(f"{counted(added.new, 'new count')}, {added.repeated:,} repeated, {len(added.rejected):,} rejected")
-    table(
-        ">Line|~Why it was rejected",
-        ((each.line or "", each.reason) for each in added.rejected[:_LINES_SHOWN]),
-    )
-    return show_waiting(added.desk)
 
 
 @app.command()
@@ -68,7 +57,7 @@ def count(
                 cycle=cycle, rehearsal=rehearsal, counts=[typed], reason=reason, validate_only=check
             )
         )
-    _show_added(added, as_json)
+    show_added(added, as_json)
 
 
 @app.command()
@@ -78,55 +67,64 @@ def counts(
         bool, Option("--watch", help="Send it again whenever it changes, until Ctrl-C.")
     ] = False,
     day_first: DayFirst = None,
+    mapping: Mapping = "",
     reason: Why = "",
     cycle: AnyCycle = 0,
     rehearsal: Rehearsal = False,
     check: Check = False,
     as_json: Json = False,
 ) -> None:
-    """Take counts from a file with the columns time, state, dem, rep and percent_in."""
+    """Take counts from a file with the columns time, state, dem, rep and percent_in, or through a mapping."""
     request = pb.AddCountsRequest(
         cycle=cycle,
         rehearsal=rehearsal,
-        file=file_message(path, day_first),
+        file=file_message(path, day_first, mapping=mapping),
         reason=reason,
         validate_only=check,
     )
+    if check and not watch:
+        from ballotcast_services.cli.night.checking import check_counts  # pandas is slow to import
+
+        return check_counts(request, as_json)
     with connect() as client:
-        _show_added(client.runs.AddCounts(request), as_json)
-        if watch:
-            _watch(client, path, day_first, request, as_json)
+        _send(client, request, as_json)
+        return _watch(client, path, request, as_json) if watch else None
 
 
-def _watch(
-    client: Client, path: Path, day_first: bool | None, request: pb.AddCountsRequest, as_json: bool
-) -> None:
+def _send(client: Client, request: pb.AddCountsRequest, as_json: bool) -> None:
+    show_added(added := client.runs.AddCounts(request), as_json)
+    if not added.new + added.repeated and any(each.line for each in added.rejected):
+        tell(MappingNeededError(f"{request.file.name} has no usable rows").with_hint)
+
+
+def _watch(client: Client, path: Path, request: pb.AddCountsRequest, as_json: bool) -> None:
     """A file is sent once it has been the same twice running, so that one which is half written never is."""
     seen, sent, trouble = None, request.file.content, ""
     while True:
         time.sleep(0.5)
         try:
-            request.file.CopyFrom(file_message(path, day_first))
+            request.file.content = read_bytes(path)
             settled, seen = request.file.content == seen, request.file.content
             if settled and seen != sent:
-                _show_added(client.runs.AddCounts(request), as_json)
+                _send(client, request, as_json)
                 sent, trouble = seen, ""
         except StateError:
             raise
         except BallotcastError as error:
             if str(error) != trouble:
-                tell(f"Not sent, and still watching: {error}")
+                tell(f"Not sent, and still watching: {error.with_hint}")
             sent, trouble = (seen or sent) if isinstance(error, InputError) else sent, str(error)
 
 
 @app.command()
 def feed(
-    source: Annotated[str, Argument(metavar="ap|file", help="The AP's API, or a file in the plain layout.")],
+    source: Annotated[str, Argument(metavar="ap|file", help="The AP's API, or a file of counts.")],
     url: Annotated[str, Argument(metavar="[URL]", show_default=False, help="The AP needs none.")] = "",
     name: Annotated[
         str, Option(metavar="TEXT", show_default=False, help="For a second feed of a kind.")
     ] = "",
     every: Annotated[int, Option(min=1, max=3600, metavar="SECONDS")] = 10,
+    mapping: Mapping = "",
     remove: Annotated[bool, Option("--remove", help="Stop asking this feed.")] = False,
     reason: Why = "",
     cycle: AnyCycle = 0,
@@ -135,7 +133,9 @@ def feed(
     as_json: Json = False,
 ) -> None:
     """Have the running system ask an address for counts. It takes an admin's key."""
-    chosen = pb.NightFeed(name=name, format=source, url=url, interval_seconds=every)
+    chosen = pb.NightFeed(
+        name=name, format=source, url=url, interval_seconds=every, **mapping_fields(mapping)
+    )
     request = pb.SetNightFeedRequest(
         cycle=cycle, rehearsal=rehearsal, feed=chosen, remove=remove, reason=reason
     )

@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,7 @@ from typer import Option, Typer
 
 from ballotcast.client import Client
 from ballotcast.election.calendar import CAMPAIGN_ZONE
-from ballotcast.election.counts import Count
+from ballotcast.election.counts import COUNTS, Count, last_closing
 from ballotcast.errors import InputError, StateError, UnavailableError
 from ballotcast.runs.night.clock import night_begins
 from ballotcast.v1.input_service_pb2 import File
@@ -20,7 +21,8 @@ from ballotcast.v1.run_service_pb2 import GetRunRequest, StartRunRequest
 from ballotcast.wire.counts import MOST_VOTES
 from ballotcast.wording import percent
 from ballotcast_services.cli.night.showing import show_heading, show_waiting
-from ballotcast_services.cli.options import connect, read_bytes
+from ballotcast_services.cli.options import Mapping, connect, file_message
+from ballotcast_services.cli.proposals import add_saved_mapping
 from ballotcast_services.cli.running import run_served
 from ballotcast_services.cli.terminal import count, progress, say, tell
 
@@ -30,13 +32,26 @@ _YEAR = 2020
 _TICK_SECONDS = 1
 
 
-def _counts(path: Path | None) -> list[Count]:
-    if path:
-        from ballotcast.sources.counts import read_counts
+def _own_counts(file: File, client: Client, run: str) -> list[Count]:
+    """A count with no time is played when its last polls close."""
+    from ballotcast.runs.night.intake import night_cycle
+    from ballotcast.wire.files import no_usable_rows, read_count_file
 
-        return [
-            each for each in read_counts(read_bytes(path)).counts if max(each.dem, each.rep) <= MOST_VOTES
-        ]
+    add_saved_mapping(COUNTS, file, client)
+    reading = read_count_file(file, cycle := night_cycle(client.forecast(run_id=run)))
+    if not reading.counts:
+        raise no_usable_rows(reading.rejected)
+    for note in reading.notes:
+        tell(f"{file.name}: {note}")
+    counts = (
+        each if reading.timed else replace(each, time=last_closing(each.unit, cycle.election_day))
+        for each in reading.counts
+        if max(each.dem, each.rep) <= MOST_VOTES
+    )
+    return sorted(counts, key=lambda each: each.time)
+
+
+def _archive_counts() -> list[Count]:
     from ballotcast.sources.archive.counts import night_counts
     from ballotcast.sources.archive.files import Archive
 
@@ -96,8 +111,12 @@ def rehearse(
         str, Option(metavar="RUN", show_default=False, help="Rehearse on this Run, not on a trial of 2020.")
     ] = "",
     counts: Annotated[Path | None, Option(metavar="FILE", help="Play these counts, not 2020's.")] = None,
+    mapping: Mapping = "",
 ) -> None:
     """Play 2020's counts through the real services. Add --rehearsal to the other commands to practise on it."""
+    if mapping and not counts:
+        raise InputError("--mapping goes only with --counts")
+    file = file_message(counts, mapping=mapping) if counts else None
     with connect() as client:
         with progress() as step:
             if run:
@@ -108,7 +127,7 @@ def rehearse(
                     run_served(client, StartRunRequest(cycle=_YEAR, trial=True), "", step).run.id,
                 )
             step("Reading the counts")
-            script = _counts(counts) if counts or cycle == _YEAR else []
+            script = _own_counts(file, client, run) if file else _archive_counts() if cycle == _YEAR else []
         night = client.runs.StartRehearsal(GetRunRequest(run_id=run))
         night = client.runs.ChangeNight(
             ChangeNightRequest(cycle=cycle, rehearsal=True, estimate_on_air=True)

@@ -5,16 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from ballotcast.election.counts import COUNTS
 from ballotcast.election.units import majority_of
 from ballotcast.v1.forecast_pb2 import UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Count, GetNightRequest, Night
-from ballotcast.v1.night_pb2 import DeskUnit, NightDecision, NightDesk
+from ballotcast.v1.night_pb2 import AddCountsResponse, DeskUnit, NightDecision, NightDesk
 from ballotcast.wording import lead, number, percent, percent_counted
+from ballotcast_services.cli.declared import say_outcome, show_notes
 from ballotcast_services.cli.options import AnyCycle, Json, connect
+from ballotcast_services.cli.proposals import show_feed_remedies
 from ballotcast_services.cli.summary import nominees, show_headline
 from ballotcast_services.cli.terminal import count, print_json, say, table, when
 
 app = Typer()
+
+_LINES_SHOWN = 10
 
 Unit = Annotated[str, Argument(metavar="STATE", help="Such as PA or ME-2.")]
 Rehearsal = Annotated[bool, Option("--rehearsal", help="The rehearsal, in place of the real night.")]
@@ -104,6 +109,9 @@ def _remedies(decision: NightDecision) -> list[list[str]]:
 def _show_alarms(view: NightDesk) -> None:
     for alarm in (each for each in view.decisions if each.alarm):
         say(f"ALARM. {alarm.text}", "bold")
+        if alarm.feed:
+            show_feed_remedies(COUNTS, alarm.feed, rehearsal=view.night.rehearsal)
+            continue
         for words in _remedies(alarm):
             say(f"    ballotcast night {join(words)}{' --rehearsal' * view.night.rehearsal}")
 
@@ -181,3 +189,17 @@ def log(cycle: AnyCycle = 0, rehearsal: Rehearsal = False, as_json: Json = False
         for each in record.entries
     )
     return table("When|Action|State|~What|~By|~Reason", rows, "Nothing is logged.")
+
+
+def show_added(added: AddCountsResponse, as_json: bool) -> None:
+    if as_json:
+        return print_json(added)
+    show_heading(added.desk.night)
+    show_notes(added.notes, added.outcome)
+    say_outcome(added.outcome)
+    say(f"{count(added.new, 'new count')}, {added.repeated:,} repeated, {len(added.rejected):,} rejected")
+    table(
+        ">Line|~Why it was rejected",
+        ((each.line or "", each.reason) for each in added.rejected[:_LINES_SHOWN]),
+    )
+    return show_waiting(added.desk)

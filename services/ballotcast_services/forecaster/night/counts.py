@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC
 
 from ballotcast.errors import InputError, NotFoundError
+from ballotcast.runs.acts.mappings import with_mapping_told
 from ballotcast.runs.night import intake
 from ballotcast.runs.night.acts.acted import Acted, require_open
 from ballotcast.runs.night.acts.additions import Added, send_counts, starting_counts, type_counts
@@ -14,6 +15,7 @@ from ballotcast.v1 import night_pb2 as pb
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.night import store
 from ballotcast_services.forecaster.night.keeping import Edit, Keeper
+from ballotcast_services.forecaster.night.mappings import count_reader
 from ballotcast_services.forecaster.night.replies import desk_view, hand_of
 from ballotcast_services.forecaster.night.store import StoredNight
 from ballotcast_services.runtime.paging import page_of
@@ -65,6 +67,7 @@ class Counts:
             units = {intake.unit_named(each.unit) for each in request.counts}
             book = await self._book(night, units, starting_counts(state, request.counts))
             return await asyncio.to_thread(type_counts, state, book, request.counts, hand)
+        taken = await store.with_stored_times(self._desk.database, night.id, taken)
         # A file is sent again and again, so only the units of which there may be something to say are screened.
         unseen = await store.unseen(self._desk.database, night.id, taken.counts)
         units = {each.unit for each in (*unseen, *taken.counts[-1:])}
@@ -78,10 +81,8 @@ class Counts:
             raise InputError("give counts or a file of them")
         if request.counts:
             return intake.Intake([], [])
-        file, now = request.file, hand_of(request, author).now
-        occasion = intake.Occasion(election_day(night.state), request.rehearsal, now)
-        day_first = file.day_first if file.HasField("day_first") else None
-        return await self._keeper.files_lane.run(intake.from_file, file.content, day_first, occasion)
+        reader = await count_reader(self._desk.database, night.state, hand_of(request, author).now)
+        return await self._keeper.files_lane.run(intake.from_file, request.file, reader)
 
     async def _store(
         self, night: StoredNight, request: pb.AddCountsRequest, asked: Asked
@@ -94,7 +95,12 @@ class Counts:
         streamed = not by_hand and await store.is_streaming(self._desk.database, night.id, source)
         for attempts_left in reversed(range(_ATTEMPTS)):
             weighed, added = night, await self._weigh(night, request, taken, asked.author)
-            answer = pb.AddCountsResponse(new=len(added.new), rejected=taken.rejected)
+            answer = pb.AddCountsResponse(
+                new=len(added.new),
+                rejected=taken.rejected,
+                notes=taken.notes,
+                mapping_name=taken.file.mapping_name,
+            )
             async with self._desk.database.transaction() as connection:
                 night = await store.get(connection, night.id, for_update=True)
                 if first := await asked.first_answer(connection, pb.AddCountsResponse):
@@ -105,7 +111,7 @@ class Counts:
                 )
                 if attempts_left and (overtaken or Rulings.of(night.state) != Rulings.of(weighed.state)):
                     continue
-                answer.outcome.CopyFrom(asked.told(added.outcome))
+                answer.outcome.CopyFrom(asked.told(with_mapping_told(added.outcome, taken.file)))
                 if not asked.validate_only:
                     origin = TYPED if request.counts else FILE
                     answer.new = await store.add_counts(connection, night.id, added.new, source, origin)

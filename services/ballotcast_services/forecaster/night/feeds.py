@@ -14,6 +14,7 @@ from ballotcast.wire.times import timestamp
 from ballotcast_services.runtime.database import Connection
 
 FETCH_SECONDS = 20
+_SHOWN = ("name", "format", "interval_seconds", "error", "note", "mapping", "mapping_name", "waiting")
 
 
 class RefusedError(UnavailableError):
@@ -33,14 +34,17 @@ class RefusedError(UnavailableError):
 
 async def put(connection: Connection, night_id: int, feed: NightFeed) -> None:
     """Add or replace a feed of a night whose row is locked. One with only a name is removed."""
-    await connection.execute(
-        "DELETE FROM forecaster.night_feeds WHERE night_id = $1 AND name = $2", night_id, feed.name
+    headings = await connection.fetchval(  # they hold while the source and its mapping are the same
+        "DELETE FROM forecaster.night_feeds WHERE night_id = $1 AND name = $2"
+        " RETURNING CASE WHEN (url, mapping, mapping_name) = ($3, $4, $5) THEN headings END",
+        *(night_id, feed.name, feed.url, feed.mapping, feed.mapping_name),
     )
     if feed.url:
         await connection.execute(
-            "INSERT INTO forecaster.night_feeds (night_id, name, format, url, interval_seconds)"
-            " VALUES ($1, $2, $3, $4, $5)",
+            "INSERT INTO forecaster.night_feeds (night_id, name, format, url, interval_seconds,"
+            " mapping, mapping_name, headings) VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce($8::text[], '{}'))",
             *(night_id, feed.name, feed.format, feed.url, feed.interval_seconds),
+            *(feed.mapping, feed.mapping_name, headings),
         )
         await connection.execute(
             "UPDATE forecaster.nights SET heard_time = coalesce(heard_time, now()) WHERE id = $1", night_id
@@ -49,13 +53,14 @@ async def put(connection: Connection, night_id: int, feed: NightFeed) -> None:
 
 async def listed(connection: Connection, night_id: int, *, with_secrets: bool = False) -> list[NightFeed]:
     rows = await connection.fetch(
-        "SELECT * FROM forecaster.night_feeds WHERE night_id = $1 ORDER BY name", night_id
+        f"SELECT url, success_time, {', '.join(_SHOWN)} FROM forecaster.night_feeds WHERE night_id = $1 ORDER BY name",
+        night_id,
     )
     return [
         NightFeed(
             url=row["url"] if with_secrets else without_secrets(row["url"]),
             success_time=row["success_time"] and timestamp(row["success_time"]),
-            **{field: row[field] for field in ("name", "format", "interval_seconds", "error", "note")},
+            **{field: row[field] for field in _SHOWN},
         )
         for row in rows
     ]

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from ballotcast.election.counts import COUNTS
 from ballotcast.errors import InputError, StateError
 from ballotcast.runs.acts.outcome import answer_with, required_reason
 from ballotcast.runs.night.acts import calls, proposals, rulings, switches
@@ -22,11 +23,13 @@ from ballotcast_services.forecaster.night import feeds, store
 from ballotcast_services.forecaster.night.counts import Counts
 from ballotcast_services.forecaster.night.freezes import Freezes
 from ballotcast_services.forecaster.night.keeping import Edit, Keeper
+from ballotcast_services.forecaster.night.mappings import CountMappings
 from ballotcast_services.forecaster.night.player import Player, write_script
 from ballotcast_services.forecaster.night.polling import Poller
 from ballotcast_services.forecaster.night.replies import Answer, Reply, desk_view, hand_of
 from ballotcast_services.forecaster.night.store import StoredNight
 from ballotcast_services.forecaster.night.tending import Tender
+from ballotcast_services.runtime.mappings import saved_mappings
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of
 from ballotcast_services.runtime.service import Service
@@ -50,6 +53,9 @@ class NightMethods:
         self._desk, self._keeper = desk, (keeper := Keeper(service, desk))
         self._freezes, self._counts = Freezes(desk, keeper), Counts(desk, keeper)
         tender, poller = Tender(desk, keeper), Poller(service, desk, keeper)
+        self.mappings = CountMappings(
+            desk.database, poller.more_waiting, keeper.files_lane, service.channel("ingest")
+        )
         service.every(1, tender.reckon_nights, keeper.counts_added, limit_seconds=90)
         service.every(2, tender.watch_nights, limit_seconds=90)
         service.every(1, poller.poll_night_feeds, poller.more_waiting)
@@ -192,7 +198,8 @@ class NightMethods:
             if first := await reply.first(connection):
                 return first
             present = await feeds.listed(connection, night.id, with_secrets=True)
-            acted = set_feed(night.state, present, request, hand)
+            saved = await saved_mappings(connection, "forecaster", COUNTS)
+            acted = set_feed(night.state, present, request, hand, saved)
             if acted.outcome.changed and not request.validate_only:
                 await feeds.put(connection, night.id, acted.feed)
                 night = await self._keeper.save(connection, night, acted.state)

@@ -7,17 +7,22 @@ from typing import Any
 
 from prometheus_client import Counter
 
+from ballotcast.runs.mappings.feeds import FeedLayout
 from ballotcast.runs.night import intake
 from ballotcast.runs.night.acts.proposals import propose
 from ballotcast.runs.night.clock import election_day
 from ballotcast.runs.night.counts import FEED
+from ballotcast.runs.night.events import feed_waits
+from ballotcast.v1.night_pb2 import NightState
 from ballotcast.wire.hashing import content_hash
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.night import feeds, store
 from ballotcast_services.forecaster.night.keeping import Keeper
+from ballotcast_services.forecaster.night.mappings import count_reader
 from ballotcast_services.runtime.database import DatabaseUnavailableError
 from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.logs import log
+from ballotcast_services.runtime.mappings import layout_of, packed_response, settled_response, store_layout
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.service import Service
 
@@ -76,15 +81,20 @@ class Poller:
         async with desk.database.transaction() as connection:
             state = (await store.get(connection, feed["night_id"])).state
         occasion = intake.Occasion(election_day(state), state.rehearsal, datetime.now(UTC))
+        layout, response = None, None
         if feed["format"] == "ap":
             content = await feeds.fetch(place or url, desk.settings.secret("ap_key").strip())
             taken = await asyncio.to_thread(intake.from_ap_reply, content, occasion)
             place = taken.next_request and feeds.next_address(url, taken.next_request)
         else:
-            content = await feeds.fetch(url, None)
+            kept = await settled_response(feed)
+            content = kept or await feeds.fetch(url, None)
             place, taken = content_hash(content), intake.Intake([], [])
             if place != feed["place"] or feed["note"]:  # a count that was dated ahead may have come due
-                taken = await self._keeper.files_lane.run(intake.from_file, content, None, occasion)
+                taken, layout = await self._read_file(
+                    feed, state, content, feed["response_time"] if kept else None
+                )
+                response = await packed_response(layout, content) if layout else None
         unseen = await store.unseen(desk.database, feed["night_id"], taken.counts)
         at_once = taken.truncated and bool(place) and place != feed["place"]
         async with desk.database.transaction() as connection:
@@ -94,15 +104,19 @@ class Poller:
             current = await connection.fetchval(
                 "UPDATE forecaster.night_feeds SET place = $3, success_time = now(), error = '', note = $4,"
                 " reported = false, due_time = now() + make_interval(secs => $5)"
-                " WHERE id = $1 AND place = $2 RETURNING id",
+                " WHERE revision = $1 AND place = $2 RETURNING id",
                 *(
-                    feed["id"],
+                    feed["revision"],
                     feed["place"],
                     place,
                     _left_out(taken),
                     0 if at_once else feed["interval_seconds"],
                 ),
             )
+            if current and layout:
+                await store_layout(connection, "forecaster.night_feeds", feed, layout, response)
+                if layout.waiting and not feed["waiting"]:
+                    await self._keeper.tell(connection, night, feed_waits(feed["name"], layout.waiting))
             if current:
                 await store.add_counts(connection, night.id, unseen, feed["name"], FEED)
                 state, entries = propose(night.state, taken.winners)
@@ -113,14 +127,26 @@ class Poller:
         if at_once:
             self.more_waiting.set()
 
+    async def _read_file(
+        self, feed: Any, state: NightState, content: bytes, received: datetime | None
+    ) -> tuple[intake.Intake, FeedLayout | None]:
+        database = self._desk.database
+        reader = await count_reader(database, state, datetime.now(UTC), received)
+        response = await self._keeper.files_lane.run(intake.from_feed, content, layout_of(feed), reader)
+        if response.empty:
+            return intake.Intake([], []), None
+        taken = response.read or intake.Intake([], [])
+        return await store.with_stored_times(database, feed["night_id"], taken), response.layout
+
     async def _note_failure(self, feed: Any, failure: Exception) -> None:
         error, refusal = str(as_error(failure)), failure if isinstance(failure, feeds.RefusedError) else None
         if error != feed["error"]:
             log.warning("night feed failed", feed=feed["name"], error=error)
         await self._desk.database.value(
             "UPDATE forecaster.night_feeds SET error = $2, due_time = now() + make_interval(secs => $3),"
-            " place = CASE WHEN $4 THEN '' ELSE place END WHERE id = $1",
-            feed["id"],
+            " place = CASE WHEN $4 THEN '' ELSE place END, response = CASE WHEN waiting <> '' THEN response END"
+            " WHERE revision = $1",
+            feed["revision"],
             error.replace("\0", ""),
             (refusal and refusal.wait_seconds) or feed["interval_seconds"],
             bool(refusal and refusal.place_is_lost),

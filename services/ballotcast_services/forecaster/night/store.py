@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from ballotcast.election.counts import Count
 from ballotcast.errors import StateError
+from ballotcast.runs.night.intake import Intake
 from ballotcast.v1 import forecast_service_pb2
 from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.night_pb2 import NightState, StoredCount
@@ -137,6 +138,24 @@ async def unseen(database: Database, night_id: int, counts: Sequence[Count]) -> 
         *(*await asyncio.to_thread(_columns, counts), night_id),
     )
     return [counts[row["place"] - 1] for row in rows]
+
+
+async def with_stored_times(database: Database, night_id: int, taken: Intake) -> Intake:
+    """Date each count that came with no time by the stored one with its figures, if there is one.
+
+    It is then a repeat, so an old file that comes again neither adds a count nor replaces a newer one.
+    """
+    if taken.timed:
+        return taken
+    rows = await database.fetch(
+        "SELECT (SELECT max(count_time) FROM forecaster.counts WHERE night_id = $7"
+        " AND (unit, dem, rep, percent_in, coalesce(other, -1))"
+        " = (given.unit, given.dem, given.rep, given.percent_in, coalesce(given.other, -1)))"
+        f" FROM {_GIVEN} WITH ORDINALITY AS given (unit, time, dem, rep, other, percent_in, place) ORDER BY place",
+        *(*_columns(taken.counts), night_id),
+    )
+    dated = zip(taken.counts, rows, strict=True)
+    return replace(taken, counts=[replace(count, time=time or count.time) for count, (time,) in dated])
 
 
 async def add_counts(

@@ -26,7 +26,8 @@ _TIMES = """
     SELECT now(),
         (SELECT receive_time FROM forecaster.counts WHERE night_id = $1 AND id = $2),
         (SELECT receive_time FROM forecaster.counts WHERE night_id = $1 AND id > $2 ORDER BY id LIMIT 1),
-        count(*) FILTER (WHERE error <> '')
+        count(*) FILTER (WHERE error <> ''),
+        count(*) FILTER (WHERE waiting <> '')
     FROM forecaster.night_feeds WHERE night_id = $1
 """
 _NEWLY_FAILING = """
@@ -47,6 +48,7 @@ ESTIMATE = Gauge("ballotcast_night_estimate", "1 while the estimate is in this s
 UNITS = Gauge(
     "ballotcast_night_units", "Units that are counting, called, proposed or set aside", ["night", "state"]
 )
+WAITING = Gauge("ballotcast_night_feeds_waiting", "Feeds that wait for a mapping", ["night"])
 FAILING = Gauge("ballotcast_night_feeds_failing", "Feeds whose last fetch failed", ["night"])
 
 
@@ -72,7 +74,7 @@ class Tender:
         """This runs apart from the reckoning, so that it also tells of a reckoning that is stuck."""
         nights = [night for night in await self._nights() if not night.state.HasField("final_time")]
         measured = [(night, *await self._mark_silence(night.id)) for night in nights]
-        for gauge in (ALARMS, STALE, HEARD, BEHIND, ESTIMATE, UNITS, FAILING):
+        for gauge in (ALARMS, STALE, HEARD, BEHIND, ESTIMATE, UNITS, FAILING, WAITING):
             gauge.clear()
         for each in measured:
             _measure(*each)
@@ -88,12 +90,12 @@ class Tender:
             hand = Hand(FOLLOWER, hand.now, f"The AP's calls cannot all be made: {error}")
             await self._keeper.change(night, partial(switch_following, follow=False, hand=hand), reply)
 
-    async def _mark_silence(self, night_id: int) -> tuple[float, int]:
-        """Mark the night as stale or current. Give the seconds that counts have waited, and the failing feeds."""
+    async def _mark_silence(self, night_id: int) -> tuple[float, int, int]:
+        """Mark the night as stale or current. Give the counts' seconds of waiting, and the feeds that fail or wait."""
         patience = timedelta(seconds=self._desk.settings.night_stale_seconds)
         async with self._desk.database.transaction() as connection:
             night = await store.get(connection, night_id, for_update=True)
-            [(now, shown_since, waiting_since, failing)] = await connection.fetch(
+            [(now, shown_since, waiting_since, failing, waiting)] = await connection.fetch(
                 _TIMES, night.id, night.state.counted_through
             )
             heard = min(filter(None, (shown_since or night.heard_time, waiting_since)), default=None)
@@ -111,16 +113,17 @@ class Tender:
             await self._keeper.save(connection, night, state)
         if failed or state != night.state:
             self._desk.outbox.send()
-        return (now - (waiting_since or now)).total_seconds(), failing
+        return (now - (waiting_since or now)).total_seconds(), failing, waiting
 
 
-def _measure(night: StoredNight, behind_seconds: float, failing_feeds: int) -> None:
+def _measure(night: StoredNight, behind_seconds: float, failing_feeds: int, waiting_feeds: int) -> None:
     state = night.state
     name = f"rehearsal {night.cycle}" if state.rehearsal else str(night.cycle)
     ALARMS.labels(name).set(len(alarms(state)))
     STALE.labels(name).set(state.HasField("stale_since"))
     BEHIND.labels(name).set(behind_seconds)
     FAILING.labels(name).set(failing_feeds)
+    WAITING.labels(name).set(waiting_feeds)
     if night.heard_time:
         HEARD.labels(name).set(night.heard_time.timestamp())
     ESTIMATE.labels(name, "on_air").set(is_on_air(state))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from ballotcast.runs.mappings.feeds import waiting_text
 from ballotcast.runs.night.counts import count_text, repeats
 from ballotcast.runs.night.queue import alarms
 from ballotcast.runs.night.views import is_on_air
@@ -20,6 +21,10 @@ class Event:
 
 FROZEN = Event("night.frozen", "the forecast is frozen, and readers have the night's page.")
 THAWED = Event("night.thawed", "the freeze has ended, and readers have the forecast's page again.")
+
+
+def feed_waits(name: str, why: str) -> Event:
+    return Event("night.feed_waiting", f"ALARM. {waiting_text(name, why)}", {"feed": name})
 
 
 def _facts(call: Call) -> dict[str, str]:

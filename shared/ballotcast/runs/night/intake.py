@@ -1,19 +1,26 @@
 """What a night takes from a file, a form or a reply of the AP. Whatever can be stored is, and is screened later."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 
+import msgspec
+
 from ballotcast.election.counts import Count
+from ballotcast.election.cycles import PARTIES, Cycle, ThirdCandidate, Ticket, built_in_cycles
 from ballotcast.election.units import NATION, parse_unit
 from ballotcast.errors import InputError, LimitError
+from ballotcast.runs.mappings.feeds import FeedLayout, Response, read_response
+from ballotcast.runs.mappings.saved import choose_mapping
 from ballotcast.sources.associated_press import read_ap_reply
-from ballotcast.sources.counts import read_counts
-from ballotcast.sources.reading import ReadOptions
+from ballotcast.sources.counts import CountReading
 from ballotcast.v1 import forecast_service_pb2 as pb
-from ballotcast.v1.input_service_pb2 import Rejection
+from ballotcast.v1.forecast_pb2 import Forecast
+from ballotcast.v1.input_service_pb2 import File, Rejection
+from ballotcast.v1.mapping_service_pb2 import SavedMapping
 from ballotcast.wire.counts import MOST_VOTES, decode_count
+from ballotcast.wire.files import no_usable_rows, read_count_file
 from ballotcast.wire.times import timestamp
 
 MOST_COUNTS = 500_000
@@ -42,6 +49,35 @@ class Intake:
     """What the AP says of each unit that it reports. The party is empty where it has made no call."""
     next_request: str = ""
     truncated: bool = False
+    timed: bool = True
+    """False if the counts have only the time of their arrival."""
+    notes: tuple[str, ...] = ()
+    file: File = field(default_factory=File)
+    """The mapping that they were read through, without the content."""
+
+
+@dataclass(frozen=True)
+class CountReader:
+    """All that it takes to read one night's files."""
+
+    occasion: Occasion
+    cycle: Cycle
+    arrival: datetime
+    saved: Sequence[SavedMapping] = ()
+
+
+def night_cycle(forecast: Forecast) -> Cycle:
+    """Give a cycle with the frozen forecast's candidates, by whose names a file may give its counts."""
+    cycles, day = built_in_cycles(), date.fromisoformat(forecast.election_day)
+    nominees = zip(PARTIES, (forecast.dem_nominee, forecast.rep_nominee), strict=True)
+    others = (each.candidate for each in forecast.shares if each.party == "other")
+    return msgspec.structs.replace(
+        cycles.get(day.year, cycles[max(cycles)]),
+        year=day.year,
+        election_day=day,
+        tickets=tuple(Ticket(party, date.min, name) for party, name in nominees if name),
+        third_candidates=tuple(ThirdCandidate(name, date.min) for name in others if name != "Other"),
+    )
 
 
 def unit_named(text: str) -> str:
@@ -89,10 +125,29 @@ def from_messages(messages: Iterable[pb.Count], occasion: Occasion) -> Intake:
     return intake
 
 
-def from_file(content: bytes, day_first: bool | None, occasion: Occasion) -> Intake:
-    reading = read_counts(content, ReadOptions(day_first))
+def _from_reading(reading: CountReading, file: File, occasion: Occasion) -> Intake:
     rejected = [Rejection(line=each.line, reason=each.reason) for each in reading.rejected]
-    return _intake(reading.counts, rejected, occasion)
+    return replace(
+        _intake(reading.counts, rejected, occasion),
+        timed=reading.timed,
+        notes=reading.notes,
+        file=File(mapping=file.mapping, mapping_name=file.mapping_name),
+    )
+
+
+def from_file(file: File, reader: CountReader) -> Intake:
+    file = choose_mapping(file, reader.saved)
+    return _from_reading(read_count_file(file, reader.cycle, reader.arrival), file, reader.occasion)
+
+
+def from_feed(content: bytes, layout: FeedLayout, reader: CountReader) -> Response[Intake]:
+    def read(file: File) -> Intake:
+        reading = read_count_file(file, reader.cycle, reader.arrival)
+        if reading.rejected and not (reading.counts or layout.headings):
+            raise no_usable_rows(reading.rejected)
+        return _from_reading(reading, file, reader.occasion)
+
+    return read_response(content, layout, reader.saved, read)
 
 
 def from_ap_reply(content: bytes, occasion: Occasion) -> Intake:

@@ -1,12 +1,13 @@
 """What waits for an editor on election night. Where the AP has turned from a call that readers got, it is an alarm."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ballotcast.election.units import NAME_OF
+from ballotcast.runs.mappings.feeds import waiting_text
 from ballotcast.runs.night.counts import count_text
 from ballotcast.runs.night.winners import agree, call_of, call_text, winner_name, winner_of
 from ballotcast.v1.forecast_service_pb2 import Call
-from ballotcast.v1.night_pb2 import NightDecision, NightState, Proposal
+from ballotcast.v1.night_pb2 import NightDecision, NightFeed, NightState, Proposal
 
 
 def open_proposals(state: NightState) -> dict[str, Proposal]:
@@ -49,8 +50,8 @@ def _of_the_ap(state: NightState) -> Iterator[NightDecision]:
         )
 
 
-def decisions(state: NightState) -> list[NightDecision]:
-    """List the alarms, then the AP's other calls, then the counts that are set aside."""
+def decisions(state: NightState, feeds: Sequence[NightFeed] = ()) -> list[NightDecision]:
+    """List the AP's alarms, then the feeds that wait, then the AP's other calls, then the counts that are set aside."""
     if state.HasField("final_time"):
         return []
     set_aside = (
@@ -62,7 +63,12 @@ def decisions(state: NightState) -> list[NightDecision]:
         )
         for each in state.set_aside
     )
-    return [*sorted(_of_the_ap(state), key=lambda each: not each.alarm), *set_aside]
+    waiting = (
+        NightDecision(kind="feed", feed=each.name, alarm=True, text=waiting_text(each.name, each.waiting))
+        for each in feeds
+        if each.waiting
+    )
+    return [*sorted((*_of_the_ap(state), *waiting), key=lambda each: not each.alarm), *set_aside]
 
 
 def alarms(state: NightState) -> list[NightDecision]:

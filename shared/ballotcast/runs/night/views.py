@@ -85,7 +85,7 @@ def desk_night(state: NightState, sequence: int, feeds: Sequence[NightFeed]) -> 
         follow_calls=state.follow_calls,
         estimate_failure=state.estimate_failure,
         course=state.course,
-        decisions=decisions(state),
+        decisions=decisions(state, feeds),
         playing=state.playing,
     )
 

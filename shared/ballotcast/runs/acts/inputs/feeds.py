@@ -7,10 +7,13 @@ from datetime import datetime
 
 from ballotcast.errors import InputError, NotFoundError
 from ballotcast.inputs.kinds import POLLS, kind_named
+from ballotcast.runs.acts.mappings import layout_effects
 from ballotcast.runs.acts.outcome import Outcome, Precedent, effect, unchanged
 from ballotcast.runs.feeds.credits import checked_credit
+from ballotcast.runs.mappings.feeds import FeedLayout, checked_layout
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.feed_pb2 import Credit
+from ballotcast.v1.mapping_service_pb2 import SavedMapping
 
 _DEFAULT_INTERVAL_SECONDS = 3600
 _WHAT_FOLLOWS = effect(
@@ -31,6 +34,8 @@ class FeedSetting:
     made: Precedent | None = None
     """Who last set or switched it, if that is known."""
     credit: Credit | None = None
+    mapping: str = ""
+    mapping_name: str = ""
 
     @property
     def source(self) -> str:
@@ -43,12 +48,21 @@ def without_password(url: str) -> str:
 
 
 def set_feed(
-    feeds: Sequence[FeedSetting], sent: pb.Feed, author: str, now: datetime
+    feeds: Sequence[FeedSetting],
+    sent: pb.Feed,
+    author: str,
+    now: datetime,
+    saved: Sequence[SavedMapping] = (),
 ) -> tuple[FeedSetting, Outcome]:
     """Return the feed as it is to stand, whether or not that is a change."""
     feed = _checked(sent)
+    mappings = [each for each in saved if each.kind == feed.kind]
+    layout = checked_layout(sent.mapping, sent.mapping_name, mappings, is_file=feed.format == "file")
     summary = f"{feed.name}, for {feed.source}"
     old = next((each for each in feeds if each.name == feed.name), None)
+    if old and not (layout.mapping or layout.mapping_name) and (old.url, old.kind) == (feed.url, feed.kind):
+        layout = FeedLayout(old.mapping, old.mapping_name)  # the source is the same, and so is its mapping
+    feed = replace(feed, mapping=layout.mapping, mapping_name=layout.mapping_name)
     if old and replace(old, made=None) == feed:
         outcome = unchanged("set feed", summary, "the feed was already set so", old.made)
         return old, replace(outcome, effects=(*outcome.effects, *[_FETCHED_AGAIN] * feed.enabled))
@@ -58,7 +72,7 @@ def set_feed(
         if feed.enabled
         else "The feed {name} [will be|is] set to {source} for {cycle}, but turned off."
     )
-    effects = [effect(template, **terms)]
+    effects = [effect(template, **terms), *layout_effects(layout, mappings)]
     if feed.credit:
         template = "From the next Run on, a page that shows its polls [will credit|credits] {name}."
         effects.append(effect(template, name=feed.credit.name))

@@ -11,7 +11,7 @@ from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, by_whom, require_open
-from ballotcast.runs.night.clock import clock, election_day, night_begins
+from ballotcast.runs.night.clock import LONGEST_COUNT, clock, election_day, night_begins
 from ballotcast.runs.night.counts import (
     FILE,
     TYPED,
@@ -31,7 +31,6 @@ from ballotcast.wire.counts import decode_count, encode_count
 
 _ACTION = "add counts"
 _MOMENT = timedelta(seconds=1)
-_LONGEST_COUNT = timedelta(days=45)
 _STANDING_NAMED, _FAILING_NAMED = 3, 10
 _UNSTORED = 2**62
 """The ids of counts that are yet to be stored begin here, above every stored one."""
@@ -162,7 +161,7 @@ def type_counts(state: NightState, book: CountBook, typed: Sequence[pb.Count], h
     for place, (message, count) in enumerate(zip(typed, counts, strict=True)):
         if not message.HasField("count_time"):
             counts[place] = _dated(state, book, count, hand.now)
-        elif state.rehearsal and count.time > night_begins(day) + _LONGEST_COUNT:
+        elif state.rehearsal and count.time > night_begins(day) + LONGEST_COUNT:
             raise InputError(
                 f"this rehearsal is of the night of {day}, and {NAME_OF[count.unit]}'s count is dated"
                 f" {eastern_time(count.time)}: leave its time out, and it takes the rehearsal's"

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit, urlunsplit
 
 from ballotcast.errors import InputError, LimitError, NotFoundError
+from ballotcast.runs.acts.mappings import layout_effects
 from ballotcast.runs.acts.outcome import Outcome, effect
 from ballotcast.runs.feeds.addresses import is_loopback
+from ballotcast.runs.mappings.feeds import FeedLayout, checked_layout
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, precedent, require_open, signed
 from ballotcast.runs.night.clock import election_day
+from ballotcast.v1.mapping_service_pb2 import SavedMapping
 from ballotcast.v1.night_pb2 import NightFeed, NightState, SetNightFeedRequest
 from ballotcast.v1.run_service_pb2 import NightEntry
 
@@ -45,7 +48,7 @@ def _checked_url(feed: NightFeed, state: NightState) -> str:
 
 
 def _terms(feed: NightFeed) -> tuple[object, ...]:
-    return feed.format, feed.url, feed.interval_seconds
+    return feed.format, feed.url, feed.interval_seconds, feed.mapping, feed.mapping_name
 
 
 def _remove(state: NightState, present: NightFeed | None, name: str, hand: Hand) -> Acted:
@@ -60,7 +63,11 @@ def _remove(state: NightState, present: NightFeed | None, name: str, hand: Hand)
 
 
 def set_feed(
-    state: NightState, feeds: Sequence[NightFeed], request: SetNightFeedRequest, hand: Hand
+    state: NightState,
+    feeds: Sequence[NightFeed],
+    request: SetNightFeedRequest,
+    hand: Hand,
+    saved: Sequence[SavedMapping] = (),
 ) -> FeedSet:
     """`feeds` are the night's, with their whole addresses. No effect quotes a query or a password."""
     asked, name = request.feed, request.feed.name.strip() or request.feed.format
@@ -76,7 +83,17 @@ def set_feed(
     if not present and len(feeds) >= _MOST_FEEDS:
         raise LimitError(f"a night may have at most {_MOST_FEEDS} feeds")
     url, seconds = _checked_url(asked, state), asked.interval_seconds or _DEFAULT_INTERVAL
+    layout = checked_layout(asked.mapping, asked.mapping_name, saved, is_file=asked.format == "file")
+    if (
+        present
+        and not (layout.mapping or layout.mapping_name)
+        and (present.url, present.format) == (url, asked.format)
+    ):
+        layout = FeedLayout(
+            present.mapping, present.mapping_name
+        )  # the source is the same, and so is its mapping
     feed = NightFeed(name=name, format=asked.format, url=url, interval_seconds=seconds)
+    feed.mapping, feed.mapping_name = layout.mapping, layout.mapping_name
     summary, subject = f"{name}: {without_secrets(url)}", f"feed {name}"
     if present and _terms(present) == _terms(feed):
         why = f"the feed {name} is already set so"
@@ -85,7 +102,10 @@ def set_feed(
         )
     require_open(state)
     words = "The feed {name} [will ask|asks] {url} every {seconds} s. Readers [will see|see] its good counts."
-    effects = [effect(words, name=name, url=without_secrets(url), seconds=seconds)]
+    effects = [
+        effect(words, name=name, url=without_secrets(url), seconds=seconds),
+        *layout_effects(layout, saved),
+    ]
     if present:
         words = "It [will replace|replaces] the feed of that name, which [asks|asked] {url}."
         effects.append(effect(words, url=without_secrets(present.url)))

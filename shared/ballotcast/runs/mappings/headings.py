@@ -1,0 +1,104 @@
+"""Whether a file has the headings that its source was read with before."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from ballotcast.errors import InputError
+from ballotcast.sources.mapped import heading_key, same_headings
+from ballotcast.sources.mapping import IGNORE, SourceMapping
+from ballotcast.sources.proposal import file_headings
+from ballotcast.sources.sheets import open_sheets
+
+_NAMED, _LONGEST_WRAPPING = 8, 2000
+
+
+@dataclass(frozen=True)
+class HeadingChange:
+    headings: tuple[str, ...]
+    """Those to remember. For JSON they include the optional keys that were seen before."""
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    matters: bool = False
+    """False if the file can be read as before without asking anyone."""
+
+    def __str__(self) -> str:
+        parts = (("new", self.added), ("gone", self.removed))
+        return "; ".join(f"{word}: {_some(names)}" for word, names in parts if names)
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return ", ".join(f"`{name[:60]}`" for name in names[:_NAMED]) + more
+
+
+def _beyond(names: Iterable[str], others: Sequence[str]) -> tuple[str, ...]:
+    keys = set(map(heading_key, others))
+    return tuple(name for name in names if heading_key(name) not in keys)
+
+
+def table_headings(content: bytes, mapping: SourceMapping | None) -> tuple[str, ...]:
+    """Give none for what is no table. If the mapping's sheet or rows have gone, give those that the file has now."""
+    for tried in (mapping, None) if mapping else (None,):
+        try:
+            headings = file_headings(content, tried)
+        except InputError:
+            continue
+        return tuple(name.replace("\0", "") for name in headings) if len(headings) > 1 else ()
+    return ()
+
+
+def _json_rows(content: bytes, mapping: SourceMapping | None, found: Sequence[str]) -> list[list[str]] | None:
+    """Give a JSON file's keys and rows under these headings or, if it has no such rows, its largest table."""
+    path = mapping.file.rows if mapping else ""
+    largest = None
+    for rows in dict.fromkeys((path, "")):
+        for sheet in open_sheets(content, rows):
+            if not sheet.is_json:
+                return None
+            table = [cells for _, cells in sheet.rows()]
+            if len(table) > 1 and same_headings(table[0], found):
+                return table
+            largest = largest or (None if rows else table)
+    return largest
+
+
+def _lists_in(value: object) -> list[list[object]]:
+    if isinstance(value, dict):
+        return [found for each in value.values() for found in _lists_in(each)]
+    return [value] if isinstance(value, list) else []
+
+
+def looks_empty(content: bytes) -> bool:
+    """Say whether a reply is short JSON whose every list is empty, as a source sends before it has any rows."""
+    try:
+        document = msgspec.json.decode(content[:_LONGEST_WRAPPING])
+        lists = _lists_in(document)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return False
+    return document == {} or (bool(lists) and not any(lists))
+
+
+def compare_headings(content: bytes, known: Sequence[str], mapping: SourceMapping | None) -> HeadingChange:
+    """Any change to a table's headings matters. JSON's optional keys come and go, so there only two do.
+
+    They are a new key that every row has, and a new key that comes as one that is read goes.
+    """
+    found = table_headings(content, mapping)
+    if not (known and found) or same_headings(known, found):
+        return HeadingChange(found)
+    if not (table := _json_rows(content, mapping, found)):
+        return HeadingChange(found, _beyond(found, known), _beyond(known, found), matters=True)
+    keys, *rows = table
+    filled = {key: sum(bool(row[place]) for row in rows) for place, key in enumerate(keys)}
+    added, removed = tuple(key for key in _beyond(keys, known) if filled[key]), _beyond(known, keys)
+    read = [name for name, role in mapping.columns.items() if role != IGNORE] if mapping else []
+    if added and (_beyond(read, keys) or any(filled[key] == len(rows) for key in added)):
+        return HeadingChange(tuple(keys), added, removed, matters=True)
+    return HeadingChange((*known, *added), added, removed)
+
+
+def fits_headings(content: bytes, known: Sequence[str], mapping: SourceMapping | None) -> bool:
+    change = compare_headings(content, known, mapping)
+    return bool(change.headings) and not change.matters
