@@ -19,7 +19,8 @@ from ballotcast.sources.kinds.columns import STATE
 from ballotcast.sources.meaning.judging import judged_values
 from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE, SOME_VOTES
-from ballotcast.sources.parties import PARTY_WORDS, name_and_party
+from ballotcast.sources.parties import PARTY_WORDS
+from ballotcast.sources.polls.names import heading_name
 from ballotcast.sources.reading import NO_OPTIONS, ReadOptions, Rejection
 from ballotcast.sources.table import read_table
 from ballotcast.sources.values import Values
@@ -52,7 +53,7 @@ _OPTIONAL = {
     "date": (), "timezone": TIMEZONE, "total_votes": ("total",), "expected_votes": (), "test": ("is test",),
     "confirmed": (), "count_id": (),
 }  # fmt: skip
-_JOINED = {"expected_votes": ("percent_in",), "pct": ("candidate_votes",)}
+_JOINED = {"expected_votes": ("percent_in",), "pct": ("candidate_votes",), "candidate": ("simple_party",)}
 PLAIN = Layout(
     "plain counts",
     _REQUIRED | {party: _VOTES[party] for party in PARTIES},
@@ -66,11 +67,13 @@ IN_SHARES = Layout(
     | {f"{party}_share": _SHARES[f"{party}_share"] for party in PARTIES},
     _OPTIONAL | {"other_share": _SHARES["other_share"]},
     joined=_JOINED,
-    share=lambda heading: f"{name_and_party(heading)[1] or nominees_party(heading) or 'other'}_share",
+    share=lambda heading: (
+        f"{heading_name(heading)[1] or nominees_party(heading_name(heading)[0]) or 'other'}_share"
+    ),
 )
 IN_ROWS = Layout(
     "counts with a row for each candidate",
-    _REQUIRED | {"candidate_votes": VOTES},
+    _REQUIRED | {"candidate_votes": VOTES, "simple_party": BY_CANDIDATE["simple_party"]},
     _OPTIONAL | BY_CANDIDATE,
     joined=_JOINED,
 )

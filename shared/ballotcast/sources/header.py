@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from ballotcast.errors import InputError, LimitError
-from ballotcast.sources.mapping import MappingNeededError
+from ballotcast.sources.mapping import SHARE, MappingNeededError
 from ballotcast.sources.sheets import Sheet
 
 MAX_COLUMNS = 1000
@@ -17,6 +17,10 @@ SECTION = "the heading above it"
 """A further column, which repeats the last title, or row with a single cell, above each line."""
 
 _MAIN = ("pollster", "state", "start_date", "sample_size", "population")
+_ROLES = {
+    "candidate_name": "candidate", "candidate_votes": "votes", "simple_party": "party", "source_id": "poll_id",
+    "mean_reverted_bias": "bias", "office_type": "office", "rated_as": "pollster_rating_name", "third": SHARE,
+}  # fmt: skip
 _FILLER = frozenset((
     "of", "the", "date", "day", "field", "fieldwork", "fielding", "poll", "polling", "polled", "survey", "surveyed",
     "sampled", "number", "collection", "interviewing", "data",
@@ -89,7 +93,12 @@ class Header:
         for name, held in self.layout.joined.items():
             if name in found and found.isdisjoint(held):
                 found.update(held)
-        return [name for name in self.required or self.layout.required if name not in found]
+        return [role_of(name) for name in self.required or self.layout.required if name not in found]
+
+
+def role_of(column: str) -> str:
+    """Give the name by which a plain file, a mapping and a message know one of a layout's columns."""
+    return _ROLES.get(family := column.split()[0], family)
 
 
 def squash(text: str) -> str:
@@ -198,7 +207,7 @@ def _likeness(header: Header) -> float:
 def _no_header(nearest: Header | None) -> InputError:
     if nearest is None:
         return InputError("the file is empty: it needs a header row and data")
-    needed = ", ".join(nearest.layout.required)
+    needed = ", ".join(map(role_of, nearest.layout.required))
     if nearest.sheet.is_json:
         return MappingNeededError("the file is JSON, in a layout that is not known")
     if not _likeness(nearest):

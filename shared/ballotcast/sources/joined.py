@@ -5,9 +5,9 @@ from functools import cache
 
 import pandas as pd
 
-from ballotcast.errors import InputError
 from ballotcast.sources.blanks import is_blank, is_empty
 from ballotcast.sources.dates import has_clock, names_zone, read_span
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.reading import Rejection
 from ballotcast.sources.table import Table
 
@@ -94,8 +94,11 @@ def _split_sample(table: Table) -> Table:
     codes, distinct = cells["sample_size"].factorize()
     texts = pd.Series(distinct).str.replace(_ROUGHLY, "", regex=True)
     parts = texts.mask(texts.map(is_blank), "").str.extract(_SIZE_AND_POPULATION)
-    if parts[1].isna().all() and "population" in table.layout.required and "population" not in cells:
-        raise InputError("the header has no column for population: add one, or write each sample like 800 LV")
+    needed = "population" in table.layout.required and table.roles is None
+    if needed and "population" not in cells and parts[1].isna().all():
+        raise MappingNeededError(
+            "the header has no column for population, and no sample is written like 800 LV"
+        )
     sizes, populations = parts[0].fillna(texts).array.take(codes), parts[1].fillna("").array.take(codes)
     if "population" in cells:
         populations = cells["population"].mask(cells["population"] == "", populations).array

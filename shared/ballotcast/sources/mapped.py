@@ -3,7 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ballotcast.sources.header import Header, Layout, headings_in, squash, top_rows, without_footnotes
+from ballotcast.sources.header import (
+    Header,
+    Layout,
+    headings_in,
+    role_of,
+    squash,
+    top_rows,
+    without_footnotes,
+)
 from ballotcast.sources.mapping import IGNORE, SHARE, MappingNeededError, SourceMapping
 from ballotcast.sources.sheets import Sheet
 
@@ -62,7 +70,7 @@ def mapped_header(sheets: Iterable[Sheet], layouts: Sequence[Layout], mapping: S
     sheet, line, cells = found
     header = closest_layout(Header(sheet, line, cells, layouts[0], {}), layouts, mapping)
     if unread := [role for role in header.roles.values() if role not in LABEL_ROLES]:
-        known = ", ".join(dict.fromkeys([*header.layout.required, *header.layout.optional]))
+        known = ", ".join(map(role_of, header.layout.heading_keys))
         raise MappingNeededError(
             f"the mapping's role {unread[0][:60]!r} is given twice, or is not one of the {header.layout.name} "
             f"layout's: {known}",

@@ -4,7 +4,7 @@ from ballotcast.election.counts import COUNTS
 from ballotcast.election.cycles import Cycle, built_in_cycles
 from ballotcast.inputs.kinds import kind_named
 from ballotcast.sources import counts
-from ballotcast.sources.header import Layout
+from ballotcast.sources.header import Layout, role_of
 from ballotcast.sources.kinds import (
     approval,
     demography,
@@ -30,10 +30,6 @@ _LAYOUTS = {
     "results": (results.PLAIN, results.IN_ROWS),
     "trends": (trends.PLAIN,),
 }
-_PLAIN_NAMES = {
-    "candidate_name": "candidate", "candidate_votes": "votes", "simple_party": "party", "source_id": "poll_id",
-    "mean_reverted_bias": "bias", "office_type": "office", "rated_as": "pollster_rating_name",
-}  # fmt: skip
 _DESCRIPTIONS = {
     IGNORE: "Not read", SHARE: "One candidate's share", "state": "Place", "dates": "Both days of fieldwork",
     "start_date": "First day of fieldwork", "end_date": "Last day of fieldwork", "released": "Day of publication",
@@ -52,11 +48,6 @@ _CONSTANTS = (
 
 def layouts_of(kind: str, cycle: Cycle) -> tuple[Layout, ...]:
     return _LAYOUTS.get(kind) or poll_layouts(kind_named(kind), cycle)
-
-
-def role_of(column: str) -> str:
-    """Give the role by which a mapping names one of a layout's columns."""
-    return _PLAIN_NAMES.get(column.split()[0], column.split()[0]).replace("third", SHARE)
 
 
 def roles_of(kind: str) -> dict[str, str]:

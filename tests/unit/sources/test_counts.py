@@ -1,12 +1,16 @@
 """The plain file of counts. All figures are made up."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from ballotcast.election.counts import Count
+from ballotcast.election.cycles import built_in_cycle
 from ballotcast.errors import InputError
 from ballotcast.sources.counts import read_counts
+from ballotcast.sources.mapping import MappingNeededError
+from ballotcast.sources.reading import ReadOptions
 
 HEADER = "time,state,dem,rep,percent_in"
 NINE = datetime(2028, 11, 8, 2, tzinfo=UTC)
@@ -77,3 +81,50 @@ def test_a_header_alone_gives_no_counts_and_a_missing_column_is_named():
     assert read(HEADER).counts == ()
     with pytest.raises(InputError, match="no column for percent_in"):
         read("time,state,dem,rep,precincts")
+
+
+GEORGIA = Count(NINE, "GA", 880_000, 1_100_000, 40)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["time,statePostal,dem_votes,rep_votes,expected_pct_in", "2028-11-08T02:00Z,GA,880000,1100000,40"],
+        ["votes,eevp,timestamp,state,vote_share_rep,vote_share_dem", "2000000,40,2028-11-08T02:00Z,georgia,.55,.44"],
+        ["time,state,total,dem_pct,rep_pct,expected_votes", "2028-11-08T02:00Z,GA,2000000,44,55,5000000"],
+        ["date,time,timezone,state,dem,rep,percent_in", "2028-11-07,7:00 PM,MST,GA,880000,1100000,40"],
+        ["lastUpdated,state,last,party,voteCount,eevp", "2028-11-08T02:00Z,GA,Alder,Dem,800000,40",
+         "2028-11-08T02:00Z,GA,Rowan,GOP,1100000,40", "2028-11-08T02:00Z,GA,Alder,WFP,80000,40",
+         "2028-11-08T02:00Z,GA,Total,,1980000,40"],
+        ["time,state,party,pct,total,eevp", "2028-11-08T02:00Z,GA,D,44,2000000,40",
+         "2028-11-08T02:00Z,GA,R,55,2000000,40"],
+    ],
+)  # fmt: skip
+def test_a_count_reads_the_same_in_every_shape(lines):
+    reading = read(*lines)
+    assert (reading.counts, reading.rejected) == ((GEORGIA,), ())
+
+
+def test_rows_of_candidates_give_the_strongest_third_and_never_half_a_count():
+    rows = (
+        "GA,Biden,880000",
+        "GA,Trump,1100000",
+        "GA,Candidate C,900",
+        "GA,Candidate D,70",
+        "OH,Biden,5",
+        "OH,Trump,x",
+    )
+    content = "\n".join(["state,candidate,votes,eevp", *(f"{row},40" for row in rows)]).encode()
+    reading = read_counts(content, ReadOptions(arrival=NINE), built_in_cycle(2020))
+    assert (reading.counts, reading.timed) == ((replace(GEORGIA, other=900),), False)
+    assert [each.line for each in reading.rejected] == [6, 7]
+
+
+@pytest.mark.parametrize("percent", ["100.1", "1.001"])
+def test_a_count_that_passes_its_expected_total_is_complete(percent):
+    assert read(HEADER, f"2028-11-07 21:00,DE,296000,200000,{percent}").counts[0].percent_in == 100
+
+
+def test_a_time_under_an_unknown_heading_is_not_taken_for_the_arrival():
+    with pytest.raises(MappingNeededError, match="'stamp'"):
+        read("stamp,state,dem,rep,percent_in", "2028-11-07 21:00,OH,100,90,9")

@@ -225,3 +225,22 @@ def test_an_export_of_searches_in_another_language_is_refused_by_name(title, hea
         read_lines(
             "trends", title, "", f"{heading},msnbc: (1/7/28 - 3/10/28)", "Wyoming,100", "Kalifornien,50"
         )
+
+
+@pytest.mark.parametrize("figures", [[42.14581, 42.24581], [42, 42, 43, 43, 42, 41]])
+def test_a_models_line_is_refused_as_an_average(figures):
+    lines = [f"2026-03-0{day},{figure},54" for day, figure in enumerate(figures, 1)]
+    with pytest.raises(InputError, match="an average"):
+        read_lines("approval", "end_date,approve,disapprove", *lines)
+    assert len(read_lines("approval", "end_date,approve,disapprove,n", *(f"{x},900" for x in lines)).rows) > 1
+
+
+def test_a_charts_sort_key_is_no_part_of_a_cell():
+    reading = read_lines("ratings", "Pollster,Grade,Bias,released", "Pollster A,A+@@1,D+0.90@@.9,2026-02-01")
+    assert figures(reading, "score", "bias") == [["100.0", "0.9"]]
+
+
+def test_a_candidates_name_is_no_label():
+    lines = "2024,VT,Ann,Alder,DEM,235000", "2024,VT,Rex,White,REP,119000", "2024,VT,President,Fern,IND,12"
+    reading = read_lines("results", "year,statePostal,fname,lname,party,votes", *lines)
+    assert (figures(reading, "dem", "rep"), reading.rejected) == ([["235000.0", "119000.0"]], ())

@@ -127,8 +127,13 @@ def _ask_unless_harmless(table: Table, heading: str, qualifiers: Sequence[Qualif
     plain, cells = plain_heading(heading), table.unread[heading]
     if YEAR_HEADING.fullmatch(plain) or any(re.fullmatch(each.headings, plain) for each in qualifiers):
         return
-    # A date could be a time or a release that the file would otherwise be read without.
-    dated = {"released", "time"}.intersection(table.layout.optional) <= set(table.cells)
+    # Counts and economic figures would be read without a time or a vintage that the file does give.
+    layout = table.layout
+    dated = (
+        "time" in table.cells
+        if "time" in layout.optional
+        else "released" in table.cells or "period" not in table.cells
+    )
     flags = [cells.max()] if set(cells.unique()) <= {"", "0", "1"} else []
     for text in flags + texts_in(cells):
         if read_date(text, False) or read_date(text, True):

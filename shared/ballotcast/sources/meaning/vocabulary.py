@@ -62,7 +62,7 @@ OFFICE = Qualifier(
     beside=_PRESIDENT
     | word_set("class i ii iii generic g district cd lt lieutenant supreme representatives"),
     phrase=r"(?!me|ne)[a-z]{2}-\d\d?|generic( congressional)? ballot",
-    headings=r"office( type| name| sought| title| id| code)?",
+    headings=r"office ?(type|name|sought|title|id|code)?",
     wanted=_PRESIDENT | _OF_RACES | {"p"},
 )
 _PRIMARY = word_set("primary primaries caucus caucuses nomination runoff")
@@ -71,7 +71,7 @@ GENERAL_ELECTION = Qualifier(
     "is not the general election",
     unwanted=_PRIMARY,
     beside=_PRESIDENT | _OFFICES | _PARTIES | word_set("open closed"),
-    headings=r"(election |race )?(stage|phase)|(election|race) type",
+    headings=r"(election |race )?(stage|phase)|(election|race) ?type",
     wanted=_PRESIDENT | _OF_RACES | word_set("g gen ge november"),
 )
 PRIMARY = Qualifier("is not a primary", phrase="general( election)?")

@@ -86,7 +86,7 @@ NEEDS_A_MAPPING = [
     (POLL_KINDS, "flagged", "1"),
     ("approval", "x", "Elections"),
     ("approval", "who", "Pollster B"),
-    ("polls", "first out", "2028-05-09"),
+    ("economy", "first out", "2028-05-09"),
 ]
 HARMLESS = {
     "Notes": "Weighted by age, gender and race; also asked about the Senate",

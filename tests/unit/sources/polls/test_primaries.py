@@ -63,3 +63,32 @@ def test_a_faulty_question_is_rejected_on_every_line(rows, reason):
     reading = read_primaries(*rows)
     assert reading.rows.empty
     assert [reason in each.reason for each in reading.rejected] == [True] * len(rows)
+
+
+PRIMARY = SURVEY | {"party": "dem", "Alder": 31, "Birch": 24}
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        {"Alder": "#DIV/0!"},
+        {"Alder": "#N/A"},
+        {"Alder": "Elm withdraws", "Birch": "Elm withdraws", "Ida White": "Elm withdraws"},
+        {"question": "Second choice"},
+        {"Ida White": 5, "question": "Who would you never vote for?"},
+        {"pollster": "rcp_average"},
+        {"pollster": "270toWin", "sample_size": ""},
+    ],
+)
+def test_a_faulty_row_takes_nobody_from_the_others(faulty):
+    sound = PRIMARY | {"Ida White": 1, "question": "First choice"}
+    reading = read_primaries(sound | {"state": "IA"} | faulty, sound)
+    assert fields(reading) == {"dem": {"Alder": 31, "Birch": 24, "Ida White": 1}}
+    assert [each.line for each in reading.rejected] == [2]
+
+
+def test_marks_give_the_party_and_keep_the_other_partys_candidates_out():
+    marked = SURVEY | {"Alder (D)": 31, "Birch (D)": 24}
+    assert fields(read_primaries(marked)) == {"dem": {"Alder": 31, "Birch": 24}}
+    for row in (marked | {"Rowan (R)": 4}, marked | {"party": "rep"}):
+        assert read_primaries(row).rows.empty

@@ -1,0 +1,208 @@
+"""Files read through a mapping, and the mappings that are proposed for them. Every figure is made up."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from ballotcast.election.cycles import built_in_cycle
+from ballotcast.inputs.kinds import KINDS
+from ballotcast.inputs.shares import read_shares
+from ballotcast.sources.mapping import MappingNeededError, SourceMapping, read_mapping
+from ballotcast.sources.proposal import file_headings, propose_mapping
+from ballotcast.sources.readers import read_input
+from ballotcast.sources.reading import ReadOptions
+from ballotcast.sources.roles import roles_of
+from tests.input_files import ROWS, read_lines, read_rows
+
+CYCLE = built_in_cycle(2028)
+SURVEY = {name: value for name, value in ROWS["polls"].items() if name not in ("dem", "rep")}
+PRIMARY = SURVEY | {"party": "dem", "Alder": 31, "Birch": 24}
+FIELD = {"Alder": 31, "Birch": 24}
+
+
+def mapping_for(row, *ignored, **roles):
+    return SourceMapping({heading: heading for heading in row if heading not in ignored} | roles)
+
+
+def proposed(kind, *lines, given=None):
+    return propose_mapping(kind, "\n".join(lines).encode(), CYCLE, given)
+
+
+def field(reading):
+    (shares,) = reading.rows["shares"]
+    return read_shares(shares)
+
+
+@pytest.mark.parametrize("kind", ROWS)
+def test_every_kind_reads_the_same_under_other_headings_and_from_constants(kind):
+    row = ROWS[kind]
+    constant, *rest = row
+    renamed = {f"Spalte {number}": row[role] for number, role in enumerate(rest)}
+    mapping = SourceMapping(dict(zip(renamed, rest, strict=True)), {constant: str(row[constant])})
+    mapped = read_rows(kind, renamed | {"office": "Senate"}, mapping=mapping)
+    pd.testing.assert_frame_equal(mapped.rows, read_rows(kind, row).rows)
+    assert set(row) <= set(roles_of(kind))
+
+
+def test_a_row_for_each_candidate_with_one_date_and_no_place_is_national():
+    lines = (
+        "Candidate,Polling,Firm,Where,DMY",
+        "Alder,31,Pollster A,NULL,2026-10-03",
+        "Birch,24,Pollster A,,2026-10-03",
+    )
+    mapping = read_mapping(
+        '[columns]\nCandidate = "candidate"\nPOLLING = "pct"\nFirm = "pollster"\nWhere = "state"\nDMY = "end_date"\n'
+        '[constants]\nparty = "Democratic"'
+    )
+    reading = read_lines("primaries", "Our polls", "", *lines, mapping=mapping)
+    assert field(reading) == FIELD
+    assert reading.rows[["unit", "start_date"]].to_numpy().tolist() == [["US", pd.Timestamp("2026-10-03")]]
+
+
+def test_labels_choose_the_rows_and_replace_ballotcasts_own_judgement():
+    rows = (ROWS["approval"] | {"question": text, "approve": n} for text, n in (("Q7 job", 44), ("Iran", 30)))
+    mapping = read_mapping(
+        "[columns]\n"
+        + "".join(f'{name} = "{name}"\n' for name in (*ROWS["approval"], "question"))
+        + '[labels]\nquestion = "q7 JOB"'
+    )
+    reading = read_rows("approval", *rows, mapping=mapping)
+    assert reading.rows["approve"].tolist() == [44]
+    assert [(each.line, each.routine) for each in reading.rejected] == [(3, True)]
+
+
+def test_cells_can_be_replaced_and_a_title_can_give_the_place():
+    lines = "Firm,Ended,Yes,No,Who", "Ohio,,,,", "Pollster A,2026-10-03,44,52,Wahlberechtigte"
+    roles = {
+        "Firm": "pollster",
+        "Ended": "end_date",
+        "Yes": "approve",
+        "No": "disapprove",
+        "Who": "population",
+    }
+    mapping = SourceMapping(
+        roles | {"the heading above it": "state"}, replace={"Who": {"wahlberechtigte": "rv"}}
+    )
+    rows = read_lines("approval", *lines, mapping=mapping).rows
+    assert rows[["unit", "population"]].to_numpy().tolist() == [["OH", "rv"]]
+
+
+@pytest.mark.parametrize(
+    ("dates", "first"),
+    [("10/13 - 10/15", "2026-10-13"), ("Dec 28 - Jan 3", "2025-12-28"), ("3 May 2025", "2025-05-03")],
+)
+def test_a_year_completes_only_the_dates_that_have_none(dates, first):
+    row = {"dates": dates, "approve": 44, "disapprove": 52}
+    mapping = SourceMapping(mapping_for(row).columns, {"year": "2026"})
+    assert read_rows("approval", row, mapping=mapping).rows["start_date"].tolist() == [pd.Timestamp(first)]
+
+
+def test_a_partys_column_names_a_candidate_only_where_the_mapping_or_a_mark_does():
+    row = SURVEY | {"Alder": 46, "Rowan (R)": 41, "White": 5}
+    roles = mapping_for(SURVEY, Alder="dem", White="share", **{"Rowan (R)": "share"}).columns
+    plain = read_rows("polls", row, mapping=SourceMapping(roles))
+    assert "'Alder' is read as the nominee's" in plain.notes[0]
+    named = proposed(
+        "polls", ",".join(row), ",".join(map(str, row.values())), given=SourceMapping(roles)
+    ).mapping
+    rows = read_rows("polls", row, mapping=named).rows
+    assert rows[["dem_candidate", "rep_candidate", "others"]].to_numpy().tolist() == [
+        ["Alder", "Rowan", '{"White":5.0}']
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mapping", "cause"),
+    [
+        (mapping_for(ROWS["polls"], "state"), "gives no state"),
+        (mapping_for(ROWS["polls"], firm="pollster"), "reads 'firm'"),
+        (mapping_for(ROWS["polls"], sample_size="smaple"), "'smaple'"),
+        (mapping_for(ROWS["polls"], start_date="end_date"), "'end_date' is given twice"),
+        (SourceMapping(mapping_for(ROWS["polls"]).columns, {"state": "PA"}), "'state' is given twice"),
+    ],
+)
+def test_a_mapping_that_does_not_fit_says_why(mapping, cause):
+    with pytest.raises(MappingNeededError, match=cause):
+        read_rows("polls", ROWS["polls"], mapping=mapping)
+
+
+def test_an_embargo_is_passed_over_only_by_name():
+    row = ROWS["polls"] | {"Embargo (Pacific)": "2028-05-05", "hour": "6am"}
+    with pytest.raises(MappingNeededError, match="embargo"):
+        read_rows("polls", row, mapping=mapping_for(ROWS["polls"]))
+    roles = mapping_for(ROWS["polls"], hour="embargo_hour", **{"Embargo (Pacific)": "embargo"}).columns
+    reading = read_rows("polls", row, mapping=SourceMapping(roles, {"timezone": "PT"}))
+    assert reading.rows["embargo_until"].tolist() == [pd.Timestamp("2028-05-05 13:00")]
+
+
+@pytest.mark.parametrize(
+    "extra", [{"value": "+7.0"}, {"Mail": 0}, {"White": 60}, {"Cell phones": 40}, {"zork": 3}]
+)
+def test_a_column_that_may_be_no_candidates_waits_for_a_mapping(extra):
+    with pytest.raises(MappingNeededError, match=next(iter(extra))):
+        read_rows("primaries", PRIMARY | extra)
+    mapping = mapping_for(PRIMARY, Alder="share", Birch="share")
+    assert field(read_rows("primaries", PRIMARY | extra, mapping=mapping)) == FIELD
+
+
+@pytest.mark.parametrize("heading", ["Hornbeam", "Ida White", "Page"])
+def test_an_unmarked_third_candidate_is_neither_assumed_nor_dropped(heading):
+    with pytest.raises(MappingNeededError, match=heading):
+        read_rows("polls", ROWS["polls"] | {heading: 4})
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines", "roles", "missing"),
+    [
+        (
+            "primaries",
+            ["Who,Polling,Pollster,State,Sample_Size,Voter_Type,DMY,party",
+             "Alder,31,Pollster A,NULL,600,Likely Voters,2026-10-03,dem",
+             "Birch,24,Pollster A,NULL,600,Likely Voters,2026-10-03,dem"],
+            "candidate pct pollster state sample_size population end_date party",
+            (),
+        ),
+        (
+            "primaries",
+            ["A title", "Poll,Date,Sample,Alder,Birch,value,Spread", "Pollster A,10/1 - 10/3,600 LV,31,24,+7,Alder +7"],
+            "pollster dates sample_size share share ignore ignore",
+            ("state", "party", "year"),
+        ),
+        (
+            "approval",
+            ["end_date,approve,disapprove,createddate,topic", "2026-03-05,42,54,March 2026,Overall"],
+            "end_date approve disapprove ignore question",
+            (),
+        ),
+        (
+            "counts",
+            ["stamp;postal_code;ballots;pct_reported;dem_frac;rep_frac", "2020-11-04T02:30Z;GA;2000000;40;0,44;0,55"],
+            None,
+            None,
+        ),
+    ],
+)  # fmt: skip
+def test_a_proposal_gives_each_heading_a_role_and_assumes_no_constant(kind, lines, roles, missing):
+    proposal = proposed(kind, *lines)
+    assert (tuple(proposal.mapping.columns), proposal.mapping.constants) == (proposal.headings, {})
+    assert file_headings("\n".join(lines).encode()) == proposal.headings
+    if roles:
+        assert (list(proposal.mapping.columns.values()), proposal.missing) == (roles.split(), missing)
+    else:
+        assert list(proposal.mapping.columns.values())[:2] == ["time", "state"]
+
+
+def test_a_proposal_for_json_finds_the_rows_and_keeps_the_presidents_label():
+    polls = [
+        {"firm": "Pollster A", "ended": "2026-10-03", "about": about, "place": "OH", "results": [
+            {"response": "Approve", "pct": approve}, {"response": "Disapprove", "pct": 52}]}
+        for about, approve in (("President", 44), ("Dog warden", 30))
+    ]  # fmt: skip
+    content = json.dumps({"data": polls}).encode()
+    with pytest.raises(MappingNeededError, match="Dog warden"):
+        read_input(KINDS["approval"], content, CYCLE)
+    mapping = propose_mapping("approval", content, CYCLE).mapping
+    assert (mapping.file.rows, mapping.labels) == ("data.results", {"about": ["President"]})
+    rows = read_input(KINDS["approval"], content, CYCLE, ReadOptions(mapping=mapping)).rows
+    assert rows[["unit", "approve", "disapprove"]].to_numpy().tolist() == [["OH", 44, 52]]
