@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
+from ballotcast.sources.mapping import read_mapping
 from tests.input_files import read_lines
 
 
-def examples(page):
+def examples(page, language="csv"):
     return re.findall(
-        r"```csv\n(.*?)```", (Path(__file__).parents[3] / "docs" / page).read_text("utf-8"), re.S
+        rf"```{language}\n(.*?)```", (Path(__file__).parents[3] / "docs" / page).read_text("utf-8"), re.S
     )
 
 
@@ -24,3 +25,12 @@ def test_the_examples_of_polls():
     assert read_lines("primaries", primary).rows["shares"].tolist() == [
         '{"Candidate A":31.0,"Candidate B":24.0}'
     ]
+
+
+def test_the_example_of_a_mapping():
+    mapping = read_mapping(*examples("mappings.md", "toml"))
+    reading = read_lines("primaries", *examples("mappings.md"), mapping=mapping)
+    assert reading.rows[["unit", "party", "shares"]].to_numpy().tolist() == [
+        ["US", "dem", '{"Candidate A":31.0,"Candidate B":24.0}']
+    ]
+    assert str(reading.rows["end_date"][0].date()) == "2026-10-03"
