@@ -15,6 +15,7 @@ WITH_THE_SAMPLE = (
     "night_page",
     "command",
     "imports",
+    "mappings",
 )
 WITH_THE_ARCHIVE = (
     "models",

@@ -14,7 +14,7 @@ from tests.system import up
 ROWS = 100_000
 
 
-def _made_up_file() -> str:
+def made_up_polls() -> pd.DataFrame:
     rng = np.random.default_rng(0)
     ends = pd.Timestamp("2020-11-01") - pd.to_timedelta(rng.integers(0, 600, ROWS), "D")
     columns = {
@@ -27,7 +27,7 @@ def _made_up_file() -> str:
         "dem": rng.integers(40, 52, ROWS),
         "rep": rng.integers(38, 48, ROWS),
     }
-    return pd.DataFrame(columns).to_csv(index=False)
+    return pd.DataFrame(columns)
 
 
 def _models_peak_bytes(polls: int) -> int:
@@ -41,7 +41,7 @@ def _models_peak_bytes(polls: int) -> int:
 
 def main() -> None:
     with scratch() as home, up(home, automatic=False) as system, peak_megabytes(system.process.pid) as peak:
-        (home / "polls.csv").write_text(_made_up_file())
+        made_up_polls().to_csv(home / "polls.csv", index=False)
         took = seconds(lambda: system.command("polls", "import", home / "polls.csv", "--cycle", 2020))
     show("100,000 poll rows imported", f"{took:.1f} s", "about 10", took < 11)
     show("the services' process, at its peak", f"{peak():.0f} MB", "500", peak() < 500)

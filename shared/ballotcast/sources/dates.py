@@ -44,7 +44,6 @@ _CLOCK = re.compile(
 )
 _DAYS = re.compile(rf"(?:[^\d-]*|.*[a-z.] ){_DAY} ?- ?{_DAY}[^\d-]*", re.I)
 """This is a range without a year, so Oct 10-12 is no day in 2012."""
-_YEARLESS = re.compile(r"(\d\d?)([-/.])\d\d?|[^\d'\u2019]*\d\d?\D*")
 _REGIONS = (
     ("eastern", "e", "America/New_York", -5), ("central", "c", "America/Chicago", -6),
     ("mountain", "m", "America/Denver", -7), ("pacific", "p", "America/Los_Angeles", -8),
@@ -60,42 +59,27 @@ _STANDARD_HOURS = {f"{mark}st": hours for _, mark, _, hours in _REGIONS}
 """In summer "MST" may be meant as written, as in Arizona, which is an hour later than Denver's clock."""
 
 
-def read_date(text: str, day_first: bool, year: int | None = None) -> date | None:
-    """The calendar day as written, ignoring any time after it. `year` is for a day that has none."""
-    return _read_day(with_year(_split(text)[0], year), day_first)
+def read_date(text: str, day_first: bool) -> date | None:
+    """The calendar day as written, ignoring any time after it. None if there is no such day."""
+    return _read_day(_split(text)[0], day_first)
 
 
-def with_year(text: str, year: int | None) -> str:
-    """Complete "10/3" or "3 Oct", with or without a time after it. Any other text stays as it is."""
-    day, clock = _split(text)
-    parts = _YEARLESS.fullmatch(day) if year else None
-    return f"{day}{parts[2] or ' '}{year}{clock[0] if clock else ''}" if parts else text
-
-
-def read_span(text: str, year: int | None = None) -> tuple[str, str] | None:
-    """The first and last day of "Oct 1-3, 2020", each as text that `read_date` reads. One day is both.
-
-    Where the text has no year, `year` is the last day's.
-    """
-    text = " ".join(with_year(text, year).split())
+def read_span(text: str) -> tuple[str, str] | None:
+    """The first and last day of "Oct 1-3, 2020", each as text that `read_date` reads. One day is both."""
     for pattern, first, last in _SPANS:
-        if parts := re.fullmatch(pattern, text, re.I):
+        if parts := re.fullmatch(pattern, " ".join(text.split()), re.I):
             days = parts.expand(first), parts.expand(last)
             if all(read_date(day, False) or read_date(day, True) for day in days):
                 return _over_new_year(*days) if first[-1] == last[-1] else days
-    return read_span(f"{text}, {year}") if year and not re.search(r"\d{4}|['\u2019]", text) else None
+    return None
 
 
 def _over_new_year(first: str, last: str) -> tuple[str, str]:
     """In "Dec 28 - Jan 3, 2026" the one year is the last day's."""
     for day_first in (False, True):
         start, end = read_date(first, day_first), read_date(last, day_first)
-        if (
-            start
-            and end
-            and (start.month, end.month) == (12, 1)
-            and read_date(first, not day_first) in (start, None)
-        ):
+        is_plain = read_date(first, not day_first) in (start, None)
+        if start and end and is_plain and (start.month, end.month) == (12, 1):
             return start.replace(year=start.year - 1).isoformat(), end.isoformat()
     return first, last
 
@@ -104,17 +88,14 @@ def depends_on_order(text: str) -> bool:
     return bool(_YEAR_LAST.match(text)) and read_date(text, True) != read_date(text, False)
 
 
-def read_instant(
-    text: str, day_first: bool, desk_zone: ZoneInfo = CAMPAIGN_ZONE, zone: str = ""
-) -> datetime | None:
+def read_instant(text: str, day_first: bool, desk_zone: ZoneInfo = CAMPAIGN_ZONE) -> datetime | None:
     """Return an instant in UTC, without a zone attached. A date with no time is the start of that day.
 
-    `zone` is for a text that names none. Whatever could be read in several ways is read by the rule for
-    embargoes, `calendar.embargo_instant`.
+    Whatever could be read in several ways is read by the rule for embargoes, `calendar.embargo_instant`.
     """
     day_text, clock = _split(text)
     day = _read_day(day_text, day_first)
-    named_zone = (clock["zone"] if clock else "") or zone.strip()
+    named_zone = clock["zone"] if clock else ""
     zones = _zones(named_zone, desk_zone) if named_zone else [None]
     moment = _time_of_day(clock) if clock else time()
     if day is None or moment is None or not zones:
@@ -170,13 +151,8 @@ def _read_named_month(text: str) -> date:
     """The text must have a month's name and two numbers, which the parser must take for the day and the year."""
     numbers = sorted(re.findall(r"\d+", text), key=len)
     has_month = any(map(parser.parserinfo().month, re.findall(r"[^\W\d]+", text)))
-    if (
-        len(text) > 40
-        or not has_month
-        or len(numbers) != 2
-        or len(numbers[1]) not in (2, 4)
-        or _DAYS.fullmatch(text)
-    ):
+    has_year = len(numbers) == 2 and len(numbers[1]) in (2, 4) and not _DAYS.fullmatch(text[:40])
+    if len(text) > 40 or not has_month or not has_year:
         raise ValueError(text)
     day = parser.parse(text, default=datetime.max, ignoretz=True).date()  # noqa: DTZ901
     year = day.year if len(numbers[1]) == 4 else day.year % 100

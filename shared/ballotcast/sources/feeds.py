@@ -1,137 +1,89 @@
-"""PollResults.org's JSON, which is the New York Times's polls with the answers nested in their questions."""
+"""Publishers' JSON: PollResults.org's pages, which hold the New York Times's polls, and VoteHub's list."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any
 
-import msgspec
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.errors import InputError, LimitError
-from ballotcast.inputs.kinds import POLLS, Kind, PollRows
+from ballotcast.errors import InputError
+from ballotcast.inputs.kinds import APPROVAL, POLLS, Kind, PollRows
+from ballotcast.sources.header import words_of
+from ballotcast.sources.json_rows import decode_json, json_tables
+from ballotcast.sources.mapping import FileFacts, SourceMapping
 from ballotcast.sources.polls.long import PUBLISHED
 from ballotcast.sources.polls.reader import polls_in
 from ballotcast.sources.reading import Reading, ReadOptions
-from ballotcast.sources.sheets import check_is_data
-from ballotcast.sources.table import MAX_ROWS, Table
+from ballotcast.sources.sheets import open_sheets, read_text
+from ballotcast.sources.table import Table
 
-_Cell: TypeAlias = str | bool | int | float | list[str] | None
-"""The feed is loose about types, so each value is read as a file's cell would be."""
-
-
-class _Level(msgspec.Struct, rename="camel"):
-    """The fields that say which contest is meant. The feed has them on a poll, a question or an answer."""
-
-    cycle: _Cell = None
-    office_type: _Cell = None
-    stage: _Cell = None
-    seat_name: _Cell = None
-    seat_number: _Cell = None
-    district: _Cell = None
-    ranked_choice_reallocated: _Cell = None
-    ranked_choice_round: _Cell = None
-
-
-class _Answer(_Level):
-    party: _Cell = None
-    pct: _Cell = None
-    answer: _Cell = None
-    candidate_name: _Cell = None
-
-
-class _Question(_Level):
-    question_id: _Cell = None
-    sample_size: _Cell = None
-    population: _Cell = None
-    subpopulation: _Cell = None
-    tracking: _Cell = None
-    answers: list[_Answer] | None = None
-
-
-class _Poll(_Level):
-    poll_id: _Cell = None
-    pollster: _Cell = None
-    display_name: _Cell = None
-    pollster_rating_name: _Cell = None
-    state: _Cell | msgspec.UnsetType = msgspec.UNSET
-    start_date: _Cell = None
-    end_date: _Cell = None
-    created_at: _Cell = None
-    sponsors: _Cell = None
-    sponsor_candidate: _Cell = None
-    sponsor_candidate_party: _Cell = None
-    internal: _Cell = None
-    partisan: _Cell = None
-    url: _Cell = None
-    url_article: _Cell = None
-    type: _Cell = None
-    questions: list[_Question] | None = None
-
-
-class _Page(msgspec.Struct):
-    results: list[_Poll]
-    cursor: str | int | None = None
-
-
-_COLUMNS = (
-    "source_id", "pollster", "rated_as", "state", "start_date", "end_date", "released", "sponsor",
-    "sponsor_candidate", "sponsor_party", "internal", "partisan", "url", "type",
-    "question_id", "sample_size", "population", "subpopulation", "tracking",
-    "party", "pct", "answer", "candidate_name", *_Level.__struct_fields__,
-)  # fmt: skip
 _QUALIFIERS = ["type", "seat_name", "seat_number", "district"]
 """These are judged as a file's unread columns are."""
+_AS_NAMED = (
+    "state", "start_date", "end_date", "sponsor_candidate", "internal", "partisan", "question_id", "sample_size",
+    "population", "subpopulation", "tracking", "party", "pct", "answer", "candidate_name", "cycle", "office_type",
+    "stage", "ranked_choice_reallocated", "ranked_choice_round", *_QUALIFIERS,
+)  # fmt: skip
+_POLLRESULTS = {name: [name] for name in _AS_NAMED} | {
+    "source_id": ["poll_id"], "pollster": ["pollster", "display_name"], "rated_as": ["pollster_rating_name"],
+    "released": ["created_at"], "sponsor": ["sponsors"], "sponsor_party": ["sponsor_candidate_party"],
+    "url": ["url", "url_article"],
+}  # fmt: skip
+"""Each column's keys, the preferred first. An answer's holds before its question's, and that before its poll's."""
+_VOTEHUB = {
+    "id": "source_id", "created_at": "released", "sponsors": "sponsor", "seat_name": "state", "choice": "answer",
+    **{key: key for key in ("pollster", "start_date", "end_date", "sample_size", "population", "pct")},
+    **{key: key for key in ("internal", "partisan", "url")},
+}  # fmt: skip
 
 
 def next_cursor(page: bytes) -> str:
     """Return the cursor of the next page, which is empty on the last."""
-    return _text(_decode(page).cursor)
+    return str(_decode(page).get("cursor") or "").strip()
 
 
 def read_pollresults(pages: Sequence[bytes], cycle: Cycle, kind: Kind[PollRows] = POLLS) -> Reading:
     """Read the feed's pages. A `line` is an answer's number, and a poll on two pages is read once."""
-    listed = [poll for page in pages for poll in _decode(page).results]
-    if listed and all(poll.state is msgspec.UNSET for poll in listed):
+    polls = [poll for page in pages for poll in _decode(page)["results"]]
+    [table] = json_tables(polls, "questions.answers").values()
+    headings, *rows = (cells for _, cells in table())
+    if polls and "state" not in headings:
         raise InputError("no poll in the feed has a state: its format has changed, so turn the feed off")
-    rows: dict[tuple[str, ...], None] = {}
-    for poll in listed:
-        rows |= dict.fromkeys(tuple(map(_text, row)) for row in _answers(poll))
-        if len(rows) > MAX_ROWS:
-            raise LimitError(f"the feed has more than {MAX_ROWS:,} answers: check its address")
-    cells = pd.DataFrame(list(rows), pd.RangeIndex(1, len(rows) + 1), list(_COLUMNS), dtype="str")
+    keys = ["_".join(words_of(each.removeprefix("questions.").removeprefix("answers."))) for each in headings]
+    columns = {}
+    for name, wanted in _POLLRESULTS.items():
+        places = [place for key in wanted for place in reversed(range(len(keys))) if keys[place] == key]
+        columns[name] = [next((row[place].strip() for place in places if row[place]), "") for row in rows]
+    cells = pd.DataFrame(columns, dtype="str").drop_duplicates(ignore_index=True)
+    cells.index += 1
     unread = cells[[name for name in _QUALIFIERS if (cells[name] != "").any()]]
     table = Table(PUBLISHED, cells.drop(columns=_QUALIFIERS), {}, unread)
     return replace(polls_in(table, cycle, ReadOptions(day_first=False), kind), layout="PollResults.org")
 
 
-def _decode(page: bytes) -> _Page:
-    check_is_data(page)
-    try:
-        return msgspec.json.decode(page.removeprefix(b"\xef\xbb\xbf"), type=_Page)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"this is not PollResults.org's JSON ({error}): check the feed's address") from error
+def _decode(page: bytes) -> dict[str, Any]:
+    document = decode_json(read_text(page))
+    if not isinstance(document, dict) or not isinstance(document.get("results"), list):
+        raise InputError(
+            "this is not PollResults.org's JSON, which lists `results`: check the feed's address"
+        )
+    return document
 
 
-def _answers(poll: _Poll) -> Iterator[tuple[object, ...]]:
-    """A poll or question with nothing in it still gets a row, so that it is rejected and not lost."""
-    survey = (
-        poll.poll_id, poll.pollster or poll.display_name, poll.pollster_rating_name, poll.state or None,
-        poll.start_date, poll.end_date, poll.created_at, poll.sponsors, poll.sponsor_candidate,
-        poll.sponsor_candidate_party, poll.internal, poll.partisan, poll.url or poll.url_article, poll.type,
-    )  # fmt: skip
-    for question in poll.questions or [_Question()]:
-        asked = question.question_id, question.sample_size, question.population, question.subpopulation
-        for answer in question.answers or [_Answer()]:
-            contest = (
-                getattr(answer, name) or getattr(question, name) or getattr(poll, name)
-                for name in _Level.__struct_fields__
-            )
-            given = answer.party, answer.pct, answer.answer, answer.candidate_name
-            yield *survey, *asked, question.tracking, *given, *contest
-
-
-def _text(value: object) -> str:
-    if isinstance(value, list):
-        return ", ".join(value)
-    return "" if value is None else str(value).strip()
+def votehub_mapping(content: bytes, kind: Kind, cycle: Cycle) -> SourceMapping | None:
+    """Return the mapping that keeps one kind of poll from VoteHub's list, or None if this is another file."""
+    sheet = next((each for each in open_sheets(content) if each.name in ("answers", "polls.answers")), None)
+    headings = next(sheet.rows())[1] if sheet and sheet.is_json else []
+    if not sheet or not {"poll_type", "subject", "choice", "pct"} <= set(headings):
+        return None
+    facts, nation = FileFacts(False, rows=sheet.name), {} if "seat_name" in headings else {"state": "US"}
+    columns = {key: role for key, role in _VOTEHUB.items() if key in headings}
+    if kind is APPROVAL:
+        return SourceMapping(
+            columns | {"subject": "president"}, nation, {"poll_type": ["approval"]}, file=facts
+        )
+    parties = {f"{cycle.year} Democratic": "dem", f"{cycle.year} Republican": "rep"}
+    labels = {"poll_type": ["presidential-primary"], "subject": list(parties)}
+    columns, constants = columns | {"subject": "party"}, nation | {"stage": "primary"}
+    return SourceMapping(columns, constants, labels, {"subject": parties}, file=facts)

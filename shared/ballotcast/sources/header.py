@@ -8,11 +8,10 @@ from functools import cached_property
 from itertools import islice
 
 from ballotcast.errors import InputError, LimitError
+from ballotcast.sources.limits import MAX_COLUMNS, MAX_TITLE_ROWS, check_shape
 from ballotcast.sources.mapping import SHARE, MappingNeededError
 from ballotcast.sources.sheets import Sheet
 
-MAX_COLUMNS = 1000
-MAX_TITLE_ROWS = 50
 SECTION = "the heading above it"
 """A further column, which repeats the last title, or row with a single cell, above each line."""
 
@@ -138,11 +137,11 @@ def top_rows(sheets: Iterable[Sheet], name: str = "") -> Iterator[tuple[Sheet, i
         try:
             for line, cells in islice(sheet.rows(), MAX_TITLE_ROWS + 1):
                 if any(cells[MAX_COLUMNS:]):
-                    raise LimitError(
-                        f"line {line} has more than {MAX_COLUMNS:,} columns: remove those not needed"
-                    )
+                    check_shape(1, len(cells))
                 if "".join(cells).strip():
                     yield sheet, line, cells
+        except LimitError:
+            raise
         except InputError as error:  # cut at the wrong separator, a sound file can look broken
             failures.append(error)
     if failures:

@@ -5,7 +5,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, partial, reduce
+from itertools import accumulate, chain, count
 from typing import Any
 
 from ballotcast.errors import InputError
@@ -15,6 +16,8 @@ from ballotcast.sources.limits import check_limit
 Rows = Iterator[tuple[int, list[str]]]
 _Record = dict[str, Any]
 _Path = tuple[str, ...]
+_Visit = tuple[int, _Record, str | None, bool]
+"""A record's level, itself, the path's next step, and whether it ends a row, as a listed one with no children does."""
 
 ROOT, EACH = ".", "*"
 """In a path: the outermost list, and every value of an object that is keyed by place or id."""
@@ -45,16 +48,14 @@ def decode_json(text: str) -> Any:
 
 def json_tables(document: Any, rows: str = "") -> dict[str, Callable[[], Rows]]:
     """Give by path the table at `rows`, or else the largest tables. A row's line is its number."""
-    if rows:
-        paths = [
-            () if rows == ROOT else tuple(next(csv.reader([" ".join(rows.splitlines())], delimiter=".")))
-        ]
-    else:
-        found = sorted(_paths(_records(document), (), isinstance(document, list)), reverse=True)
+    paths = [() if rows == ROOT else tuple(next(csv.reader(rows.splitlines() or [""], delimiter=".")))]
+    if not rows:
+        found = sorted(_paths(_records(document), (), type(document) is list), reverse=True)
         paths = [path for *_, path in found[:MAX_PATHS]] or [()]
-    keys = cache(partial(_keys, document))
-    names = (".".join(f'"{key}"' if "." in key else key for key in path) or ROOT for path in paths)
-    return {name: partial(_rows, document, path, keys) for name, path in zip(names, paths, strict=True)}
+    rows_at = partial(_rows, document, cache(partial(_keys, document)))
+    return {
+        ".".join(f'"{k}"' if "." in k else k for k in path) or ROOT: partial(rows_at, path) for path in paths
+    }
 
 
 def _check_depth(depth: int) -> None:
@@ -66,13 +67,8 @@ def _is_nested(value: Any) -> bool:
 
 
 def _records(value: Any) -> list[_Record]:
-    """A list within a list is a record whose keys are its positions."""
-    members = value if isinstance(value, list) else [] if value is None else [value]
-    return [
-        each if type(each) is dict else {str(n): cell for n, cell in enumerate(each, 1)}
-        if type(each) is list else {"value": each}
-        for each in members
-    ]  # fmt: skip
+    members = value if type(value) is list else [] if value is None else [value]
+    return [each if type(each) is dict else {"value": each} for each in members]
 
 
 def _paths(records: list[_Record], path: _Path, is_listed: bool) -> Iterator[tuple[int, int, _Path]]:
@@ -111,7 +107,9 @@ def _fields(record: _Record, step: str | None, depth: int) -> dict[str, str]:
         if not _is_nested(value):
             fields[key] = _cell(value)
         elif isinstance(value, dict) and sum(map(_is_nested, value.values())) < 50:
-            fields |= {f"{key}.{inner}": cell for inner, cell in _fields(value, None, depth + 1).items()}
+            fields |= {
+                f"{key[:200]}.{inner}": cell for inner, cell in _fields(value, None, depth + 1).items()
+            }
     return fields
 
 
@@ -134,32 +132,22 @@ def _children(record: _Record, step: str | None) -> list[_Record]:
     ]
 
 
-def _walk(
-    records: list[_Record], path: _Path, level: int, is_listed: bool
-) -> Iterator[tuple[int, _Record, bool]]:
-    """Give each record with its level, and whether it ends a row, as a listed one with no children does."""
+def _walk(records: list[_Record], path: _Path, level: int, is_listed: bool) -> Iterator[_Visit]:
     step = path[level] if level < len(path) else None
     for record in records:
         below = _children(record, step)
-        yield level, record, step is None or (is_listed and not below)
-        if below:
-            yield from _walk(
-                below, path, level + 1, is_listed or step == EACH or type(record[step or ""]) is list
-            )
-
-
-def _flat(document: Any, path: _Path) -> Iterator[tuple[int, dict[str, str], bool]]:
-    for level, record, ends_row in _walk(_records(document), path, 0, type(document) is list):
-        yield level, _fields(record, path[level] if level < len(path) else None, level), ends_row
+        yield level, record, step, step is None or (is_listed and not below)
+        if below and step is not None:
+            yield from _walk(below, path, level + 1, is_listed or step == EACH or type(record[step]) is list)
 
 
 def _keys(document: Any, path: _Path) -> list[list[str]]:
     """List each level's keys, and refuse a table that is too large before any of its rows is made."""
-    rows = sum(ends_row for _, _, ends_row in _walk(_records(document), path, 0, type(document) is list))
+    walk = partial(_walk, _records(document), path, 0, type(document) is list)
     keys: list[dict[str, str]] = [{} for _ in range(len(path) + 1)]
-    carried, size = [0] * (len(path) + 2), 0
-    for level, fields, ends_row in _flat(document, path):
-        keys[level] |= fields
+    rows, carried, size = sum(visit[-1] for visit in walk()), [0] * (len(path) + 2), 0
+    for level, record, step, ends_row in walk():
+        keys[level] |= (fields := _fields(record, step, level))
         limits.check_shape(rows, sum(map(len, keys)))
         carried[level + 1] = carried[level] + sum(map(len, fields.values()))
         size += ends_row * carried[level + 1]
@@ -167,26 +155,20 @@ def _keys(document: Any, path: _Path) -> list[list[str]]:
     return list(map(list, keys))
 
 
-def _rows(document: Any, path: _Path, keys_at: Callable[[_Path], list[list[str]]]) -> Rows:
-    keys, grid = keys_at(path), document
-    for step in path:
-        grid = grid.get(step) if isinstance(grid, dict) else None
-    if isinstance(grid, list) and grid and all(type(row) is list and not _is_nested(row) for row in grid):
+def _rows(document: Any, keys_at: Callable[[_Path], list[list[str]]], path: _Path) -> Rows:
+    grid = reduce(lambda value, step: value.get(step) if type(value) is dict else None, path, document)
+    if type(grid) is list and grid and all(type(row) is list and not _is_nested(row) for row in grid):
+        limits.check_shape(len(grid) - 1, max(map(len, grid)))
         yield from enumerate((list(map(_cell, row)) for row in grid), 1)
         return
-    uses = Counter(key for level in keys for key in level)
-    owners = [[key for key in path[:level] if key != EACH][-1:] for level in range(len(keys))]
-    yield (
-        0,
-        [
-            ".".join([*owners[n], key]) if uses[key] > 1 else key
-            for n, level in enumerate(keys)
-            for key in level
-        ],
-    )
+    keys = keys_at(path)
+    uses = Counter(chain(*keys))
+    owners = ["".join([f"{key}." for key in path[:n] if key != EACH][-1:]) for n in range(len(keys))]
+    yield 0, [owners[n] * (uses[key] > 1) + key for n, level in enumerate(keys) for key in level]
     cells: list[str] = []
-    line, starts = 0, [sum(map(len, keys[:level])) for level in range(len(keys))]
-    for level, fields, ends_row in _flat(document, path):
+    lines, starts = count(1), [0, *accumulate(map(len, keys))]
+    for level, record, step, ends_row in _walk(_records(document), path, 0, type(document) is list):
+        fields = _fields(record, step, level)
         cells[starts[level] :] = [fields.get(key, "") for key in keys[level]]
         if ends_row:
-            yield (line := line + 1), cells + [""] * (uses.total() - len(cells))
+            yield next(lines), cells + [""] * (starts[-1] - len(cells))

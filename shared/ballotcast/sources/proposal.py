@@ -56,6 +56,7 @@ def propose_mapping(kind: str, content: bytes, cycle: Cycle, given: SourceMappin
     given, layouts, sheets = given or SourceMapping(), layouts_of(kind, cycle), open_sheets(content)
     chosen = open_sheets(content, given.file.rows) if given.file.rows else sheets
     sheet, line, cells = _header_row(chosen, layouts, given)
+    sheet.check_size(line, len(cells))
     headings = headings_in(cells)[:-1]
     rows = [
         row for number, row in islice(sheet.rows(), ROWS_READ) if number > line and any(row) and row != cells

@@ -1,21 +1,26 @@
 """One way in for every kind of input file."""
 
 import re
+from dataclasses import replace
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.inputs.kinds import POLLS, PRIMARIES, Kind
-from ballotcast.sources.feeds import read_pollresults
+from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES, Kind
+from ballotcast.sources.feeds import read_pollresults, votehub_mapping
 from ballotcast.sources.kinds import READERS
 from ballotcast.sources.polls.reader import read_polls, read_primaries
 from ballotcast.sources.reading import NO_OPTIONS, Reading, ReadOptions
 
-_JSON_OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
+_POLLRESULTS = re.compile(rb'(?s)\W{0,99}\{.{0,999}?"results"\s*:\s*\[(\s*\]|.{0,9999}?"(pollId|questions)")')
+_VOTEHUB = re.compile(rb'(?s)\W{0,99}\{.{0,9999}?"poll_type"')
 
 
 def read_input(kind: Kind, content: bytes, cycle: Cycle, options: ReadOptions = NO_OPTIONS) -> Reading:
     """Read a file of one kind of input, in any of that kind's layouts."""
+    if not options.mapping and kind in (POLLS, PRIMARIES) and _POLLRESULTS.match(content):
+        return read_pollresults([content], cycle, POLLS if kind is POLLS else PRIMARIES)
+    may_be_votehub = not options.mapping and kind in (APPROVAL, POLLS, PRIMARIES) and _VOTEHUB.match(content)
+    if may_be_votehub and (mapping := votehub_mapping(content, kind, cycle)):
+        return replace(read_input(kind, content, cycle, replace(options, mapping=mapping)), layout="VoteHub")
     if kind.name in READERS:
         return READERS[kind.name](content, cycle, options)
-    if not options.mapping and _JSON_OBJECT.match(content):
-        return read_pollresults([content], cycle, POLLS if kind is POLLS else PRIMARIES)
     return (read_polls if kind is POLLS else read_primaries)(content, cycle, options)

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat
 from zipfile import BadZipFile, ZipFile
 
 from bs4 import UnicodeDammit
@@ -27,6 +27,7 @@ _WEB_PAGE = re.compile(
     re.I | re.S,
 )
 _XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe)?\s*<\0?([?!]|[\w:.-]+(\s+[\w:.-]+=[^>]*)?>\s*<)")
+_UNREADABLE = (BadZipFile, CalamineError, EOFError, KeyError, OSError, RuntimeError, ValueError, zlib.error)
 _LONG_LINE = 1_000_000
 _PIECE = 8_000_000
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*(?<!/)>""")
@@ -66,15 +67,19 @@ def check_is_data(content: bytes) -> None:
         raise InputError("this is XML, which is not read: ask the source for CSV, xlsx or JSON")
 
 
+def read_text(content: bytes) -> str:
+    check_is_data(content)
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    if decoded.original_encoding == ENCODINGS[-1] or "\0" in (text := decoded.unicode_markup or ""):
+        raise InputError("the file is neither text nor a workbook: save it as CSV (UTF-8) or xlsx")
+    return text
+
+
 def open_sheets(content: bytes, rows: str = "") -> list[Sheet]:
     """List the ways to see a file. In JSON, `rows` is the path of the one that is wanted."""
-    check_is_data(content)
     if content.startswith(b"PK\x03\x04"):
         return _worksheets(content)
-    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
-    text = decoded.unicode_markup or ""
-    if decoded.original_encoding == ENCODINGS[-1] or "\0" in text:
-        raise InputError("the file is neither text nor a workbook: save it as CSV (UTF-8) or xlsx")
+    text = read_text(content)
     if STARTS_AS_JSON.match(text):
         return [Sheet(path, "", each, True) for path, each in json_tables(decode_json(text), rows).items()]
     utf8 = text.encode()
@@ -86,9 +91,7 @@ def open_sheets(content: bytes, rows: str = "") -> list[Sheet]:
 
 def _text_rows(utf8: bytes, separator: str) -> Rows:
     lines = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline="")
-    reader = csv.reader(
-        (_checked(line, separator) for line in lines), delimiter=separator, skipinitialspace=True
-    )
+    reader = csv.reader(map(_checked, lines, repeat(separator)), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
@@ -116,6 +119,7 @@ def _swallowed_a_row(cells: list[str], separator: str) -> bool:
 
 
 def _worksheets(content: bytes) -> list[Sheet]:
+    check_is_data(content)
     try:
         _check_unpacked_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -125,16 +129,7 @@ def _worksheets(content: bytes) -> list[Sheet]:
             Sheet(each.name, "", partial(_worksheet_rows, each), lines=(each.end or (0,))[0] + 1)
             for each in sheets
         ]
-    except (
-        BadZipFile,
-        CalamineError,
-        EOFError,
-        KeyError,
-        OSError,
-        RuntimeError,
-        ValueError,
-        zlib.error,
-    ) as error:
+    except _UNREADABLE as error:
         raise InputError("the file is not a readable xlsx workbook: save it again as xlsx or CSV") from error
 
 
@@ -145,14 +140,14 @@ def _check_unpacked_size(content: bytes) -> None:
         size = sum(part.file_size for part in package.infolist())
         limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked", "save it as CSV")
         # The end of each piece is enough to show nearly any excess, and is far less to search.
-        for skipped in (_PIECE - 100_000, 0):
+        for skipped in (0.99, 0):
             cells = 0
             for part in package.infolist():
                 columns, height, piece = set(), 0, b""
                 with package.open(part) as xml:
                     while more := xml.read(_PIECE):
                         piece = piece[max(piece.rfind(b"<"), 0) :] + more
-                        for column, row in _FILLED_CELL.findall(piece, skipped * len(piece) // _PIECE):
+                        for column, row in _FILLED_CELL.findall(piece, int(skipped * len(piece))):
                             columns.add(column)
                             height = max(height, int(row))
                 limits.check_shape(height - limits.MAX_TITLE_ROWS - 1, 1)

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ballotcast.errors import InputError, LimitError
+from ballotcast.errors import InputError
 from ballotcast.sources.header import (
     SECTION,
     Header,
@@ -25,9 +25,6 @@ from ballotcast.sources.mapped import mapped_header, places_of
 from ballotcast.sources.mapping import MappingNeededError, SourceMapping
 from ballotcast.sources.reading import Rejection
 from ballotcast.sources.sheets import open_sheets
-
-MAX_ROWS = 1_000_000
-MAX_CELLS = 60_000_000
 
 _HOUR = re.compile(r"(lift|release|local)?(time|hour)(et|ct|mt|pt|utc)?")
 _TOO_WIDE = "has more cells than the header: put quotation marks round any cell that holds the separator"
@@ -178,15 +175,13 @@ def _rows_under(header: Header) -> tuple[list[str], dict[int, int], np.ndarray, 
     """Return the titles, the number of cells on each line of data, those lines' cells, and the other lines."""
     width = len(header.cells)
     wanted = [place for group in header.places.values() for place in group if place < width] or [0]
-    most_rows = min(MAX_ROWS, MAX_CELLS // width)
+    header.sheet.check_size(header.line, width)
     headings = {header.cells[place] for place in wanted}
     lengths: dict[int, int] = {}
     texts: list[str] = []
     tidied = _Tidied()
     titles, rejected = [], []
-    for count, (line, cells) in enumerate(header.sheet.rows()):
-        if count >= most_rows + header.line:
-            raise LimitError(f"the file has more than {most_rows:,} rows: split it")
+    for line, cells in header.sheet.rows():
         if line == header.line or not "".join(cells).strip():
             continue
         if line < header.line:

@@ -1,4 +1,4 @@
-"""PollResults.org's pages. All figures are made up."""
+"""PollResults.org's pages, and VoteHub's list. All figures are made up."""
 
 import json
 
@@ -7,9 +7,11 @@ import pytest
 
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.errors import InputError
-from ballotcast.inputs.kinds import POLLS, RATINGS
+from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES, RATINGS
 from ballotcast.inputs.selection import select_polls
 from ballotcast.sources.feeds import next_cursor, read_pollresults
+from ballotcast.sources.mapping import MappingNeededError
+from ballotcast.sources.readers import read_input
 from tests.input_files import read_rows
 
 
@@ -123,3 +125,70 @@ def test_copies_of_a_poll_that_disagree_do_not_settle_by_their_order():
     changed = asking(poll, answers=[first | {"pct": 40}, *others])
     assert read(poll, changed).rows.empty
     assert read(changed, poll).rows.empty
+
+
+def test_a_saved_page_is_read_as_a_file():
+    reading = read_input(POLLS, page(feed_poll("Pollster A")), built_in_cycle(2028))
+    assert (reading.layout, reading.rows["dem"].tolist()) == ("PollResults.org", [45.5])
+
+
+def listed(number, poll_type, subject, shares, **changes):
+    return {
+        "id": f"id{number}", "poll_type": poll_type, "subject": subject, "pollster": f"Pollster {number}",
+        "sample_size": 1000, "population": "rv", "start_date": "2026-03-02", "end_date": "2026-03-05",
+        "created_at": "2026-03-06", "answers": [{"choice": name, "pct": pct} for name, pct in shares.items()],
+        "seat_name": None, "sponsors": [], "internal": False, "partisan": None, "url": "https://example.org/a",
+    } | changes  # fmt: skip
+
+
+VOTEHUB = [
+    listed(
+        1, "approval", "Donald Trump", {"Disapprove": 54.0, "Approve": 42.0}, sponsors=["Paper A", "Paper B"]
+    ),
+    listed(2, "approval", "Congress", {"Disapprove": 70, "Approve": 20}),
+    listed(3, "approval", "Supreme Court", {"Disapprove": 50, "Approve": 40}),
+    listed(4, "favorability", "Donald Trump", {"Favorable": 41, "Unfavorable": 55}),
+    listed(5, "generic-ballot", "2026", {"Dem": 45, "Rep": 44}),
+    listed(6, "presidential-primary", "2028 Democratic", {"Alder": 31, "Birch": 24, "Undecided": 20}),
+    listed(7, "presidential-primary", "2028 Republican", {"Rowan": 40, "Spruce": 9}, pollster="Pollster 6"),
+    listed(8, "presidential-primary", "2024 Republican", {"Rowan": 50, "Spruce": 19}),
+    listed(9, "us-senator", "2028 Democratic", {"Cedar": 31, "Elm": 24}, seat_name="Class III"),
+    listed(10, "presidential-primary", "2028 Democratic", {"Alder": 34, "Birch": 20}, seat_name="Iowa"),
+    listed(11, "approval", "Governor A", {"Disapprove": 50, "Approve": 40}, seat_name="Governor"),
+]
+
+
+def read_votehub(kind, document):
+    reading = read_input(kind, json.dumps(document).encode(), built_in_cycle(2028))
+    assert reading.layout == "VoteHub"
+    assert all(rejection.routine for rejection in reading.rejected), reading.rejected
+    return reading
+
+
+@pytest.mark.parametrize("document", [VOTEHUB, {"polls": VOTEHUB}], ids=["bare", "under polls"])
+def test_votehub_gives_only_the_polls_of_the_kind_that_is_asked_for(document):
+    approval = read_votehub(APPROVAL, document).rows
+    assert approval[["unit", "approve", "disapprove", "sponsor", "released"]].to_numpy().tolist() == [
+        ["US", 42, 54, "Paper A, Paper B", pd.Timestamp("2026-03-06")]
+    ]
+    polls = read_votehub(POLLS, document)
+    assert polls.rows.empty
+    for primaries in (polls.primaries, read_votehub(PRIMARIES, document)):
+        assert primaries.rows.sort_values("line")[["unit", "party", "shares"]].to_numpy().tolist() == [
+            ["US", "dem", '{"Alder":31.0,"Birch":24.0}'],
+            ["US", "rep", '{"Rowan":40.0,"Spruce":9.0}'],
+            ["IA", "dem", '{"Alder":34.0,"Birch":20.0}'],
+        ]
+
+
+def test_votehubs_partisan_polls_are_marked_and_a_missing_sample_is_no_fault():
+    poll = VOTEHUB[0] | {"partisan": "REP", "internal": True, "sample_size": None, "population": None}
+    del poll["seat_name"]
+    assert read_votehub(APPROVAL, [poll]).rows[["unit", "partisan"]].to_numpy().tolist() == [["US", "rep"]]
+
+
+@pytest.mark.parametrize("kind", [POLLS, APPROVAL, RATINGS], ids=lambda kind: kind.name)
+@pytest.mark.parametrize("document", [{"results": [{"who": "A", "lead": 3}]}, [{"poll_type": "approval"}]])
+def test_other_json_needs_a_mapping(kind, document):
+    with pytest.raises(MappingNeededError, match="JSON"):
+        read_input(kind, json.dumps(document).encode(), built_in_cycle(2028))

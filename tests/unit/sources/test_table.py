@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ballotcast.errors import BallotcastError, InputError, LimitError
-from ballotcast.sources import limits, table
+from ballotcast.sources import limits
 from tests.poll_files import PLAIN, as_csv, as_xlsx, grid, lines_of, on, poll, read, read_bytes
 
 CLEAN = [on(1, 3, sample_size=1200, dem=47.5, pollster="Pollster Ñ"), on(20, 25, state="ME-2")]
@@ -169,7 +169,7 @@ def test_lines_are_numbered_as_an_editor_does_when_a_cell_spans_two():
 
 
 def test_files_past_the_limits_are_refused(monkeypatch):
-    monkeypatch.setattr(table, "MAX_ROWS", 2)
+    monkeypatch.setattr(limits, "MAX_ROWS", 2)
     assert len(read(*CLEAN).rows) == 2
     with pytest.raises(LimitError, match="rows"):
         read(*CLEAN, poll())

@@ -10,6 +10,7 @@ from ballotcast.inputs.kinds import NUMBER, RATINGS
 from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, one_spelling, release_dates
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.meaning.judging import judged_values
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE, SIGN
 from ballotcast.sources.numbers import number_readings
@@ -43,7 +44,7 @@ def read_ratings(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading:
         read_table(content, options.mapping, PLAIN), options, (OFFICE, GENERAL_ELECTION, SIGN)
     )
     if not {"score", "grade", "mean_reverted_bias"} & set(values.table.cells):
-        raise InputError("the file has no column for grade, score or bias: add at least one")
+        raise MappingNeededError("the file has no column for grade, score or bias")
     scores = values.numbers("score", low=0, high=100)
     if scores.max() <= BEST_NUMERIC_GRADE and scores.any():
         raise InputError("no score is above 3: scores run from 0 to 100, so head numeric grades 'grade'")
