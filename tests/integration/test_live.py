@@ -163,6 +163,41 @@ def test_a_forecast_credits_the_feed_of_its_polls_with_and_without_servers(tmp_p
     assert len(chances) == 1
 
 
+@pytest.mark.slow
+def test_a_desks_feed_is_read_through_its_mapping_and_its_new_names_wait(desk, tmp_path):
+    content = "Firm,Until,N,Who,Percent\n" + "".join(
+        f"Pollster {letter},2023-05-0{place},900,Candidate {name},{share}\n"
+        for place, letter in enumerate("ABCDE", 1)
+        for name, share in (("Alpha", 40), ("Bravo", 30))
+    )
+    (mapping := tmp_path / "mapping.toml").write_text(
+        '[columns]\nFirm = "pollster"\nUntil = "end_date"\nN = "sample_size"\nWho = "candidate"\nPercent = "pct"\n'
+        '[constants]\nparty = "dem"\nstate = "US"\npopulation = "rv"\n'
+    )
+    command = ("tracker", "primary", "--cycle", 2024, "--as-of", "2023-05-10", "--live")
+    with serving({"/p": content.encode()}) as address:
+        desk.command(
+            "feeds",
+            "add",
+            "mapped",
+            f"{address}/p",
+            "--cycle",
+            2024,
+            "--kind",
+            "primaries",
+            "--mapping",
+            mapping,
+        )
+        assert desk.json(*command, "--trial")["live"]["newest_poll"] == "2023-05-05"
+        assert (
+            "To confirm 2 new names: ballotcast names list" in desk.command(*command, succeeds=False).stderr
+        )
+        desk.command("names", "confirm", "--all", "--cycle", 2024)
+        said = desk.command(*command).stdout
+    assert "mapped answered: nothing new" in said
+    assert "The newest poll ended on 2023-05-05" in said
+
+
 async def test_only_the_responses_that_stored_something_and_the_latest_failure_are_kept(desk):
     first, second = (
         PLAIN + f"Pollster A,2019-03-01,2019-03-03,900,{each},52\n".encode() for each in (43, 44)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from ballotcast.election.calendar import coming_election_year
 from ballotcast.errors import InputError
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wire.json import as_json_value
-from ballotcast_services.cli.live import Live, LiveOption, coming_cycle, live_if
+from ballotcast_services.cli.live import Live, LiveOption, live_if
 from ballotcast_services.cli.options import (
     LARGEST,
     AsOf,
@@ -132,7 +134,7 @@ def forecast(
 ) -> None:
     """Run every model, and print one's forecast. A Run that passes its checks is published; a trial never is."""
     request = _request(
-        *(cycle or (coming_cycle() if live else None), polls, day_first, mapping, constants),
+        *(cycle or (coming_election_year(datetime.now(UTC)) if live else None), polls, day_first, mapping, constants),
         as_of=as_of, dem_candidate=dem, rep_candidate=rep, seed=seed, simulations=simulations, trial=trial,
     )  # fmt: skip
     with live_if(live) as feeds, _finished(request, model, workers, in_process, out, feeds=feeds) as finished:

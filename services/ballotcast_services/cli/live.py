@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from ballotcast.client import Client
-from ballotcast.election.calendar import coming_election_year
 from ballotcast.errors import BallotcastError
 from ballotcast.runs.feeds.addresses import has_mirror
 from ballotcast.v1.feed_pb2 import FeedFetch, FetchFeedsRequest, LiveOptions
 from ballotcast.v1.run_service_pb2 import Run, StartRunRequest
 from ballotcast.wire.json import as_json_value
-from ballotcast_services.cli.terminal import say, tell
+from ballotcast_services.cli.terminal import count, say, tell
 from ballotcast_services.runtime.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,10 +25,6 @@ if TYPE_CHECKING:
 
 LiveOption = Annotated[bool, Option("--live", help="Fetch the cycle's feeds once, and use what they bring.")]
 _LINES_SHOWN = 3
-
-
-def coming_cycle() -> int:
-    return coming_election_year(datetime.now(UTC))
 
 
 @dataclass
@@ -119,17 +114,21 @@ class Live:
             write(f"{', '.join(names)} {verb}: {reason}.")
         if not any(each.state == ANSWERED for each in fetches):
             write("No feed answered, so this uses only the inputs that were already at hand.")
-        if self.stored_in and any(each.waiting for each in fetches):
-            write(f"To settle what waits: ballotcast status --cycle {self.stored_in}")
+        if self.stored_in and (names := {name for each in fetches for name in each.new_names}):
+            write(
+                f"To confirm {count(len(names), 'new name')}: ballotcast names list --cycle {self.stored_in}"
+            )
+        elif self.stored_in and any(each.waiting for each in fetches):
+            write(f"To settle what waits: ballotcast rows list --waiting --cycle {self.stored_in}")
 
 
 def _brought(fetch: FeedFetch) -> Iterator[str]:
     rows = f"{fetch.new:,} new and {fetch.changed:,} changed" if fetch.new or fetch.changed else "nothing new"
     yield f"{fetch.name} answered: {rows}."
-    for lines, label in ((fetch.waiting, "Not counted"), (fetch.rejected, "Rejected")):
+    for lines, label in ((fetch.waiting, "Left out"), (fetch.rejected, "Rejected")):
         yield from (f"  {label}: {line}" for line in lines[:_LINES_SHOWN])
         if len(lines) > _LINES_SHOWN:
-            yield f"  {label}: {len(lines) - _LINES_SHOWN:,} more, which --json lists"
+            yield f"  {label}: {len(lines) - _LINES_SHOWN:,} more"
 
 
 @contextmanager

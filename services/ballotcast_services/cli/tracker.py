@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ballotcast.client import Client
+from ballotcast.election.calendar import coming_election_year
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError
@@ -25,7 +26,7 @@ from ballotcast.v1.tracker_pb2 import TrackerReport
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast.wire.files import read_file
 from ballotcast_services.cli.checking import desk_rules, near_miss_notes
-from ballotcast_services.cli.live import Live, LiveOption, coming_cycle, live_if
+from ballotcast_services.cli.live import Live, LiveOption, live_if
 from ballotcast_services.cli.options import AsOf, DayFirst, Json, Mapping, file_message
 from ballotcast_services.cli.proposals import add_saved_mapping
 from ballotcast_services.cli.running import fate
@@ -72,7 +73,9 @@ def tracker(
 ) -> None:
     """Compute a tracker's daily averages. A Run that passes its checks is published; a trial never is."""
     settings, state = Settings.load(), parse_unit(state) if state else ""
-    request = StartRunRequest(tracker=name.value, cycle=cycle or coming_cycle(), as_of=as_of, trial=trial)
+    request = StartRunRequest(
+        tracker=name.value, cycle=cycle or coming_election_year(datetime.now(UTC)), as_of=as_of, trial=trial
+    )
     if polls:
         request.polls.CopyFrom(file_message(polls, day_first, mapping=mapping))
     elif mapping:

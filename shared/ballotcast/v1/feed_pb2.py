@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62\x61llotcast/v1/feed.proto\x12\rballotcast.v1\"I\n\x06\x43redit\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\x0f\n\x07licence\x18\x03 \x01(\t\x12\x13\n\x0blicence_url\x18\x04 \x01(\t\"$\n\x0bLiveOptions\x12\x15\n\rloopback_only\x18\x01 \x01(\x08\"\x87\x01\n\tFeedFetch\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0b\n\x03new\x18\x05 \x01(\x05\x12\x0f\n\x07\x63hanged\x18\x06 \x01(\x05\x12\x10\n\x08rejected\x18\x07 \x03(\t\x12\x0f\n\x07waiting\x18\x08 \x03(\t\"`\n\x11\x46\x65tchFeedsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0f\n\x07tracker\x18\x02 \x01(\t\x12+\n\x07options\x18\x03 \x01(\x0b\x32\x1a.ballotcast.v1.LiveOptions\"=\n\x12\x46\x65tchFeedsResponse\x12\'\n\x05\x66\x65\x65\x64s\x18\x01 \x03(\x0b\x32\x18.ballotcast.v1.FeedFetchb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62\x61llotcast/v1/feed.proto\x12\rballotcast.v1\"I\n\x06\x43redit\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\x0f\n\x07licence\x18\x03 \x01(\t\x12\x13\n\x0blicence_url\x18\x04 \x01(\t\"$\n\x0bLiveOptions\x12\x15\n\rloopback_only\x18\x01 \x01(\x08\"\x9a\x01\n\tFeedFetch\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0b\n\x03new\x18\x05 \x01(\x05\x12\x0f\n\x07\x63hanged\x18\x06 \x01(\x05\x12\x10\n\x08rejected\x18\x07 \x03(\t\x12\x0f\n\x07waiting\x18\x08 \x03(\t\x12\x11\n\tnew_names\x18\t \x03(\t\"`\n\x11\x46\x65tchFeedsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0f\n\x07tracker\x18\x02 \x01(\t\x12+\n\x07options\x18\x03 \x01(\x0b\x32\x1a.ballotcast.v1.LiveOptions\"=\n\x12\x46\x65tchFeedsResponse\x12\'\n\x05\x66\x65\x65\x64s\x18\x01 \x03(\x0b\x32\x18.ballotcast.v1.FeedFetchb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,9 +36,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LIVEOPTIONS']._serialized_start=118
   _globals['_LIVEOPTIONS']._serialized_end=154
   _globals['_FEEDFETCH']._serialized_start=157
-  _globals['_FEEDFETCH']._serialized_end=292
-  _globals['_FETCHFEEDSREQUEST']._serialized_start=294
-  _globals['_FETCHFEEDSREQUEST']._serialized_end=390
-  _globals['_FETCHFEEDSRESPONSE']._serialized_start=392
-  _globals['_FETCHFEEDSRESPONSE']._serialized_end=453
+  _globals['_FEEDFETCH']._serialized_end=311
+  _globals['_FETCHFEEDSREQUEST']._serialized_start=313
+  _globals['_FETCHFEEDSREQUEST']._serialized_end=409
+  _globals['_FETCHFEEDSRESPONSE']._serialized_start=411
+  _globals['_FETCHFEEDSRESPONSE']._serialized_end=472
 # @@protoc_insertion_point(module_scope)

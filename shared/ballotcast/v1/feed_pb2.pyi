@@ -88,6 +88,7 @@ class FeedFetch(_message.Message):
     CHANGED_FIELD_NUMBER: _builtins.int
     REJECTED_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
+    NEW_NAMES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     kind: _builtins.str
     """The kind of input."""
@@ -105,7 +106,11 @@ class FeedFetch(_message.Message):
 
     @_builtins.property
     def waiting(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why each row that needs an editor's word counts nowhere."""
+        """Why each row, or a name in it, counts nowhere without an editor's word. At most 1,000 of each kind are listed."""
+
+    @_builtins.property
+    def new_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names that count nowhere until an editor confirms them."""
 
     def __init__(
         self,
@@ -118,10 +123,11 @@ class FeedFetch(_message.Message):
         changed: _builtins.int = ...,
         rejected: _abc.Iterable[_builtins.str] | None = ...,
         waiting: _abc.Iterable[_builtins.str] | None = ...,
+        new_names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "kind", b"kind", "name", b"name", "new", b"new", "reason", b"reason", "rejected", b"rejected", "state", b"state", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "kind", b"kind", "name", b"name", "new", b"new", "new_names", b"new_names", "reason", b"reason", "rejected", b"rejected", "state", b"state", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -59,7 +59,9 @@ def test_an_earlier_data_folder_outlives_cached_pages_but_not_a_withdrawal(tmp_p
 
 
 def test_every_file_that_can_hold_figures_is_known_to_a_later_export():
-    own = campaign_run().site(state_pictures=True).paths()
+    run = campaign_run().copy()
+    run.report.credits.add(name="Publisher A")
+    own = run.site(state_pictures=True).paths()
     with_figures = {path for path in own if not path.startswith(("assets/", "data/"))}
     assert with_figures | paths.NIGHT_FILES | {paths.FINAL_FORECAST, paths.PULSE} == set(paths.every_path())
 

@@ -77,6 +77,7 @@ def answered(report: Import) -> FeedFetch:
         changed=report.changed + report.primaries.changed,
         rejected=[said(each) for each in report.rejected if not each.routine],
         waiting=map(said, report.waiting),
+        new_names=[each.name for each in report.new_names],
     )
 
 

@@ -20,7 +20,7 @@ from ballotcast.sources.reading import ReadOptions
 from ballotcast.trackers.report import track
 from ballotcast.v1.feed_pb2 import Credit, FeedFetch
 from ballotcast.v1.run_service_pb2 import StartRunRequest
-from tests.made_up_feeds import APPROVAL, MATCHUP, day, times_approval, times_polls
+from tests.made_up_feeds import APPROVAL, MATCHUP, day, times_approval, times_polls, votehub, votehub_approval
 
 NOW = datetime.now(UTC)
 TIMES = "The New York Times"
@@ -76,6 +76,31 @@ def test_a_feed_of_polls_is_credited_where_its_primary_questions_are_shown():
     assert [credited(inputs, each) for each in ("primary", "general", "")] == [[TIMES], [], []]
     inputs = fetched(answer("times-polls-2028", "polls", times_polls(("Pollster A", 3, "general", MATCHUP))))
     assert [credited(inputs, each) for each in ("primary", "general", "")] == [[], [TIMES], [TIMES]]
+
+
+def test_with_nobody_to_ask_new_names_count_and_a_near_miss_is_left_out_and_reported():
+    times = times_polls(*((pollster, ago, "primary", FIELD) for pollster, ago, *_ in APPROVAL))
+    shares = {name: share for _, name, share in FIELD}
+    slip = {name.replace("Charlie", "Charlei"): share for name, share in shares.items()}
+    polls = [("Pollster A", 3, shares), ("Pollster V", 2, shares), ("Pollster W", 1, slip)]
+    inputs = fetched(
+        answer("times-polls-2028", "polls", times),
+        answer("any-name", "primaries", votehub("presidential-primary", "2028 Democratic", *polls)),
+    )
+    report = tracked(inputs, "primary")
+    assert {each.name for each in report.questions[0].answers} == shares.keys()
+    assert sorted(poll.pollster[-1] for poll in listed(report)) == list("ABCDEFGHV")
+    assert list(inputs.fetches[1].new_names) == ["Candidate Charlei"]
+    assert credited(inputs, "primary") == [TIMES, "VoteHub"]
+
+
+def test_an_approval_poll_from_two_feeds_counts_once():
+    inputs = fetched(
+        answer("times-approval-2028", "approval", times_approval(*APPROVAL)),
+        answer("votehub-approval-2028", "approval", votehub_approval(*APPROVAL)),
+    )
+    assert [each.state for each in inputs.fetches] == ["answered"] * 2
+    assert len(listed(tracked(inputs, "approval"))) == len(APPROVAL)
 
 
 def test_an_unreadable_feed_fails_alone():
