@@ -137,13 +137,32 @@ def test_an_embargo_is_passed_over_only_by_name():
 
 
 @pytest.mark.parametrize(
-    "extra", [{"value": "+7.0"}, {"Mail": 0}, {"White": 60}, {"Cell phones": 40}, {"zork": 3}]
+    "extra",
+    [
+        {"value": "+7.0"},
+        {"Mail": 0},
+        {"White": 60},
+        {"Cell phones": 40},
+        {"zork": 3},
+        {"Ann Winner": 9},
+        {"Rex Grade": 9},
+        {"Lean": 9},
+    ],
 )
 def test_a_column_that_may_be_no_candidates_waits_for_a_mapping(extra):
     with pytest.raises(MappingNeededError, match=next(iter(extra))):
         read_rows("primaries", PRIMARY | extra)
     mapping = mapping_for(PRIMARY, Alder="share", Birch="share")
     assert field(read_rows("primaries", PRIMARY | extra, mapping=mapping)) == FIELD
+
+
+def test_an_answer_that_is_nobody_stays_nobody_as_a_share():
+    answers = {"Someone else": 3, "Other": 2, "Not sure": 9}
+    roles = dict.fromkeys(answers, "share")
+    mapping = mapping_for(PRIMARY, Alder="share", Birch="share", **roles)
+    assert field(read_rows("primaries", PRIMARY | answers, mapping=mapping)) == FIELD
+    rows = read_rows("polls", ROWS["polls"] | answers, mapping=mapping_for(ROWS["polls"], **roles)).rows
+    assert rows[["other", "others"]].to_numpy().tolist() == [[5, ""]]
 
 
 @pytest.mark.parametrize("heading", ["Hornbeam", "Ida White", "Page"])

@@ -14,13 +14,18 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_DESCRIPTIVE = word_set(
+MEASURES = word_set(
     """
-    accessed adj adjpoll adjusted advantage analyst author bias change checked ci color colour confidence contact deff
-    diff difference display downloaded editor effect endorsed entered error firm funder grade hypothetical id ids
-    incumbent index influence lead leader lean link margin method methodology mode moe net occupation pollscore
-    pollster prev previous pvi quality rank rating realtime reporter retrieved row score sponsor sponsors spread swing
-    timestamp transparency turnout undecided unnamed unweighted url weight weighted weighting winner wt
+    adj adjpoll adjusted advantage bias change ci confidence deff diff difference effect error grade id ids index
+    influence lead margin moe net pollscore prev previous pvi quality rank rating row score spread swing transparency
+    turnout undecided unnamed unweighted weight weighted weighting wt
+    """
+)
+_DESCRIPTIVE = MEASURES | word_set(
+    """
+    accessed analyst author checked color colour contact display downloaded editor endorsed entered firm funder
+    hypothetical incumbent leader lean link method methodology mode occupation pollster realtime reporter retrieved
+    sponsor sponsors timestamp url winner
     """
 )
 _NOTES = word_set("note notes comment comments remark remarks footnote footnotes memo source details")

@@ -6,9 +6,9 @@ import pandas as pd
 
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.names import could_mean
-from ballotcast.sources.header import words_of
+from ballotcast.sources.header import squash, words_of
 from ballotcast.sources.mapping import MappingNeededError
-from ballotcast.sources.meaning.labels import is_descriptive, is_notes, word_set
+from ballotcast.sources.meaning.labels import MEASURES, is_descriptive, is_notes, word_set
 from ballotcast.sources.meaning.places import place_reader
 from ballotcast.sources.meaning.vocabulary import SUBSAMPLE
 from ballotcast.sources.numbers import number_readings
@@ -43,7 +43,10 @@ def heading_name(heading: str) -> tuple[str, str]:
 def could_be_candidate(heading: str) -> bool:
     """Say whether a heading could be a person's name, and is not a known measure or an answer such as "Unsure"."""
     name = heading_name(heading)[0]
-    known = is_descriptive(heading) or is_notes(heading) or nobody_role(name) or nobody_role(heading)
+    words = set(words_of(name))
+    personal = heading.istitle() and words - MEASURES - _ORDINARY_WORDS
+    measure = squash(name) in MEASURES or (words & MEASURES and not personal)
+    known = measure or is_notes(heading) or nobody_role(name) or nobody_role(heading)
     return any(map(str.isalpha, name)) and not (known or party_named(name) or "+" in heading)
 
 
@@ -53,13 +56,16 @@ def reads_as_a_name(heading: str) -> bool:
     words = words_of(name)
     ordinary = any(w in _ORDINARY_WORDS or w.isdigit() or _ORDINARY_ENDING.fullmatch(w) for w in words)
     phrase = len(words) > 5 or (name[:1].isupper() and name.split()[-1].islower())
-    return could_be_candidate(heading) and not (ordinary or phrase or SUBSAMPLE.is_unwanted(name))
+    return could_be_candidate(heading) and not (
+        ordinary or phrase or is_descriptive(heading) or SUBSAMPLE.is_unwanted(name)
+    )
 
 
 def holds_shares(cells: "pd.Series[str]") -> bool:
-    """Say whether any of a column's cells could be a percentage."""
-    readings = (number_readings(text.lstrip("<")).values() for text in cells.unique().tolist())
-    return any(0 <= number <= 100 for numbers in readings for number in numbers)
+    """Say whether any of a column's cells could be a percentage, or a formula for one that failed."""
+    texts = cells.unique().tolist()
+    readings = (number for text in texts for number in number_readings(text.lstrip("<")).values())
+    return any(0 <= number <= 100 for number in readings) or any(text.startswith("#") for text in texts)
 
 
 def share_columns(table: Table) -> list[str]:

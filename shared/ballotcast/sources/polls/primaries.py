@@ -6,6 +6,7 @@ from ballotcast.election.cycles import PARTIES
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.inputs.limits import MIN_TWO_PARTY_PERCENT
 from ballotcast.inputs.shares import field_of
+from ballotcast.sources.blanks import is_blank
 from ballotcast.sources.header import Layout
 from ballotcast.sources.joined import JOINED
 from ballotcast.sources.mapping import SHARE
@@ -14,7 +15,7 @@ from ballotcast.sources.parties import party_of_primary
 from ballotcast.sources.polls import survey
 from ballotcast.sources.polls.long import numbered_questions, one_row_each, shares_by_question
 from ballotcast.sources.polls.names import heading_name, not_known, reads_as_a_name, share_columns
-from ballotcast.sources.polls.nobody import is_generic
+from ballotcast.sources.polls.nobody import is_generic, nobody_role
 from ballotcast.sources.table import Table
 from ballotcast.sources.values import Values
 
@@ -62,13 +63,13 @@ def answers_in_columns(values: Values, surveys: pd.DataFrame) -> pd.DataFrame:
     party = values.parse(
         "party", party_of_primary, TEXT, "is neither dem nor rep", "party" in values.table.cells
     )
-    columns = values.table.family(SHARE)
+    headings = values.table.headings
+    columns = [each for each in values.table.family(SHARE) if not nobody_role(headings[each])]
     shares = values.percents(*columns).reindex(values.lines)
     values.reject(
         shares.isna().all(axis=1), "no candidate has a share: give each one a column, under the name"
     )
     answers = shares.melt(var_name="column", value_name="pct", ignore_index=False).dropna()
-    headings = values.table.headings
     names, marks = ({each: heading_name(headings[each])[part] for each in columns} for part in (0, 1))
     column, asked = answers.pop("column"), party.loc[answers.index].to_numpy()
     marked = column.map(marks)
@@ -86,7 +87,16 @@ def questions_in_rows(values: Values, answers: pd.DataFrame) -> pd.DataFrame:
     side = answers["role"].where(answers["role"].isin(PARTIES) & (answers["question"] == ""), "")
     parties = side[side != ""].groupby(answers["poll_id"]).agg("min")
     side = side.where((side != "") | (answers["question"] != ""), answers["poll_id"].map(parties))
-    return numbered_questions(values, answers.assign(side=side), "side")
+    answers = numbered_questions(values, answers.assign(side=side), "side")
+    # Without the candidate whose share cannot be read, the others would seem to be the whole field.
+    written = values.table.cells["pct"].loc[answers.index]
+    unread = ~answers["pct"].between(0, 100) & (
+        ~written.map(is_blank).astype(bool) | written.str.startswith("#")
+    )
+    questions = answers.loc[unread & answers["role"].isin([*PARTIES, "minor"]), "question_number"]
+    broken = answers.index[answers["question_number"].isin(questions)]
+    values.reject_lines(broken, "another candidate's share in this question cannot be read")
+    return answers
 
 
 def primary_questions(values: Values, answers: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[int]"]:

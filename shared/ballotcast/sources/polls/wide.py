@@ -26,6 +26,7 @@ from ballotcast.sources.polls.names import (
     reads_as_a_name,
     third_candidate,
 )
+from ballotcast.sources.polls.nobody import nobody_role
 from ballotcast.sources.table import Table
 from ballotcast.sources.values import Values
 
@@ -34,6 +35,7 @@ _MINOR_CANDIDATES = (
     "nader", "oliver", "stein", "west",
 )  # fmt: skip
 _CANDIDATE_HEADINGS = ("{} name", "{} nominee", "{} candidate", "{} cand", "candidate {}")
+_NOBODY = {"someone else": "other", "undecided": "undecided"}
 _PUBLISHERS = (
     ("dem", "rawpoll", "FiveThirtyEight 2016"),
     ("sample_size", "numberofobservations", "HuffPost or Economist"),
@@ -66,7 +68,7 @@ def wide_layout(cycle: Cycle) -> Layout:
         joined=JOINED,
         advice=" (a candidate's name can stand for a party, like Name (D))",
         recognise=partial(_family, cycle),
-        share=lambda heading: _family(cycle, heading) or "third",
+        share=lambda heading: _family(cycle, heading) or _NOBODY.get(nobody_role(heading), "third"),
     )
 
 
@@ -82,7 +84,7 @@ def read_wide(values: Values, surveys: pd.DataFrame, cycle: Cycle) -> pd.DataFra
     """Return a row for each matchup that a line has both shares for, indexed by line."""
     dems, reps, thirds = map(values.table.family, (*PARTIES, "third"))
     judge_matchups(values, surveys["unit"], cycle)
-    shares = values.percents(*dems, *reps, *thirds, "other")
+    shares = values.percents(*dems, *reps, *thirds, "other", *values.table.family("other")[1:])
     offered = [shares[columns].count(axis=1) for columns in (dems, reps)]
     for party, count in zip(PARTIES, offered, strict=True):
         values.reject(count == 0, f"{values.table.headings[party]} is missing")
@@ -93,7 +95,7 @@ def read_wide(values: Values, surveys: pd.DataFrame, cycle: Cycle) -> pd.DataFra
     candidates = values.numbers("candidates", low=2, high=99)
     names = [_third_name(cycle, values.table.headings[column]) for column in thirds]
     surveys = surveys.assign(
-        other=shares[[*thirds, "other"]].sum(axis=1, min_count=1),
+        other=shares.drop(columns=[*dems, *reps]).sum(axis=1, min_count=1),
         others=_named_shares(names, shares[thirds]),
         ballot_size=candidates.round().where(candidates.notna(), 2 + others.count(axis=1)),
     )

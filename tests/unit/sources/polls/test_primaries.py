@@ -87,6 +87,13 @@ def test_a_faulty_row_takes_nobody_from_the_others(faulty):
     assert [each.line for each in reading.rejected] == [2]
 
 
+@pytest.mark.parametrize(
+    ("share", "polls"), [("#DIV/0!", 0), ("#N/A", 0), ("3l", 0), (310, 0), ("", 1), ("-", 1)]
+)
+def test_a_question_is_not_stored_without_a_candidate_whose_share_is_unreadable(share, polls):
+    assert len(read_primaries(*answers(*DEMOCRATS, ("DEM", "Cedar", share))).rows) == polls
+
+
 def test_marks_give_the_party_and_keep_the_other_partys_candidates_out():
     marked = SURVEY | {"Alder (D)": 31, "Birch (D)": 24}
     assert fields(read_primaries(marked)) == {"dem": {"Alder": 31, "Birch": 24}}
