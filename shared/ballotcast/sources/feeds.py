@@ -46,8 +46,8 @@ def next_cursor(page: bytes) -> str:
 def read_pollresults(pages: Sequence[bytes], cycle: Cycle, kind: Kind[PollRows] = POLLS) -> Reading:
     """Read the feed's pages. A `line` is an answer's number, and a poll on two pages is read once."""
     polls = [poll for page in pages for poll in _decode(page)["results"]]
-    [table] = json_tables(polls, "questions.answers").values()
-    headings, *rows = (cells for _, cells in table())
+    [answers] = json_tables(polls, "questions.answers").values()
+    headings, *rows = (cells for _, cells in answers())
     if polls and "state" not in headings:
         raise InputError("no poll in the feed has a state: its format has changed, so turn the feed off")
     keys = ["_".join(words_of(each.removeprefix("questions.").removeprefix("answers."))) for each in headings]
