@@ -1,14 +1,19 @@
-"""What comes in on election night: counts by hand, rulings on counts, the AP's proposals, and feeds."""
+"""What comes in on election night: counts by hand and in files, rulings on counts, the AP's proposals, and feeds."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
+from ballotcast.election.counts import COUNTS
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Count
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.calling import NightAct, SimpleNightAct
 from ballotcast_services.api.console.client import Api
+from ballotcast_services.api.console.file_forms import FileForm
+from ballotcast_services.api.console.forms import Confirmation
 from ballotcast_services.api.console.visits import Screen
+from ballotcast_services.api.console.wording import counted
 from ballotcast_services.declared import night as declared
 
 
@@ -30,6 +35,29 @@ class TypeCount(NightAct):
 
     def method(self, api: Api) -> Any:
         return api.runs.AddCounts
+
+
+class ImportCounts(FileForm, NightAct):
+    title, template, button, one_step = "Paste or import counts", "counts", "Save the counts", False
+
+    @property
+    def kind_name(self) -> str:
+        return COUNTS
+
+    def request(self) -> pb.AddCountsRequest:
+        return pb.AddCountsRequest(**self.night, file=self.file())
+
+    def method(self, api: Api) -> Any:
+        return api.runs.AddCounts
+
+    async def shown_with(self, answer: pb.AddCountsResponse) -> Mapping[str, Any]:
+        return {"report": answer, "proposal": await self.proposal()}
+
+    async def check_file(self) -> tuple[Confirmation, bool]:
+        confirmation = await NightAct.confirmation(self)
+        report = confirmation.details["report"]
+        button = f"Save {counted(report.new, 'count')}" if report.new else ""
+        return replace(confirmation, button=button), bool(report.new or report.repeated)
 
 
 class Accept(SimpleNightAct):
@@ -76,9 +104,7 @@ class SetFeed(NightAct):
     title, button, one_step = "Add a feed of counts", "Add the feed", False
     clues: ClassVar[Mapping[str, str]] = {"feed": "name", "url": "address", "layout": "format"}
     feed = fields.text("Name", required=True)
-    layout = fields.choice(
-        "Format", [("ap", "The Associated Press's API"), ("file", "A file in the plain layout")]
-    )
+    layout = fields.choice("Format", [("ap", "The Associated Press's API"), ("file", "A file of counts")])
     url = fields.text("Address", "For the AP, by default its own.")
 
     def request(self) -> pb.SetNightFeedRequest:
@@ -103,6 +129,7 @@ class RemoveFeed(NightAct):
 
 SCREENS: dict[str, Screen] = {
     "night/count": TypeCount.screen,
+    "night/counts": ImportCounts.screen,
     "night/accept": Accept.screen,
     "night/dismiss": Dismiss.screen,
     "night/restore": Restore.screen,

@@ -1,16 +1,13 @@
 """Entering polls by hand, pasting rows and importing files. Each is checked line by line before it is stored."""
 
 import asyncio
-import base64
-import binascii
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any, ClassVar, cast
 
 from starlette.responses import Response
-from wtforms import FieldList, FileField, FormField, TextAreaField
+from wtforms import FieldList, FormField
 
-from ballotcast.errors import BallotcastError, InputError
+from ballotcast.errors import BallotcastError
 from ballotcast.inputs.kinds import APPROVAL, KINDS, POLLS, PRIMARIES
 from ballotcast.sources.plain import headings
 from ballotcast.sources.polls.typed_files import TypedFile, write_typed_file
@@ -18,6 +15,7 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.run_service_pb2 import PreviewPollRequest
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import Api
+from ballotcast_services.api.console.file_forms import FileForm
 from ballotcast_services.api.console.forms import (
     ONLY_LOG,
     Act,
@@ -50,11 +48,11 @@ class _Entry(Act):
 
     @classmethod
     async def screen(cls, visit: Visit) -> Response:
-        return await super().screen(replace(visit, step="confirm") if visit.step == "accept" else visit)
+        return await super().screen(visit.confirming("accept"))
 
     @property
     def accepting(self) -> bool:
-        return self.visit.posted is not None and self.visit.posted.get("step") == "accept"
+        return self.visit.pressed("accept")
 
     async def check(self, request: Any) -> pb.ImportCheck:
         return await self.api.inputs.CheckFile(request)
@@ -195,66 +193,40 @@ class TypePrimaries(_TypedAsFile):
     polls = _several(PrimaryFields)
 
 
-class ImportRows(_Entry):
+class ImportRows(FileForm, _Entry):
     title, template = "Paste rows or import a file", "import"
-    clues: ClassVar[Mapping[str, str]] = {"order": "comes first", "kind": "unknown kind"}
     kind = fields.choice(
         "Kind of input", [(name, name.capitalize()) for name in dict.fromkeys([POLLS.name, *KINDS])]
     )
-    upload = FileField("File", description="Choose or drop a CSV, TSV or Excel file, as it was saved.")
-    pasted = TextAreaField(
-        "Or paste rows",
-        description="Copy them from a spreadsheet, with their headings.",
-        render_kw={"rows": 7, "wrap": "off"},
-    )
-    order = fields.choice(
-        "How to read 01/02", [("", "Tell from the file"), ("month", "January 2"), ("day", "1 February")]
-    )
     released = fields.day("Day of release", "For rows that have no date of their own.", required=False)
     embargo = fields.EasternTimeField("Embargoed until")
-    file_name = fields.HiddenField()
-    file_content = fields.HiddenField()
+
+    @property
+    def kind_name(self) -> str:
+        return str(self.kind.data)
 
     async def load(self) -> None:
         self.headings = {name: headings(kind) for name, kind in KINDS.items()}
 
-    async def rearrange(self, step: str) -> None:
-        if step == "remove file":
-            self.file_name.data = self.file_content.data = ""
+    def file(self) -> pb.File:
+        file = super().file()
+        file.released = fields.iso(self.released)
+        return file
 
     def request(self) -> pb.ImportFileRequest:
-        pasted = self.pasted.data or ""
-        if bool(self.file_name.data) == bool(pasted.strip()):
-            blame(self.pasted, "give either a file or pasted rows" + ", not both" * bool(self.file_name.data))
-            raise RefusedError
-        try:
-            content = base64.b64decode(self.file_content.data) if self.file_name.data else pasted.encode()
-        except binascii.Error:
-            raise InputError("the file arrived damaged: choose it again") from None
-        file = pb.File(
-            name=self.file_name.data or "Pasted rows",
-            content=content,
-            day_first={"day": True, "month": False}.get(self.order.data),
-            released=fields.iso(self.released),
-        )
-        return pb.ImportFileRequest(kind=self.kind.data, file=file, **self.terms())
+        return pb.ImportFileRequest(kind=self.kind.data, file=self.file(), **self.terms())
 
     def method(self, api: Api) -> Any:
         return api.inputs.ImportFile
 
-    async def confirmation(self) -> Confirmation:
+    async def check_file(self) -> tuple[Confirmation, bool]:
         request = self.request()
         request.max_rows = _LINES_SHOWN
-        try:
-            check = await self.check(request)
-        except InputError as error:
-            culprit = field_named(str(error), [self.order, self.released, self.embargo], self.clues)
-            blame(culprit or (self.upload if self.file_name.data else self.pasted), error)
-            raise RefusedError from error
+        check = await self.check(request)
         preview = (
             PreviewPollRequest(cycle=self.cycle, file=request.file) if request.kind == POLLS.name else None
         )
-        return await self.checked(check, preview)
+        return await self.checked(check, preview), bool(check.accepted or check.primaries)
 
 
 SCREENS: dict[str, Screen] = {

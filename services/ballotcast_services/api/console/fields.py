@@ -16,6 +16,8 @@ from ballotcast.wire.times import timestamp
 PARTIES = [("dem", "Democratic"), ("rep", "Republican")]
 POPULATIONS = [("", "Not given"), ("lv", "Likely voters"), ("rv", "Registered voters"), ("a", "Adults")]
 SIDES = [("", "Neither side"), ("dem", "Democrats"), ("rep", "Republicans")]
+DATE_ORDERS = [("", "Tell from the file"), ("month", "January 2"), ("day", "1 February")]
+DAY_FIRST = {"day": True, "month": False}
 _LARGEST = 2**31 - 1
 _NAMED_SHARE = re.compile(r"(.*[^\s\d=:%])[\s=:]+(\d{1,3}(?:\.\d+)?)%?")
 
@@ -161,8 +163,11 @@ def _places(codes: tuple[str, ...]) -> list[tuple[str, str]]:
     return sorted(((code, NAME_OF[code]) for code in codes), key=lambda place: place[1])
 
 
+PLACES = [(NATION, "National"), *_places(UNITS)]
+
+
 def place(label: str, *, nation: bool = True) -> SelectField:
-    choices = [("", "Choose"), *[(NATION, "National")] * nation, *_places(UNITS)]
+    choices = [("", "Choose"), *(each for each in PLACES if nation or each[0] != NATION)]
     return SelectField(
         label, [DataRequired("Choose one.")], choices=[SelectChoice(*each) for each in choices], default=""
     )

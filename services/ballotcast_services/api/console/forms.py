@@ -129,12 +129,12 @@ class Act(Form):
         request.validate_only = True
         answer = await self.method(self.api)(request)
         outcome: Outcome = answer.outcome
-        self.outcome_etag.data, self.typed_hash.data = outcome.etag, self._typed()
+        self.outcome_etag.data, self.typed_hash.data = outcome.etag, self.typed()
         button = self.button if outcome.changed else ONLY_LOG
         return Confirmation(button, outcome.effects, outcome.note, await self.shown_with(answer))
 
     async def perform(self) -> Response:
-        if self.typed_hash.data not in ("", self._typed()):
+        if self.typed_hash.data not in ("", self.typed()):
             self.failure = (
                 "Nothing is done yet. Read what will happen with what you typed, and confirm again."
             )
@@ -146,9 +146,10 @@ class Act(Form):
             return self.done("\n".join(answer.outcome.effects), self.leads_to(answer))
         return await self.visit.page("unchanged", self.title, form=self, outcome=answer.outcome)
 
-    def _typed(self) -> str:
-        """A reason never changes what an act does."""
-        typed = [(each.name, each.data) for each in self if not each.flags.hidden and each.name != "reason"]
+    def typed(self) -> str:
+        """Name what was typed. A reason never changes what an act does, and a file is kept in hidden fields."""
+        shown = (each for each in self if not each.flags.hidden)
+        typed = [(each.name, each.data) for each in shown if each.name not in ("reason", "upload")]
         return content_hash(repr(typed).encode())
 
     def request_id(self, request: Message) -> str:
@@ -175,23 +176,30 @@ class Act(Form):
 
     @classmethod
     async def screen(cls, visit: Visit) -> Response:
-        act = cls(visit)
-        await act.load()
-        if visit.posted is None:
-            act.fill()
-            return await act.show()
-        await act.rearrange(visit.step)
-        if visit.step not in ("check", "effect", "confirm"):
-            return await act.show()
-        try:
-            if not act.validate():
-                raise RefusedError
-            return await (act.perform() if visit.step == "confirm" else act.show(await act.confirmation()))
-        except BallotcastError as error:
-            act._explain(error)
-            return await act.show(status=_status_of(error))
+        return await cls(visit).respond()
 
-    def _explain(self, error: BallotcastError) -> None:
+    async def respond(self) -> Response:
+        await self.load()
+        if self.visit.posted is None:
+            self.fill()
+            return await self.show()
+        await self.rearrange(self.visit.step)
+        try:
+            return await self.answer()
+        except BallotcastError as error:
+            self.explain(error)
+            return await self.show(status=_status_of(error))
+
+    async def answer(self) -> Response:
+        """Do what the button that was pressed asks."""
+        step = self.visit.step
+        if step not in ("check", "effect", "confirm"):
+            return await self.show()
+        if not self.validate():
+            raise RefusedError
+        return await (self.perform() if step == "confirm" else self.show(await self.confirmation()))
+
+    def explain(self, error: BallotcastError) -> None:
         if "csrf_token" in self.errors:
             self.failure = (
                 "This form is from an earlier session, so nothing was done. Check it, and send it again."

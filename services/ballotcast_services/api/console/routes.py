@@ -20,6 +20,7 @@ from ballotcast_services.api.console import (
     feeds,
     keys,
     log,
+    mappings,
     names,
     overview,
     pollsters,
@@ -46,7 +47,7 @@ from ballotcast_services.runtime.service import Service
 
 _PARTS = (
     overview, entering, rows, correcting, names, pollsters, runs, reviewing, publishing,
-    setup, starts, candidates, feeds, keys, log, calling, counting,
+    setup, starts, candidates, feeds, mappings, keys, log, calling, counting,
 )  # fmt: skip
 """Each has `SCREENS`, by their addresses under a cycle's."""
 

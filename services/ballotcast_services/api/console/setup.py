@@ -7,6 +7,7 @@ from starlette.responses import Response
 from ballotcast.runs.states import SERIES
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.input_service_pb2 import GetCycleRequest
+from ballotcast.v1.mapping_service_pb2 import ListMappingsRequest
 from ballotcast.v1.tracker_service_pb2 import ListTrackersRequest
 from ballotcast_services.api.console.candidates import facts_of
 from ballotcast_services.api.console.visits import Screen, Visit, today
@@ -14,11 +15,12 @@ from ballotcast_services.api.console.visits import Screen, Visit, today
 
 async def setup(visit: Visit) -> Response:
     api, cycle = visit.api, visit.cycle
-    status, definition, trackers, backfill = await asyncio.gather(
+    status, definition, trackers, backfill, saved = await asyncio.gather(
         api.runs.GetStatus(pb.GetStatusRequest(cycle=cycle, without_outdated=True)),
         api.inputs.GetCycle(GetCycleRequest(cycle=cycle)),
         api.trackers.ListTrackers(ListTrackersRequest(cycle=cycle)),
         visit.backfills.latest(cycle),
+        api.mappings.ListMappings(ListMappingsRequest()),
     )
     published = {each.tracker: each.as_of for each in trackers.trackers} | {"": status.headline.as_of}
     return await visit.page(
@@ -29,6 +31,7 @@ async def setup(visit: Visit) -> Response:
         published=published,
         series=SERIES,
         backfill=backfill,
+        mappings=saved.mappings,
         years=range(today().year + 4 - today().year % 4, 1999, -4),
     )
 

@@ -48,7 +48,7 @@ class Look:
         templates = environment(self._newsroom)
         helpers = (
             *(wording.ago, wording.counted, wording.duration, wording.named_shares, wording.row_figures),
-            *(wording.row_subject, wording.sentence, wording.when),
+            *(wording.column_name, wording.row_subject, wording.sentence, wording.when),
             *(wording.correction_words, has_ended, leading_units, standing_of),
         )
         templates.filters |= {each.__name__: each for each in helpers}
@@ -109,6 +109,13 @@ class Visit:
         """Whether console.js is only asking what has changed."""
         return self.request.headers.get(SCRIPT_HEADER) == "follow"
 
+    def pressed(self, button: str) -> bool:
+        return self.posted is not None and self.posted.get("step") == button
+
+    def confirming(self, button: str) -> "Visit":
+        """Take a second button as one that confirms."""
+        return replace(self, step="confirm") if self.step == button else self
+
     def query(self, name: str) -> str:
         return self.request.query_params.get(name, "").strip()
 
@@ -149,11 +156,14 @@ class Visit:
             template, status, visit=self, url=self.url, title=title, done=done, **values
         )
 
-    def done(self, message: str, address: str) -> Response:
-        """Go to a screen, and say there what was done. The message rides in the cookie, which is small."""
+    def tell(self, message: str) -> None:
+        """Have the next screen say what was done. The message rides in the cookie, which is small."""
         while len(json.dumps(message)) > _BANNER_BYTES:
             message = message[: len(message) * 9 // 10].rsplit(None, 1)[0] + " …"
         self.request.session["done"] = message
+
+    def done(self, message: str, address: str) -> Response:
+        self.tell(message)
         return redirect(self.request, address)
 
 

@@ -19,6 +19,13 @@ _DONE = {
     "grade": "Graded", "alias": "Joined", "strike": "Struck out", "attribute": "Nominee", "confirm": "Confirmed",
 }  # fmt: skip
 _NAMING = ("poll_id", "row_id", "kind", "dem_candidate", "rep_candidate")
+_COLUMNS = {
+    "state": "Place",
+    "dem": "Democrat",
+    "rep": "Republican",
+    "start_date": "First day",
+    "end_date": "Last day",
+}
 
 SERIES = states.SERIES
 named_shares = descriptions.named_shares
@@ -32,6 +39,11 @@ def sentence(message: object) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def column_name(heading: str) -> str:
+    """Name a column of a plain file as the console's forms do."""
+    return _COLUMNS.get(heading, heading.replace("_", " ").capitalize())
 
 
 def when(instant: Timestamp | datetime) -> str:

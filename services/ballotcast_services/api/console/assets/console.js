@@ -53,6 +53,23 @@ function fail(form, text) {
   message.focus();
 }
 
+/** The stages of a file that this tab has been through, so that the browser's Back finds each as it was left. */
+const stages = new Map();
+const stageOf = (page) => page.querySelector("main")?.dataset.stage;
+let stage = history.state;
+
+function leaveStage(next) {
+  stages.set(stage, { body: document.body, title: document.title });
+  stage = next;
+}
+
+addEventListener("popstate", ({ state }) => {
+  const earlier = state !== stage && stages.get(state);
+  if (!earlier) return;
+  leaveStage(state);
+  showScreen(earlier);
+});
+
 function showScreen(next, step) {
   document.title = next.title;
   document.body.replaceWith(next.body);
@@ -74,8 +91,12 @@ async function send(form, button) {
   if (!next.body.classList.contains("desk")) throw new Error("The answer is a proxy's, and not the console's.");
   form.removeAttribute("aria-busy");
   const problem = next.querySelector("[data-problem] .failure");
-  if (problem) fail(form, problem.textContent);
-  else showScreen(next, button?.value);
+  if (problem) return fail(form, problem.textContent);
+  if (stageOf(next) && stageOf(document) && stageOf(next) !== stageOf(document)) {
+    leaveStage(Date.now());
+    history.pushState(stage, "");
+  }
+  showScreen(next, button?.value);
 }
 
 document.addEventListener("submit", async (event) => {
@@ -101,6 +122,38 @@ document.addEventListener("change", ({ target }) => {
   for (const each of every("input[name=call]", target.closest("li"))) each.checked = each === target;
 });
 
+// A mapping's preview follows its menus.
+
+const PAUSE_MILLISECONDS = 300;
+let edits = 0;
+
+/** Bring the parts of the form up to date, all but the one that the editor is working in. */
+async function preview(form, edit) {
+  const body = new FormData(form);
+  body.set("step", "preview");
+  const next = await parsed(await ask(location.href, "follow", body));
+  if (edit !== edits || !form.isConnected) return;
+  if (!next.getElementById("preview")) throw new Error("The answer is not this screen.");
+  for (const fresh of every("[data-follows]", next)) {
+    const old = byId(fresh.id);
+    if (!old || (old.contains(document.activeElement) && document.activeElement.matches("input, select"))) continue;
+    for (const each of every("details[id][open]", old)) fresh.querySelector(`#${each.id}`)?.setAttribute("open", "");
+    if (old.innerHTML !== fresh.innerHTML) replaceKeepingFocus(old, fresh);
+  }
+  byId("preview-status").textContent = next.getElementById("preview-status").textContent;
+  byId("preview").removeAttribute("aria-busy");
+}
+
+document.addEventListener("input", ({ target: { form } }) => {
+  if (!form?.hasAttribute("data-previewed")) return;
+  const edit = ++edits;
+  byId("preview").setAttribute("aria-busy", "true");
+  const failed = () => {
+    if (edit === edits && form.isConnected) byId("preview-status").textContent = "The preview is out of date. Choose Update the preview.";
+  };
+  setTimeout(() => edit === edits && form.isConnected && preview(form, edit).catch(failed), PAUSE_MILLISECONDS);
+});
+
 addEventListener("pageshow", () => every("form[aria-busy]").forEach((form) => form.removeAttribute("aria-busy")));
 
 for (const type of ["dragover", "drop"]) {
@@ -115,16 +168,19 @@ for (const type of ["dragover", "drop"]) {
 
 /** Put a new version of a live element in place, with its ticks, its open details and the focus as they were. */
 function adopt(old, fresh) {
-  const focused = old.contains(document.activeElement) && document.activeElement;
   for (const each of every("input[id]:checked, details[id][open]", old)) {
     fresh.querySelector(`#${CSS.escape(each.id)}`)?.setAttribute(each.open ? "open" : "checked", "");
   }
-  old.replaceWith(fresh);
-  if (focused) {
-    const same = (each) => each.id === focused.id && each.href === focused.href && each.tagName === focused.tagName;
-    every("a, input, summary", fresh).find(same)?.focus({ preventScroll: true });
-  }
+  replaceKeepingFocus(old, fresh);
   fillSlowParts(fresh);
+}
+
+function replaceKeepingFocus(old, fresh) {
+  const focused = old.contains(document.activeElement) && document.activeElement;
+  old.replaceWith(fresh);
+  if (!focused) return;
+  const same = (each) => each.id === focused.id && each.href === focused.href && each.tagName === focused.tagName;
+  every("a, input, summary, [tabindex]", fresh).find(same)?.focus({ preventScroll: true });
 }
 
 async function follow() {
