@@ -19,8 +19,11 @@ LABEL_ROLES = ("office", "stage", "cycle", "year", "subpopulation", "question", 
 """Any kind of file may have these, in any number of columns. They say which rows are wanted."""
 MAY_BE_UNKNOWN = ("start_date", "sample_size", "population")
 """A plain file needs these to be known as one. A mapping may do without them."""
-_HINT = "correct the mapping that --mapping gives"
 _SETTLED_BY_LABELS = ("office", "cycle", "subpopulation", "question")
+
+
+def _unfit(message: str) -> MappingNeededError:
+    return MappingNeededError(message, hint="correct the mapping that --mapping gives")
 
 
 def heading_key(heading: str) -> str:
@@ -59,9 +62,9 @@ def mapped_row(
         return found[0] if found else None
     if found:
         names = ", ".join(repr(sheet.name) for sheet, _, _ in found)
-        raise MappingNeededError(f"several sheets have the mapping's headings ({names})", hint=_HINT)
+        raise _unfit(f"several sheets have the mapping's headings ({names})")
     names = ", ".join(repr(each[:60]) for each in (lacking or [*mapping.columns])[:5])
-    raise MappingNeededError(f"the mapping reads {names}, but the file has no such heading", hint=_HINT)
+    raise _unfit(f"the mapping reads {names}, but the file has no such heading")
 
 
 def mapped_header(sheets: Iterable[Sheet], layouts: Sequence[Layout], mapping: SourceMapping) -> Header:
@@ -71,16 +74,14 @@ def mapped_header(sheets: Iterable[Sheet], layouts: Sequence[Layout], mapping: S
     header = closest_layout(Header(sheet, line, cells, layouts[0], {}), layouts, mapping)
     if unread := [role for role in header.roles.values() if role not in LABEL_ROLES]:
         known = ", ".join(map(role_of, header.layout.heading_keys))
-        raise MappingNeededError(
+        raise _unfit(
             f"the mapping's role {unread[0][:60]!r} is given twice, or is not one of the {header.layout.name} "
-            f"layout's: {known}",
-            hint=_HINT,
+            f"layout's: {known}"
         )
     if header.missing:
-        raise MappingNeededError(
+        raise _unfit(
             f"the mapping gives no {' or '.join(header.missing)}: give a column that role, or give it as a "
-            f"constant{header.layout.advice}",
-            hint=_HINT,
+            f"constant{header.layout.advice}"
         )
     return header
 

@@ -123,7 +123,8 @@ VOTING_INTENTION = Qualifier(
         """
     ),
     wording=_NO_OTHER_OFFICE + r"(?!.*(second|2nd|favou?rab|will win|never|not vote|did you|consider))"
-    r".*(you .*\b(vote|support|choose|choice|prefer|like to see)|vote for| vs?\.? |versus|h2h"
+    r".*(your? .*\b(vot|support|choose|choice|prefer|lean|like to see)|vote for|^presidential vote|candidates were"
+    r"| vs?\.? |versus|h2h"
     r"|^(\d{4} )?(dem\w*|rep\w*|gop)( presidential)? (primary|caucus|nomin\w+)$)",
 )
 RACE = Qualifier(
