@@ -8,14 +8,16 @@ from ballotcast.errors import InputError, LimitError
 
 IGNORE, SHARE = "ignore", "share"
 MAX_MAPPING_BYTES = 1_000_000
-_HINT = "say how it is read with --mapping FILE; `ballotcast mappings propose` writes one"
 
 
 class MappingNeededError(InputError):
     """The file does not settle what its columns mean, so the desk must."""
 
     def __init__(self, message: str = "", *, hint: str = "") -> None:
-        super().__init__(message, hint=hint or _HINT)
+        super().__init__(
+            message,
+            hint=hint or "say how it is read with --mapping FILE; `ballotcast mappings propose` writes one",
+        )
 
 
 class FileFacts(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
