@@ -114,10 +114,8 @@ class Live:
             write(f"{', '.join(names)} {verb}: {reason}.")
         if not any(each.state == ANSWERED for each in fetches):
             write("No feed answered, so this uses only the inputs that were already at hand.")
-        if self.stored_in and (names := {name for each in fetches for name in each.new_names}):
-            write(
-                f"To confirm {count(len(names), 'new name')}: ballotcast names list --cycle {self.stored_in}"
-            )
+        if self.stored_in and (new := {name for each in fetches for name in each.new_names}):
+            write(f"To confirm {count(len(new), 'new name')}: ballotcast names list --cycle {self.stored_in}")
         elif self.stored_in and any(each.waiting for each in fetches):
             write(f"To settle what waits: ballotcast rows list --waiting --cycle {self.stored_in}")
 
