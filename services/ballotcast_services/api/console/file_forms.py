@@ -6,23 +6,25 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ballotcast.runs.mappings.saved import find_mapping
+from msgspec import structs
 from starlette.datastructures import FormData
 from starlette.responses import Response
 from wtforms import FileField, TextAreaField
 
 from ballotcast.errors import InputError, NotFoundError
+from ballotcast.runs.mappings.saved import find_mapping
 from ballotcast.sources.mapping import read_mapping, write_mapping
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import MappingProposal, ProposeMappingRequest, SavedMapping
 from ballotcast.wire.hashing import content_hash
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame, field_named
-from ballotcast_services.api.console.mapping_form import MappingForm
-from ballotcast_services.api.console.mapping_menus import has_menus
+from ballotcast_services.api.console.mapping_form import SAVED_CHOICE, MappingForm
+from ballotcast_services.api.console.mapping_menus import has_menus, reading_fault
 from ballotcast_services.api.console.visits import Visit
 
-_SAVED_CHOICE = "use "
+_MOST_FOLLOWED_BYTES = 8 * 2**20
+"""Each preview sends the file again, so a larger one's is made only when the editor asks."""
 
 
 class _UnmappedError(InputError):
@@ -49,6 +51,9 @@ class FileForm(Act):
     draft_name = fields.HiddenField()
     mapped_hash = fields.HiddenField()
     """Names the file that those four are about, so that they never pass to another."""
+
+    refused = False
+    """True once the check has refused a table for a reason that asks for no mapping."""
 
     @property
     def kind_name(self) -> str:
@@ -98,9 +103,11 @@ class FileForm(Act):
 
     async def _needs_mapping(self) -> bool:
         try:
-            return bool((await self.proposal()).why)
+            proposal = await self.proposal()
         except InputError:  # it is no table at all
             return False
+        self.refused = True
+        return bool(proposal.why)
 
     async def confirmation(self) -> Confirmation:
         self.file()
@@ -178,7 +185,11 @@ class MapFile(MappingForm):
         opening = not (has_menus(self.visit.posted) or self.source.data)
         if opening and len(proposal.saved_names) == 1:
             self.begin_with(proposal.saved_names[0])
-        return {"choice": _SAVED_CHOICE}
+        if self.mapping and self.form.order.data and not has_menus(self.visit.posted):
+            facts = structs.replace(self.mapping.file, day_first=fields.DAY_FIRST.get(self.form.order.data))
+            self.mapping = structs.replace(self.mapping, file=facts)
+        self.why.data = self.why.data.removeprefix(f"{self.form.file().name}: ")
+        return {"large": len(self.form.file_content.data) > _MOST_FOLLOWED_BYTES}
 
     def must_be_read(self) -> bool:
         """A new mapping changes nothing that stands, and the file's check comes next."""
@@ -189,14 +200,14 @@ class MapFile(MappingForm):
         step = self.visit.step
         if step == "back":
             return await self._leave("edit")
-        if step.startswith(_SAVED_CHOICE):
+        if step.startswith(SAVED_CHOICE):
             return await self._leave(
-                "check", mapping="", mapping_name=step.removeprefix(_SAVED_CHOICE), draft=""
+                "check", mapping="", mapping_name=step.removeprefix(SAVED_CHOICE), draft=""
             )
         if step != "once":
             return await super().answer()
-        proposal, _ = await self.complete()
-        if proposal.error or proposal.missing:
+        proposal, mapping = await self.complete()
+        if reading_fault(proposal, mapping):
             return await self.show()
         return await self._leave("check", mapping=proposal.mapping, mapping_name="", order="")
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
-from ballotcast.runs.mappings.saved import find_mapping
 from starlette.responses import Response
 
 from ballotcast.errors import BallotcastError, InputError, StateError
+from ballotcast.runs.mappings.saved import find_mapping
 from ballotcast.sources.mapping import SourceMapping, read_mapping, write_mapping
 from ballotcast.v1 import mapping_service_pb2 as pb
 from ballotcast.v1.input_service_pb2 import File
@@ -24,6 +24,9 @@ from ballotcast_services.api.console.mapping_menus import (
     role_choices,
 )
 from ballotcast_services.api.console.visits import Visit
+
+SAVED_CHOICE = "use "
+"""Begins the step of a button that chooses a saved mapping."""
 
 
 class MappingForm(Act):
@@ -145,5 +148,6 @@ class MappingForm(Act):
             confirmation=confirmation,
             refusal=refusal,
             fault=fault,
+            choice=SAVED_CHOICE,
             **more,
         )

@@ -106,9 +106,11 @@ def reading_fault(proposal: MappingProposal, mapping: SourceMapping) -> str:
         if proposal.error and len(each) > 1 and role not in (IGNORE, SHARE, *LABEL_ROLES)
     ]
     constant = {role.name for role in proposal.roles if role.constant}
-    for role in dict.fromkeys(proposal.missing):
-        how = "Give a value, or choose a column," if role in constant else "Choose a column"
-        faults.append(f"{how} for “{labels.get(role, role)}”.")
+    for how, given in (("Choose a column for", False), ("Give a value, or choose a column, for", True)):
+        if lacking := [each for each in dict.fromkeys(proposal.missing) if (each in constant) == given]:
+            faults.append(f"{how} {' and '.join(f'“{labels.get(each, each)}”' for each in lacking)}.")
+    if proposal.rejected_count and not proposal.row_count:
+        faults.append("Every line is rejected, as the preview shows.")
     return " ".join(faults) or (proposal.error and sentence(proposal.error))
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ballotcast.runs.mappings.saved import find_mapping, mapping_named
 from starlette.responses import Response
 
 from ballotcast.election.counts import COUNTS
 from ballotcast.errors import InputError, NotFoundError
+from ballotcast.runs.mappings.saved import find_mapping, mapping_named
 from ballotcast.sources.mapped import places_of
 from ballotcast.sources.mapping import IGNORE, read_mapping, write_mapping
 from ballotcast.sources.roles import constant_roles, roles_of
@@ -18,7 +18,7 @@ from ballotcast.v1.night_pb2 import NightFeed
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.declared import Declared
 from ballotcast_services.api.console.forms import Confirmation
-from ballotcast_services.api.console.mapping_form import MappingForm
+from ballotcast_services.api.console.mapping_form import SAVED_CHOICE, MappingForm
 from ballotcast_services.api.console.visits import Screen, Visit
 from ballotcast_services.declared.mappings import DELETE_MAPPING
 
@@ -48,11 +48,19 @@ class MapFeed(MappingForm):
         self.source.data = self.feed.name
         self.begin_with(self.feed.mapping_name)
 
+    async def rearrange(self, step: str) -> None:
+        if step.startswith(SAVED_CHOICE):
+            chosen = mapping_named(self.saved, step.removeprefix(SAVED_CHOICE))
+            self.mapping = read_mapping(chosen.mapping)
+            self.begin_with(chosen.name)
+
     def subject(self) -> dict[str, Any]:
         return super().subject() | {"feed": self.feed.name}
 
     def _as_before(self, **terms: Any) -> pb.SaveMappingRequest:
-        return pb.SaveMappingRequest(**self.subject() | {"file": None}, as_before=True, **terms)
+        request = pb.SaveMappingRequest(**self.subject(), as_before=True, **terms)
+        request.ClearField("file")
+        return request
 
     async def shown_beside(self, proposal: pb.MappingProposal) -> Mapping[str, Any]:
         if not proposal.readable_as_before:

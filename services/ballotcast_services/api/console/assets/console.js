@@ -142,6 +142,7 @@ async function preview(form, edit) {
   }
   byId("preview-status").textContent = next.getElementById("preview-status").textContent;
   byId("preview").removeAttribute("aria-busy");
+  every("main > .failure").forEach((each) => each.remove());
 }
 
 document.addEventListener("input", ({ target: { form } }) => {
