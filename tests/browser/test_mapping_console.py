@@ -50,7 +50,9 @@ def saved(desk):
 
 def stored(desk, kind, pollster):
     request = inputs.ListRowsRequest(cycle=YEAR, kind=kind)
-    return [row.cells for row in desk.admin.inputs.ListRows(request).rows if row.cells["pollster"] == pollster]
+    return [
+        row.cells for row in desk.admin.inputs.ListRows(request).rows if row.cells["pollster"] == pollster
+    ]
 
 
 def choose(editor, roles):
@@ -120,6 +122,10 @@ def test_a_wide_file_is_mapped_once_and_the_next_loads_with_no_question(desk, si
     editor.go("setup")
     editor.follow("See or change")
     editor.audit()
+    choose(editor, {"Closed": "pollster"})
+    editor.press("Save the mapping")
+    editor.sees("“Pollster” is given by the column “Who” and by the column “Closed”", ".failure")
+    choose(editor, {"Closed": "end_date"})
     editor.fill({"Place": "NH"})
     editor.page.wait_for_selector("#preview:not([aria-busy])", state="attached")
     editor.do({}, "Save the mapping")
@@ -137,6 +143,8 @@ def test_with_no_script_a_mapping_outlasts_going_back_and_is_used_once(desk, sig
     editor.press("Use it once")
     editor.sees("Disapprove", "#preview-status")
     choose(editor, ROLES)
+    editor.page.get_by_label("Name of the source").press("Enter")
+    editor.sees("1 row would be read", "#preview-status")
     editor.press("Go back")
     editor.press("Check")
     editor.sees("Pollster C", "#stored")
@@ -220,3 +228,10 @@ def test_counts_are_mapped_in_a_rehearsal_and_a_feed_that_changes_is_settled_fro
         editor.audit()
         editor.do({}, "Save it and read the feed")
         eventually(lambda: counts()["PA"] == (140000, 120000))
+
+        served.append(b"Where,Port,Right,Done,Spare\nPA,150000,130000,28,7")
+        editor.page.locator("#queue").get_by_role("link", name="Say how it is read").click()
+        button = editor.page.get_by_role("button", name="Go on reading it as before")
+        button.focus()
+        editor.page.keyboard.press("Enter")
+        eventually(lambda: counts()["PA"] == (150000, 130000))

@@ -24,6 +24,7 @@ from ballotcast_services.api.console.mapping_menus import (
     role_choices,
 )
 from ballotcast_services.api.console.visits import Visit
+from ballotcast_services.api.console.wording import sentence
 
 SAVED_CHOICE = "use "
 """Begins the step of a button that chooses a saved mapping."""
@@ -133,8 +134,12 @@ class MappingForm(Act):
         if self.source.data and not fault:
             try:
                 confirmation = await self.confirmation()
-            except (InputError, StateError) as error:
-                refusal = error
+            except StateError as error:
+                refusal = str(error)
+            except InputError as error:
+                refusal = reading_fault(proposal, mapping, str(error))
+        if refusal and self.visit.step == "confirm" and not self.source.errors:
+            self.failure = f"Nothing was saved. {sentence(refusal)}"
         return await self.visit.page(
             self.template,
             self.title,

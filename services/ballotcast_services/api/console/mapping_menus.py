@@ -93,8 +93,9 @@ def open_facts(proposal: MappingProposal, mapping: SourceMapping) -> list[Fact]:
     return facts
 
 
-def reading_fault(proposal: MappingProposal, mapping: SourceMapping) -> str:
+def reading_fault(proposal: MappingProposal, mapping: SourceMapping, refusal: str = "") -> str:
     """Say in the menus' words why nothing can be read. Give nothing if the mapping reads the file."""
+    error = refusal or proposal.error
     labels, givers = role_choices(proposal), defaultdict(list)
     for column in proposal.columns:
         givers[column.role].append(f"the column “{column.heading[:60]}”")
@@ -103,7 +104,7 @@ def reading_fault(proposal: MappingProposal, mapping: SourceMapping) -> str:
     faults = [
         f"“{labels.get(role, role)}” is given by {' and by '.join(each[:3])}: keep one."
         for role, each in givers.items()
-        if proposal.error and len(each) > 1 and role not in (IGNORE, SHARE, *LABEL_ROLES)
+        if error and len(each) > 1 and role not in (IGNORE, SHARE, *LABEL_ROLES)
     ]
     constant = {role.name for role in proposal.roles if role.constant}
     for how, given in (("Choose a column for", False), ("Give a value, or choose a column, for", True)):
@@ -111,7 +112,7 @@ def reading_fault(proposal: MappingProposal, mapping: SourceMapping) -> str:
             faults.append(f"{how} {' and '.join(f'“{labels.get(each, each)}”' for each in lacking)}.")
     if proposal.rejected_count and not proposal.row_count:
         faults.append("Every line is rejected, as the preview shows.")
-    return " ".join(faults) or (proposal.error and sentence(proposal.error))
+    return " ".join(faults) or (error and sentence(error))
 
 
 def has_menus(posted: FormData | None) -> bool:

@@ -46,6 +46,13 @@ def column_name(heading: str) -> str:
     return _COLUMNS.get(heading, heading.replace("_", " ").capitalize())
 
 
+def stored_cell(cell: str, heading: str) -> str:
+    """Write a cell of a row that would be stored. A count's time is in US Eastern time, like every other."""
+    if heading == "time" and cell:
+        return when(datetime.fromisoformat(cell))
+    return named_shares(cell) if heading in ("shares", "others") else cell
+
+
 def when(instant: Timestamp | datetime) -> str:
     """Write a time briefly, in US Eastern time, with its year only if that is not this one."""
     moment = instant.ToDatetime(UTC) if isinstance(instant, Timestamp) else instant

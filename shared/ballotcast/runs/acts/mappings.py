@@ -9,6 +9,7 @@ from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unc
 from ballotcast.runs.mappings.feeds import FeedLayout
 from ballotcast.runs.mappings.headings import fits_headings, table_headings
 from ballotcast.runs.mappings.proposals import require_readable
+from ballotcast.runs.mappings.roles import check_roles
 from ballotcast.runs.mappings.saved import choose_mapping, find_mapping, mapping_named
 from ballotcast.sources.mapped import same_headings
 from ballotcast.sources.mapping import read_mapping
@@ -91,6 +92,8 @@ def try_mapping(
         file.content = feed.response
     mapping = file_mapping(file)
     if not file.content:
+        if mapping:
+            check_roles(request.kind, mapping, cycle)
         return TriedMapping(file.mapping)
     require_readable(request.kind, file, cycle)
     headings = table_headings(file.content, mapping)

@@ -75,7 +75,8 @@ function showScreen(next, step) {
   document.body.replaceWith(next.body);
   start();
   const added = step === "more" && every("fieldset").at(-1)?.querySelector("select");
-  const target = document.querySelector("[aria-invalid]") ?? document.querySelector(".failure") ?? added;
+  const previewed = step === "preview" && byId("preview-status");
+  const target = document.querySelector("[aria-invalid]") ?? document.querySelector(".failure") ?? (added || previewed);
   if (!target) scrollTo(0, 0);
   (target || document.querySelector("h1")).focus();
 }
@@ -124,7 +125,7 @@ document.addEventListener("change", ({ target }) => {
 
 // A mapping's preview follows its menus.
 
-const PAUSE_MILLISECONDS = 300;
+const PAUSE_MILLISECONDS = 500;
 let edits = 0;
 
 /** Bring the parts of the form up to date, all but the one that the editor is working in. */
