@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from ballotcast.inputs.kinds import KINDS, POLLS
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.v1.feed_pb2 import Credit
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.declared import Declared
@@ -30,6 +31,12 @@ class SetFeed(Act):
     url = fields.text("Address", required=True)
     layout = fields.choice("Format", [("file", "A file"), ("pollresults", "PollResults.org's pages")])
     minutes = fields.NumberField("Minutes between fetches", whole=True, default=60)
+    credit = fields.text(
+        "Credit", "Whom the page names for its polls. A shipped publisher's feed needs none."
+    )
+    credit_url = fields.text("The credit's link")
+    licence = fields.text("Licence", "Such as CC BY 4.0.")
+    licence_url = fields.text("The licence's link")
     reason = fields.reason(required=False)
 
     def request(self) -> pb.Feed:
@@ -41,6 +48,12 @@ class SetFeed(Act):
             format=self.layout.data,
             interval_seconds=min(60 * self.minutes.data, 2**31 - 1),
             enabled=True,
+            credit=Credit(
+                name=self.credit.data,
+                url=self.credit_url.data,
+                licence=self.licence.data,
+                licence_url=self.licence_url.data,
+            ),
             reason=self.reason.data,
         )
 
