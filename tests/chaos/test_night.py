@@ -10,11 +10,15 @@ from ballotcast.election.units import STATES
 from ballotcast.errors import BallotcastError, UnavailableError
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, GetNightRequest
+from ballotcast.v1.input_service_pb2 import File
+from ballotcast.v1.mapping_service_pb2 import ProposeMappingRequest, SaveMappingRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest, StartRunRequest
 from ballotcast_services.runtime.settings import SERVICES
 from tests.chaos.cluster import PATIENCE_SECONDS, cluster
 from tests.made_up_counts import count_of
+from tests.made_up_sources import COUNTS_MAPPING, timeless_counts
 from tests.system import eventually
+from tests.web_server import web_server
 
 pytestmark = [
     pytest.mark.chaos,
@@ -105,3 +109,21 @@ def test_no_count_or_call_is_lost_and_the_night_never_goes_back(tmp_path):
         assert before.sequence <= after.sequence
         assert before.count_time.seconds <= after.count_time.seconds
         assert before.calls == after.calls[: len(before.calls)]
+
+
+def test_a_waiting_feed_of_counts_is_settled_while_ingest_is_down(tmp_path):
+    with cluster(tmp_path) as system, system.client(admin=True) as editor:
+        run = editor.run(StartRunRequest(simulations=2000))
+        final = editor.runs.StartRehearsal(GetRunRequest(run_id=run.id)).forecast
+        system["ingest"].kill()
+        with web_server(lambda *_: (200, {}, timeless_counts(count_of(final, "OH", 0, 20)))) as address:
+            feed = pb.NightFeed(format="file", url=address, interval_seconds=1)
+            editor.runs.SetNightFeed(pb.SetNightFeedRequest(rehearsal=True, feed=feed))
+            eventually(lambda: editor.runs.GetNightDesk(REHEARSAL).feeds[0].waiting)
+            waiting = {"kind": "counts", "feed": "file", "rehearsal": True}
+            assert editor.mappings.ProposeMapping(ProposeMappingRequest(**waiting)).first_rows
+            editor.mappings.SaveMapping(SaveMappingRequest(file=File(mapping=COUNTS_MAPPING), **waiting))
+            eventually(lambda: editor.runs.GetNightDesk(REHEARSAL).night.counts)
+        file = File(content=timeless_counts(count_of(final, "PA", 0, 30)))
+        added = editor.runs.AddCounts(pb.AddCountsRequest(rehearsal=True, file=file))
+        assert (added.new, added.mapping_name) == (1, "file")

@@ -54,14 +54,23 @@ def test_a_check_proposes_a_mapping_and_the_file_loads_through_one(run, write, t
 def test_a_file_whose_every_row_is_rejected_gets_the_proposal_too(run, write):
     file = write(
         "file.csv",
-        "pollster,start_date,end_date,approve,disapprove,released\nPollster A,2026-10-01,2026-10-03,42,54,soon\n",
+        "pollster,start_date,end_date,approve,disapprove,released\nPollster A,2026-10-01,2026-10-03,42,54,March 2026\n",
     )
     refused = run("import", "approval", file, "--cycle", 2028, "--check", "--json", succeeds=False)
     answer = json.loads(refused.stdout)
     assert (answer["accepted"], len(answer["rejected"])) == ([], 1)
     assert "--mapping" in refused.stderr
-    mapping = write("m.toml", answer["proposal"]["mapping"].replace('= "released"', '= "ignore"'))
+    mapping = write("m.toml", answer["proposal"]["mapping"])
     assert "1 new" in run("import", "approval", file, "--cycle", 2028, "--check", "--mapping", mapping).stdout
+
+
+def test_a_check_of_rows_that_no_mapping_mends_still_passes(run, write):
+    file = write(
+        "file.csv", "pollster,start_date,end_date,approve,disapprove\nA,2026-10-01,2026-10-03,92,54\n"
+    )
+    checked = run("import", "approval", file, "--cycle", 2028, "--check", "--json")
+    assert json.loads(checked.stdout)["proposal"]["rejected_count"] == 1
+    assert "--mapping" in checked.stderr
 
 
 def test_counts_with_no_time_are_checked_with_no_night_and_give_a_scenario(run, write):

@@ -1,5 +1,6 @@
 """Saved mappings and waiting feeds on the running system. The files are made up, and the feeds are local."""
 
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -25,7 +26,7 @@ from tests.made_up_sources import (
     PRIMARY_MAPPING,
     timeless_counts,
 )
-from tests.system import eventually, up
+from tests.system import COMMAND, eventually, up
 from tests.web_server import web_server, webhook
 
 pytestmark = pytest.mark.slow
@@ -172,7 +173,7 @@ def test_a_feed_waits_at_first_and_when_its_headings_change(desk):
 
         wider = APPROVAL.replace(b"down\n", b"down,Page\n").replace(b"54\n", b"54,7\n")
         served.body = poll(b"B", wider)
-        eventually(lambda: "new: `Page`" in feed().waiting)
+        eventually(lambda: "new: 'Page'" in feed().waiting)
         served.body = poll(b"C")
         eventually(lambda: stored() == ["A42", "C42"] and not feed().waiting)
         served.body = poll(b"D", wider)
@@ -211,6 +212,24 @@ def test_counts_with_no_time_stand_once_and_never_come_back(desk, rehearsal):
     assert stands.percent_in == 60
     assert [send(each).new for each in (early, late)] == [0, 0]
     assert list(runs.GetNightDesk(named).night.counts) == [stands]
+
+
+def test_a_watched_file_is_sent_again_through_its_mapping(desk):
+    final = desk.editor.runs.FreezeRun(GetRunRequest(run_id=desk.run.id)).forecast
+
+    def standing(percent):
+        counts = desk.editor.runs.GetNightDesk(GetNightRequest()).night.counts
+        return ("GA", percent) in [(each.unit, each.percent_in) for each in counts]
+
+    file = desk.write("watched.csv", timeless_counts(count_of(final, "GA", 0, 30)))
+    words = ["night", "counts", file, "--watch", "--mapping", desk.write("watched.toml", COUNTS_MAPPING)]
+    with subprocess.Popen([*COMMAND, *words], env=desk.system.env, stdout=subprocess.DEVNULL) as watcher:
+        try:
+            eventually(lambda: standing(30))
+            file.write_bytes(timeless_counts(count_of(final, "GA", 0, 45)))
+            eventually(lambda: standing(45))
+        finally:
+            watcher.terminate()
 
 
 def test_a_feed_of_the_night_waits_in_the_queue_until_an_editor_confirms_it(desk):

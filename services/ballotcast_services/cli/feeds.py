@@ -24,7 +24,10 @@ def show_feeds(feeds: Sequence[pb.Feed]) -> None:
             return "WAITS for an editor"
         if feed.enabled and feed.failures:
             return f"BROKEN, {count(feed.failures, 'failure')}: {feed.error}"
-        return "on" if feed.enabled else "off"
+        through = feed.mapping_name and f", through the mapping {feed.mapping_name}"
+        return ("on" if feed.enabled else "off") + (
+            through or ", through its own mapping" * bool(feed.mapping)
+        )
 
     table(
         "Feed|Kind|Last good fetch|~State",

@@ -30,10 +30,9 @@ from ballotcast_services.cli.proposals import (
     proposal_as_json,
     proposal_on_refusal,
     propose,
-    refuse_rejected,
     show_proposal,
 )
-from ballotcast_services.cli.terminal import count, print_json, say, table
+from ballotcast_services.cli.terminal import count, print_json, say, table, tell
 from ballotcast_services.local.sessions import has_desk
 from ballotcast_services.runtime.settings import Settings
 
@@ -171,8 +170,10 @@ def _check(request: ImportFileRequest, as_json: bool) -> None:
         all_rejected = check.report.rejected and _has_no_usable_row(check.report)
         proposal = propose(asked, client) if all_rejected else None
     show_check(check, as_json, proposal)
-    if all_rejected:
-        refuse_rejected(_refusal(check.report), check.report.rejected)
+    if proposal and proposal.row_count:  # the fault is in how the file is read, and not in its rows
+        raise _refusal(check.report)
+    if proposal:
+        tell(_refusal(check.report).with_hint)
 
 
 def import_file(

@@ -23,7 +23,7 @@ from ballotcast_services.cli.options import (
 from ballotcast_services.cli.proposals import propose, saved_mappings, show_preview, show_toml
 from ballotcast_services.cli.terminal import print_json, table, tell, when
 from ballotcast_services.declared.mappings import DELETE_MAPPING
-from ballotcast_services.local.sessions import has_desk
+from ballotcast_services.local.sessions import has_desk, is_running
 
 app = Typer()
 
@@ -109,6 +109,8 @@ def _save(request: pb.SaveMappingRequest, replace: bool, as_json: bool) -> None:
         request.etag = old.etag if old and replace else ""
         answer = client.mappings.SaveMapping(request)
     print_json(answer) if as_json else say_outcome(answer.outcome)
+    if request.feed and not (request.validate_only or is_running()):
+        tell("Feeds are read while `ballotcast up` is running.")
 
 
 @app.command()

@@ -9,7 +9,7 @@ from ballotcast.client import Client
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.errors import InputError
 from ballotcast.sources.mapping import MappingNeededError
-from ballotcast.v1.input_service_pb2 import File, Rejection
+from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import (
     ListMappingsRequest,
     MappingProposal,
@@ -18,7 +18,7 @@ from ballotcast.v1.mapping_service_pb2 import (
 )
 from ballotcast.wire.json import as_json_value
 from ballotcast_services.cli.options import connect
-from ballotcast_services.cli.terminal import count, print_json, say, tell
+from ballotcast_services.cli.terminal import count, print_json, say
 from ballotcast_services.local.sessions import has_desk
 
 T = TypeVar("T")
@@ -87,13 +87,6 @@ def proposal_on_refusal(
 
 def proposal_as_json(proposal: MappingProposal | None) -> dict[str, object]:
     return {"proposal": as_json_value(proposal)} if proposal else {}
-
-
-def refuse_rejected(refusal: InputError, rejected: Sequence[Rejection]) -> None:
-    """End the check of a file whose every row is rejected. If they are sound and only not wanted, it has passed."""
-    if not all(each.routine for each in rejected):
-        raise refusal
-    tell(refusal.with_hint)
 
 
 def show_toml(text: str) -> None:

@@ -30,6 +30,7 @@ _SETTINGS = (
     "mapping",
     "mapping_name",
 )
+_HEALTH = ("failures", "error", "success_time", "waiting")
 
 SUCCESS = Gauge(
     "ballotcast_feed_success_timestamp_seconds", "An enabled feed's last good fetch, or 0", ["feed"]
@@ -41,7 +42,7 @@ WAITING = Gauge("ballotcast_feed_waiting", "1 while an enabled feed waits for a 
 
 
 def _feed(row: Any) -> Feed:
-    feed = Feed(**{name: row[name] for name in (*_SETTINGS, "failures", "error", "success_time", "waiting")})
+    feed = Feed(**{name: row[name] for name in (*_SETTINGS, *_HEALTH)})
     feed.url = without_password(feed.url)
     if row["credit"]:
         feed.credit.MergeFromString(row["credit"])
@@ -91,7 +92,9 @@ class Feeds:
 
     async def listed(self, year: int = 0) -> list[Feed]:
         rows = await self._database.fetch(
-            "SELECT * FROM ingest.feeds WHERE $1 IN (0, cycle) ORDER BY name", year
+            f"SELECT {', '.join((*_SETTINGS, *_HEALTH))}, credit FROM ingest.feeds"
+            " WHERE $1 IN (0, cycle) ORDER BY name",
+            year,
         )
         return [_feed(row) for row in rows]
 

@@ -67,7 +67,8 @@ def read_mapping(text: str | bytes) -> SourceMapping:
 
 
 def write_mapping(mapping: SourceMapping) -> str:
-    return msgspec.toml.encode(mapping).decode()
+    tables = {name: table for name, table in msgspec.to_builtins(mapping).items() if table}
+    return msgspec.toml.encode(tables).decode()
 
 
 def _as_cells(value: object) -> object:

@@ -42,7 +42,7 @@ class CountMappings(Mappings):
     schema = "forecaster"
     feed_table = "forecaster.night_feeds"
     feed_query = (
-        "SELECT feed.*, rehearsal FROM forecaster.night_feeds AS feed JOIN ("
+        "SELECT feed.*, rehearsal, true AS enabled FROM forecaster.night_feeds AS feed JOIN ("
         "SELECT DISTINCT ON (rehearsal) id, rehearsal FROM forecaster.nights WHERE open"
         " AND id IN (SELECT night_id FROM forecaster.night_feeds) ORDER BY rehearsal, cycle DESC"
         f") AS night ON night.id = night_id WHERE format = 'file' AND $1 = '{COUNTS}' ORDER BY rehearsal, name"

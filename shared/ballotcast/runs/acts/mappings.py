@@ -33,6 +33,7 @@ class MappedFeed:
     """What it waits with."""
     settled: Precedent | None = None
     """Who last said how it is read."""
+    enabled: bool = True
 
     @property
     def key(self) -> tuple[str, bool]:
@@ -110,6 +111,8 @@ def _made(mapping: SavedMapping) -> Precedent:
 
 
 def _goes_on(feed: MappedFeed) -> Effect:
+    if not feed.enabled:
+        return effect("The {feed} [will wait|waits] no longer, but it is turned off.", feed=feed.title)
     return effect(
         "The {feed} [will wait|waits] no longer, and what it brought is read at once.", feed=feed.title
     )
@@ -192,7 +195,7 @@ def save_mapping(
             words = "The {feed} has other headings, so it [will keep|keeps] the earlier mapping as its own."
         else:
             layouts[feed.key] = feed.layout
-            words = "The {feed} [will be|is] read through it too, starting at once."
+            words = "The {feed} [will be|is] read through it too."
         effects.append(effect(words, feed=feed.title))
     return MappingChange(new, Outcome("save mapping", summary, tuple(effects), basis=new.etag), layouts)
 

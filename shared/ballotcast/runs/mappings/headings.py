@@ -1,11 +1,12 @@
 """Whether a file has the headings that its source was read with before."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import msgspec
 
 from ballotcast.errors import InputError
+from ballotcast.sources.header import headings_in, top_rows
 from ballotcast.sources.mapped import heading_key, same_headings
 from ballotcast.sources.mapping import IGNORE, SourceMapping
 from ballotcast.sources.proposal import file_headings
@@ -30,7 +31,7 @@ class HeadingChange:
 
 def _some(names: Sequence[str]) -> str:
     more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(f"`{name[:60]}`" for name in names[:_NAMED]) + more
+    return ", ".join(repr(name[:60]) for name in names[:_NAMED]) + more
 
 
 def _beyond(names: Iterable[str], others: Sequence[str]) -> tuple[str, ...]:
@@ -102,3 +103,21 @@ def compare_headings(content: bytes, known: Sequence[str], mapping: SourceMappin
 def fits_headings(content: bytes, known: Sequence[str], mapping: SourceMapping | None) -> bool:
     change = compare_headings(content, known, mapping)
     return bool(change.headings) and not change.matters
+
+
+def quick_fit(content: bytes) -> Callable[[Sequence[str], SourceMapping], bool]:
+    """Open a file once, and give a test that rules out most of the mappings which cannot fit it."""
+    try:
+        sheets = open_sheets(content)
+        rows = [set(map(heading_key, headings_in(cells)[:-1])) for _, _, cells in top_rows(sheets)]
+    except InputError:
+        return lambda known, mapping: True
+    paths = {"", *(sheet.name for sheet in sheets)} if any(sheet.is_json for sheet in sheets) else None
+
+    def may_fit(known: Sequence[str], mapping: SourceMapping) -> bool:
+        keys = set(map(heading_key, known))
+        if paths and mapping.file.rows not in paths:
+            return True
+        return any(2 * len(row & keys) > len(row) for row in rows)
+
+    return may_fit

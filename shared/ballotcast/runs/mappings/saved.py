@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 
 from ballotcast.errors import NotFoundError
-from ballotcast.runs.mappings.headings import fits_headings
+from ballotcast.runs.mappings.headings import fits_headings, quick_fit
 from ballotcast.sources.mapping import MappingNeededError, read_mapping
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import SavedMapping
@@ -24,7 +24,14 @@ def mapping_named(saved: Sequence[SavedMapping], name: str) -> SavedMapping:
 
 
 def fitting_mappings(content: bytes, saved: Sequence[SavedMapping]) -> list[SavedMapping]:
-    return [each for each in saved if fits_headings(content, each.headings, read_mapping(each.mapping))]
+    if not saved:
+        return []
+    may_fit, read = quick_fit(content), ((each, read_mapping(each.mapping)) for each in saved)
+    return [
+        each
+        for each, mapping in read
+        if may_fit(each.headings, mapping) and fits_headings(content, each.headings, mapping)
+    ]
 
 
 def choose_mapping(file: File, saved: Sequence[SavedMapping]) -> File:

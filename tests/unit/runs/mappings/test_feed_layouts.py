@@ -41,8 +41,8 @@ def test_changed_headings_wait_even_if_they_could_be_read_and_the_old_ones_resum
     known = fetch(APPROVAL, saved=[SAVED]).layout
     changed = fetch(PLAIN, known, [SAVED])
     assert changed.read is None
-    assert "new: `pollster`" in changed.layout.waiting
-    assert "gone: `Firm`" in changed.layout.waiting
+    assert "new: 'pollster'" in changed.layout.waiting
+    assert "gone: 'Firm'" in changed.layout.waiting
     assert fetch(APPROVAL, changed.layout, [SAVED]).layout == known
     assert fetch(APPROVAL, fetch(PLAIN).layout, [SAVED]).read is None
 

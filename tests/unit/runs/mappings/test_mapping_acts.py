@@ -16,7 +16,8 @@ from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import SaveMappingRequest
 from ballotcast.wire.files import read_file
-from tests.made_up_sources import PRIMARY, PRIMARY_MAPPING
+from tests.made_up_sources import JSON_MAPPING, PRIMARY, PRIMARY_MAPPING, approval_json
+from tests.poll_files import as_xlsx
 
 CYCLE = built_in_cycle(2028)
 EDITOR = Precedent("Editor A", datetime(2027, 1, 2, tzinfo=UTC))
@@ -51,6 +52,29 @@ def test_the_next_file_is_read_through_the_saved_mapping_which_is_named_with_its
     assert "'Paper A'" in reading.notes[0]
     assert "state = 'NH', party = 'dem'" in reading.notes[0]
     assert not choose_mapping(File(content=WIDER), [paper]).mapping
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"A title\n\n" + PRIMARY.replace(b",", b";"),
+        as_xlsx([["Notes"]], [line.split(",") for line in PRIMARY.decode().splitlines()]),
+    ],
+    ids=["under a title", "in a workbook"],
+)
+def test_a_saved_mapping_fits_its_headings_wherever_they_are(paper, content):
+    assert choose_mapping(File(content=content), [paper]).mapping_name == "Paper A"
+
+
+def test_a_saved_mapping_fits_json_that_lacks_an_optional_key():
+    request = SaveMappingRequest(
+        kind="approval",
+        name="Paper A",
+        file=File(content=approval_json({"People": 900}), mapping=JSON_MAPPING),
+    )
+    saved = [save_mapping(request, try_mapping(request, CYCLE, [], []), [], [], EDITOR).mapping]
+    assert choose_mapping(File(content=approval_json({}, {"Link": "x"})), saved).mapping == ""
+    assert choose_mapping(File(content=approval_json({}, {})), saved).mapping_name == "Paper A"
 
 
 def test_two_that_fit_are_not_chosen_between_and_a_given_mapping_wins(paper):
