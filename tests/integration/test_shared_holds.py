@@ -129,3 +129,19 @@ def test_a_tracker_that_is_off_holds_nothing(editor):
     assert list(forecast.hold_causes) == SHARED
     editor.runs.ChangePublishing(pb.ActRequest(cycle=YEAR, action=pb.ACTION_OFF, tracker="approval"))
     assert standing_of(editor.run(pb.StartRunRequest(cycle=YEAR))) == "published"
+
+
+def test_a_tracker_that_has_fallen_behind_holds_no_ordinary_poll_but_still_holds_a_second_batch(editor):
+    editor.runs.ChangePublishing(pb.ActRequest(cycle=YEAR, action=pb.ACTION_ON, tracker="approval"))
+    _, forecast, tracker = runs_after(editor, lambda: import_approval(editor, "A", 50, days_ago=1))
+    assert (standing_of(forecast), standing_of(tracker)) == ("published", "held")
+
+    wrong, forecast, _ = runs_after(editor, lambda: import_approval(editor, "BCDEFGHIJKLM", 63, days_ago=0))
+    assert list(forecast.hold_causes) == SHARED
+    for poll_id in wrong.poll_ids[1:]:
+        retract(editor, poll_id)
+    diluted = editor.run(pb.StartRunRequest(cycle=YEAR))
+    assert (list(diluted.hold_causes), diluted.holds[0].count("Pollster")) == (SHARED, 1)
+    editor.run(pb.StartRunRequest(cycle=YEAR, tracker="approval"))
+    _, forecast, _ = runs_after(editor, lambda: retract(editor, wrong.poll_ids[0]))
+    assert standing_of(forecast) == "published"

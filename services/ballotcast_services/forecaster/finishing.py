@@ -1,6 +1,5 @@
 """The end of a Run: failed, held or published, as the publication policy decides."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -22,6 +21,7 @@ from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
 from ballotcast_services.forecaster import input_checks, records, shared_checks
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.tracking import tracker_findings
+from ballotcast_services.runtime.broker import woken
 from ballotcast_services.runtime.database import Connection
 
 RUNS = Counter("ballotcast_runs", "Runs that have ended", ["outcome"])
@@ -37,12 +37,13 @@ DURATION = Histogram(
 async def vetted_state(desk: Desk, run: pb.Run) -> CycleRuns:
     """Give the Run's cycle, once any Run that must be judged first has ended or seems to be stuck."""
     deadline = time.monotonic() + desk.settings.stall_seconds
-    while True:
-        state = await desk.current(0 if run.sample else run.cycle)
-        waits = awaits_vetting(state.series[run.tracker], run) or awaits_forecast(state, run)
-        if not waits or time.monotonic() > deadline:
-            return state
-        await asyncio.sleep(0.1)
+    with desk.broker.listen("runs") as ended:
+        while True:
+            state = await desk.current(0 if run.sample else run.cycle)
+            waits = awaits_vetting(state.series[run.tracker], run) or awaits_forecast(state, run)
+            if not waits or time.monotonic() > deadline:
+                return state
+            await woken(ended, 1)
 
 
 async def finish_run(
@@ -86,7 +87,11 @@ async def finish_run(
 def _compared(state: CycleRuns, run: pb.Run) -> list[str]:
     """Name the Runs against which this one is judged."""
     series = state.series[run.tracker]
-    others = (each for sharer in sharers(state, run) for each in (sharer.readers, *sharer.stopped))
+    others = (
+        each
+        for sharer in sharers(state, run)
+        for each in (sharer.readers, sharer.first_held, *sharer.stopped)
+    )
     return [each.id if each else "" for each in (rival(series, run), doubted(series, run), *others)]
 
 

@@ -1,9 +1,8 @@
 """Finding the rows of a Run that another product doubts, and the Runs that an approval frees."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 
-from ballotcast.errors import UnavailableError
 from ballotcast.runs import input_changes
 from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.holds import SharedDoubt
@@ -12,8 +11,6 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast_services.forecaster import input_checks
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.tracking import would_be_stopped
-from ballotcast_services.runtime.logs import log
-from ballotcast_services.runtime.rpc import as_error
 
 
 async def _same_rows(desk: Desk, one: pb.Run, other: pb.Run, kinds: Sequence[str]) -> bool:
@@ -21,39 +18,44 @@ async def _same_rows(desk: Desk, one: pb.Run, other: pb.Run, kinds: Sequence[str
     return await asyncio.to_thread(input_changes.have_same_rows, *snapshots, kinds)
 
 
-async def _stopped(desk: Desk, run: pb.Run, sharer: Sharer) -> AsyncIterator[pb.Run]:
-    """Yield the other product's stopped Runs, and then this Run if that product's would be stopped on its rows."""
-    for each in sharer.stopped:
-        yield each
-    if not sharer.rival or await _same_rows(desk, sharer.rival, run, sharer.kinds):
-        return
-    try:
-        stopped = await would_be_stopped(desk, sharer.rival, run.snapshot)
-    except Exception as failure:
-        if isinstance(error := as_error(failure), UnavailableError):
-            raise
-        # The tracker's own Run fails in the same way, and the desk hears of that.
-        log.warning("tracker not checked", tracker=sharer.tracker, error=str(error))
-        return
-    if stopped:
-        yield run
+async def _rows_of(
+    desk: Desk, stopped: pb.Run, run: pb.Run, own: pb.Run | None, sharer: Sharer
+) -> SharedDoubt | None:
+    """Name the shared rows that came in with a stopped Run, are in this one, and have reached no reader."""
+    readers, doubted, latest = [
+        await desk.snapshots.get(each.snapshot) for each in (sharer.readers, stopped, run)
+    ]
+    had = await desk.snapshots.get(own.snapshot) if own else None
+    found = await asyncio.to_thread(input_changes.unsettled_rows, readers, doubted, latest, had, sharer.kinds)
+    return SharedDoubt(sharer.tracker, found.text, found.polls) if found.text else None
+
+
+async def _is_unsettled(desk: Desk, stopped: pb.Run, run: pb.Run, sharer: Sharer) -> bool:
+    # A tracker's Snapshot lacks some of what the forecast reads.
+    present = await input_checks.successors_snapshot(desk, stopped) if run.tracker else run.snapshot
+    snapshots = [
+        await desk.snapshots.get(each) for each in (sharer.readers.snapshot, stopped.snapshot, present)
+    ]
+    return bool((await asyncio.to_thread(input_changes.unsettled, *snapshots)).text)
 
 
 async def _doubt(desk: Desk, run: pb.Run, own: pb.Run | None, sharer: Sharer) -> SharedDoubt | None:
-    """Blame the first stopped Run that is still unsettled. Later ones may only have inherited its rows."""
-    get = desk.snapshots.get
-    async for stopped in _stopped(desk, run, sharer):
-        readers, doubted, latest = [await get(each.snapshot) for each in (sharer.readers, stopped, run)]
-        had = await get(own.snapshot) if own else None
-        found = await asyncio.to_thread(
-            input_changes.unsettled_rows, readers, doubted, latest, had, sharer.kinds
-        )
-        if found.text:
-            return SharedDoubt(sharer.tracker, found.text, found.polls)
-        # A tracker's Snapshot lacks some of what the forecast reads.
-        present = await get(await input_checks.successors_snapshot(desk, stopped)) if run.tracker else latest
-        if (await asyncio.to_thread(input_changes.unsettled, readers, doubted, present)).text:
+    """Blame the first stopped Run that is still unsettled, and else this Run if it would stop the tracker.
+
+    The other product's later Runs may only have inherited that first one's rows. So from there on, only the
+    forecast's own test of a tracker counts, and what it has held stays held.
+    """
+    for stopped in sharer.stopped:
+        if doubt := await _rows_of(desk, stopped, run, own, sharer):
+            return doubt
+        if await _is_unsettled(desk, stopped, run, sharer):
+            if sharer.first_held and (doubt := await _rows_of(desk, sharer.first_held, run, own, sharer)):
+                return doubt
             break
+    if not sharer.rival or await _same_rows(desk, sharer.rival, run, sharer.kinds):
+        return None
+    if await would_be_stopped(desk, sharer.rival, run, own):
+        return await _rows_of(desk, run, run, own, sharer)
     return None
 
 

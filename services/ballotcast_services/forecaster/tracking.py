@@ -1,13 +1,15 @@
 """Computing, storing and checking a Run of a tracker. From there it is published as any other Run is."""
 
 from ballotcast import __version__
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import NotFoundError, TooLittleDataError
 from ballotcast.runs.policy.holds import Findings
 from ballotcast.trackers.checks import failed_checks, jumps, rewrites
 from ballotcast.trackers.report import track
 from ballotcast.v1.run_service_pb2 import Difference, Reproduction, Run
 from ballotcast.wire.trackers import pack_tracker, unpack_tracker
 from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.runtime.logs import log
+from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.snapshots import unpack_snapshot
 
 
@@ -52,18 +54,32 @@ async def tracker_findings(desk: Desk, run: Run, compared: Run | None) -> Findin
 
 
 def _would_be_stopped(
-    tracker: str, packed_snapshot: bytes, compared: bytes, national_points: float, state_points: float
+    tracker: str, packed_snapshot: bytes, compared: bytes, had: bytes | None, limits: tuple[float, float]
 ) -> bool:
-    return (
-        _findings(_compute(tracker, packed_snapshot), compared, national_points, state_points) != Findings()
-    )
+    packed = _compute(tracker, packed_snapshot)
+    if _findings(packed, compared, *limits) == Findings():
+        return False
+    try:
+        return not had or _findings(packed, _compute(tracker, had), *limits) != Findings()
+    except TooLittleDataError:
+        return True
 
 
-async def would_be_stopped(desk: Desk, compared: Run, snapshot: str) -> bool:
-    """Say whether a tracker of this Snapshot would fail a check, or jump from the Run `compared`."""
-    inputs = await desk.snapshots.packed(snapshot), await stored_tracker(desk, compared.id)
+async def would_be_stopped(desk: Desk, compared: Run, run: Run, own: Run | None) -> bool:
+    """Say whether a tracker of a forecast's inputs would fail a check, or jump from the Run `compared`.
+
+    It must also jump from a tracker of the inputs of `own`, the forecast that readers have. Otherwise the
+    published tracker has only fallen behind. One that cannot be computed stops nothing.
+    """
+    packed, stored = await desk.snapshots.packed(run.snapshot), await stored_tracker(desk, compared.id)
+    had = await desk.snapshots.packed(own.snapshot) if own else None
     limits = desk.settings.jump_tracker, desk.settings.jump_unit_margin
-    return await desk.lane.run(_would_be_stopped, compared.tracker, *inputs, *limits)
+    try:
+        return await desk.lane.run(_would_be_stopped, compared.tracker, packed, stored, had, limits)
+    except Exception as failure:
+        # The tracker's own Run fails in the same way, and the desk hears of that.
+        log.warning("tracker not checked", tracker=compared.tracker, error=str(as_error(failure)))
+        return False
 
 
 def _reproduce(stored: bytes, packed_snapshot: bytes) -> Reproduction:

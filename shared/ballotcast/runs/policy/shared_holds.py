@@ -32,6 +32,8 @@ class Sharer:
     """Its Runs that were stopped for their figures since readers got theirs, oldest first."""
     rival: pb.Run | None
     """The tracker's Run against which a Run of the forecast tests its own rows."""
+    first_held: pb.Run | None
+    """The first Run of the forecast that this tracker has held since readers got theirs."""
 
 
 def shared_kinds(one: str, other: str) -> tuple[str, ...]:
@@ -43,12 +45,15 @@ def sharers(state: CycleRuns, run: pb.Run) -> list[Sharer]:
     """List the products whose doubts can hold the Run. An earlier day needs none, since a later Run vets its inputs."""
     if run.sample or run.kind == RUN_KIND_TRIAL or not leads(state.series[run.tracker], run):
         return []
-    found = []
+    found, own = [], state.series[run.tracker]
     for tracker in state.scheduled:
         series, kinds = state.series[tracker], shared_kinds(run.tracker, tracker)
         if kinds and series.standing:
             tested = rival(series, run) if tracker and leads(series, run) else None
-            found.append(Sharer(tracker, kinds, series.standing, stopped_runs(series), tested))
+            held = (each for each in own.runs if tracker and tracker in each.held_with and leads(own, each))
+            found.append(
+                Sharer(tracker, kinds, series.standing, stopped_runs(series), tested, next(held, None))
+            )
     return found
 
 

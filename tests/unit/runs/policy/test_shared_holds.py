@@ -3,9 +3,11 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from unittest.mock import AsyncMock
 
 import pytest
 
+from ballotcast.errors import TooLittleDataError, UnavailableError
 from ballotcast.runs.acts import reviews
 from ballotcast.runs.policy import decisions
 from ballotcast.runs.policy.cycle_runs import CycleRuns
@@ -14,6 +16,7 @@ from ballotcast.runs.policy.shared_holds import awaits_forecast, forecast_must_s
 from ballotcast.runs.states import standing_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
+from ballotcast_services.forecaster.tracking import would_be_stopped
 
 TIMES = (datetime(2028, 5, 1, tzinfo=UTC) + timedelta(seconds=each) for each in count())
 JUMPED, FOLLOWS = Findings(jumps=("it jumped",)), Findings(shared=(SharedDoubt("approval", "a poll"),))
@@ -103,3 +106,13 @@ def test_a_decision_on_the_follower_leaves_the_run_that_jumped_to_an_editor(act)
     fates, said = decide(act, both_held(), "2")
     assert list(fates) == ["2"]
     assert "will still hold the approval tracker" in said
+
+
+@pytest.mark.parametrize("failure", [TooLittleDataError("no polls"), UnavailableError("a process died")])
+async def test_a_tracker_that_cannot_be_computed_stops_no_forecast(failure):
+    desk = AsyncMock()
+    desk.lane.run.side_effect = failure
+    assert not await would_be_stopped(desk, started("approval", 1), started("", 2), started("", 1))
+    desk.snapshots.packed.side_effect = UnavailableError("ingest is down")
+    with pytest.raises(UnavailableError, match="ingest"):
+        await would_be_stopped(desk, started("approval", 1), started("", 2), started("", 1))
