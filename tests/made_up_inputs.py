@@ -39,12 +39,14 @@ class InputDesk:
         self.inputs, self.now = Inputs(EMPTY), NOW
         self.reports, self.repeats, self.feeds = {}, {}, {}
 
-    def add(self, kind=POLLS, embargo=None, feed=None, from_feed=False, **columns):
+    def add(self, kind=POLLS, embargo=None, feed=None, from_feed=False, accept=False, **columns):
         """Import polls, and return the id of the first."""
         self.now += timedelta(seconds=2)
         rows, ledger = surveys(kind, **columns), self.inputs.holdings.ledger
         reading = Reading(rows.assign(line=np.arange(len(rows)) + 2), (), "plain")
-        plan = plan_import(kind, reading, self.inputs.holdings, self.now, embargo, from_feed=from_feed)
+        plan = plan_import(
+            kind, reading, self.inputs.holdings, self.now, embargo, from_feed=from_feed, accept_suspect=accept
+        )
         self.plan = plan
         if plan.stores_rows:
             number, part = ledger.last_import + 1, plan.parts[0]

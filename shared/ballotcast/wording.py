@@ -3,6 +3,7 @@
 Every figure that is written for people is rounded once, by `rounded`. The page's scripts repeat it in words.js.
 """
 
+from collections.abc import Iterable
 from math import copysign
 
 PARTY_NAMES = {"dem": "Democrat", "rep": "Republican"}
@@ -53,3 +54,9 @@ def lead(margin: float) -> str:
     if rounded(margin, 1) == 0:
         return "Even"
     return f"{'D' if margin > 0 else 'R'}+{number(abs(margin), 1)}"
+
+
+def in_a_list(names: Iterable[str]) -> str:
+    """Write "A, B and C"."""
+    *rest, last = names
+    return f"{', '.join(rest)} and {last}" if rest else last

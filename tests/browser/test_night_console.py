@@ -7,10 +7,11 @@ from playwright.sync_api import expect
 
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, GetNightRequest
+from ballotcast.v1.input_service_pb2 import SetNomineeRequest
 from ballotcast.v1.run_service_pb2 import RetractCallRequest, StartRunRequest
 from tests.browser.editing import Editor
 from tests.made_up_counts import ap_reply, count_of
-from tests.made_up_cycle import YEAR, define_cycle, import_polls, import_results
+from tests.made_up_cycle import YEAR, ago, define_cycle, import_polls, import_results
 from tests.system import eventually, up
 from tests.web_server import web_server
 
@@ -116,7 +117,17 @@ def test_an_alarm_stays_in_view_and_a_changed_call_of_the_aps_is_not_turned_down
     editor.go("night")
     editor.follow("Freeze the forecast")
     editor.sees(f"A later Run ({held.id}, as of {held.as_of}) is held")
+    naming = SetNomineeRequest(
+        cycle=YEAR, party="dem", nominee="Candidate B", since=ago(0), validate_only=True
+    )
+    assert "frozen" not in " ".join(desk.admin.inputs.SetNominee(naming).outcome.effects)
     editor.do({}, "Freeze it")
+    assert "will keep the frozen Run's names" in " ".join(
+        desk.admin.inputs.SetNominee(naming).outcome.effects
+    )
+    editor.go("setup/run")
+    editor.sees("Run and hold for approval")
+    editor.go("night")
     frozen, ap = night(desk).forecast, SimpleNamespace(reply=b"", minutes=0)
 
     def ap_says(**winners):

@@ -23,7 +23,7 @@ from ballotcast.v1 import (
     run_service_pb2,
     tracker_service_pb2,
 )
-from ballotcast.wire.channels import AUTHOR
+from ballotcast.wire.channels import AUTHOR, FROZEN
 from ballotcast_services.api.access import Caller, Keys, Role
 from ballotcast_services.api.key_service import KeyService
 from ballotcast_services.api.log import Log
@@ -100,7 +100,10 @@ class Method:
 
 
 def _passed_on(
-    descriptor: MethodDescriptor, channel: aio.Channel, after: Callable[[], Awaitable[None]] | None = None
+    descriptor: MethodDescriptor,
+    channel: aio.Channel,
+    after: Callable[[], Awaitable[None]] | None = None,
+    frozen: Callable[[], list[int]] = list,
 ) -> Callable[[Message, Caller], Any]:
     """The same call to the service that owns it, in the caller's name."""
     call: Any = (channel.unary_stream if descriptor.server_streaming else channel.unary_unary)(
@@ -109,18 +112,21 @@ def _passed_on(
         response_deserializer=GetMessageClass(descriptor.output_type).FromString,
     )
 
+    def metadata(caller: Caller) -> tuple[tuple[str, str], ...]:
+        return (AUTHOR, quote(caller.signature)), (FROZEN, " ".join(map(str, frozen())))
+
     async def settle() -> None:
         if after:
             with suppress(aio.AioRpcError):
                 await after()
 
     async def unary(request: Message, caller: Caller) -> Any:
-        response = await call(request, metadata=((AUTHOR, quote(caller.signature)),))
+        response = await call(request, metadata=metadata(caller))
         await settle()
         return response
 
     async def stream(request: Message, caller: Caller) -> AsyncIterator[Any]:
-        responses = call(request, metadata=((AUTHOR, quote(caller.signature)),))
+        responses = call(request, metadata=metadata(caller))
         try:
             async for response in responses:
                 yield response
@@ -157,7 +163,7 @@ def public_methods(
         KEYS: lambda descriptor: getattr(keys, descriptor.name),
         LOG: lambda descriptor: getattr(log, descriptor.name),
         RUNS: partial(_passed_on, channel=shelf.forecaster, after=shelf.refresh_catalogue),
-        INPUTS: partial(_passed_on, channel=ingest),
+        INPUTS: partial(_passed_on, channel=ingest, frozen=shelf.frozen_cycles),
         MAPPINGS: partial(_by_kind, ingest=ingest, forecaster=shelf.forecaster),
     }
     methods = (

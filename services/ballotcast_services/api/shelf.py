@@ -65,6 +65,9 @@ class Shelf:
             raise UnavailableError("api has not yet heard from the forecaster: try again")
         return self._catalogue
 
+    def frozen_cycles(self) -> list[int]:
+        return self._catalogue.frozen_cycles if self._catalogue else []
+
     async def check(self) -> Catalogue:
         return self.catalogue
 

@@ -54,7 +54,7 @@ async def _doubt(desk: Desk, run: pb.Run, own: pb.Run | None, sharer: Sharer) ->
             break
     if not sharer.rival or await _same_rows(desk, sharer.rival, run, sharer.kinds):
         return None
-    if await would_be_stopped(desk, sharer.rival, run, own):
+    if await would_be_stopped(desk, sharer.rival, run, own, sharer.alongside):
         return await _rows_of(desk, run, run, own, sharer)
     return None
 

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from ballotcast.models.configuration import Configuration
 from ballotcast.runs.acts.starts import start_outcome
 from ballotcast.runs.policy.acts import checked_tracker
-from ballotcast.runs.policy.holds import day_to_vet
+from ballotcast.runs.policy.holds import day_to_vet, next_holds
 from ballotcast.runs.policy.series import are_twins
 from ballotcast.runs.policy.shared_holds import forecast_must_start
 from ballotcast.runs.provenance import sign
@@ -81,13 +81,20 @@ async def start_asked_run(desk: Desk, request: StartRunRequest, asked: Asked) ->
             is_trial(request, desk.configuration, datetime.now(UTC)),
             await desk.current(request.cycle),
         )
-        outcome = asked.told(
-            start_outcome(state, checked_tracker(request.tracker), request.as_of, trial=trial)
-        )
+        tracker = checked_tracker(request.tracker)
+        outcome = asked.told(start_outcome(state, tracker, request.as_of, trial=trial))
         if asked.validate_only:
             request.trial = True  # the Snapshot then expires, and is taken only to refuse what the Run would
             taken = await desk.snapshots.ingest.TakeSnapshot(request)
-            return Run(cycle=taken.cycle, as_of=taken.as_of, tracker=request.tracker, outcome=outcome)
+            coming = [] if trial else next_holds(state.series[tracker], tracker, state.approve_every_run)
+            return Run(
+                cycle=taken.cycle,
+                as_of=taken.as_of,
+                tracker=request.tracker,
+                holds=[each.reason for each in coming],
+                hold_causes=[each.cause for each in coming],
+                outcome=outcome,
+            )
 
         async def record(connection: Connection, run: Run) -> None:
             await asked.remember(connection, Run(id=run.id, outcome=outcome))

@@ -1,5 +1,7 @@
 """Computing, storing and checking a Run of a tracker. From there it is published as any other Run is."""
 
+from collections.abc import Collection
+
 from ballotcast import __version__
 from ballotcast.errors import NotFoundError, TooLittleDataError
 from ballotcast.runs.policy.holds import Findings
@@ -54,9 +56,8 @@ async def tracker_findings(desk: Desk, run: Run, compared: Run | None) -> Findin
 
 
 def _would_be_stopped(
-    tracker: str, packed_snapshot: bytes, compared: bytes, had: bytes | None, limits: tuple[float, float]
+    tracker: str, packed: bytes, compared: bytes, had: bytes | None, limits: tuple[float, float]
 ) -> bool:
-    packed = _compute(tracker, packed_snapshot)
     if _findings(packed, compared, *limits) == Findings():
         return False
     try:
@@ -65,16 +66,23 @@ def _would_be_stopped(
         return True
 
 
-async def would_be_stopped(desk: Desk, compared: Run, run: Run, own: Run | None) -> bool:
+async def would_be_stopped(
+    desk: Desk, compared: Run, run: Run, own: Run | None, alongside: Collection[str] = ()
+) -> bool:
     """Say whether a tracker of a forecast's inputs would fail a check, or jump from the Run `compared`.
 
     It must also jump from a tracker of the inputs of `own`, the forecast that readers have. Otherwise the
-    published tracker has only fallen behind. One that cannot be computed stops nothing.
+    published tracker has only fallen behind. One that cannot be computed stops nothing. `alongside` are the
+    ids of the tracker's own Runs on these very inputs. If one has been computed, that is not done again.
     """
-    packed, stored = await desk.snapshots.packed(run.snapshot), await stored_tracker(desk, compared.id)
+    inputs, stored = await desk.snapshots.packed(run.snapshot), await stored_tracker(desk, compared.id)
+    ready = await desk.database.value(
+        "SELECT report FROM forecaster.trackers WHERE run_id = ANY($1) LIMIT 1", list(alongside)
+    )
     had = await desk.snapshots.packed(own.snapshot) if own else None
     limits = desk.settings.jump_tracker, desk.settings.jump_unit_margin
     try:
+        packed = ready or await desk.lane.run(_compute, compared.tracker, inputs)
         return await desk.lane.run(_would_be_stopped, compared.tracker, packed, stored, had, limits)
     except Exception as failure:
         # The tracker's own Run fails in the same way, and the desk hears of that.

@@ -1,6 +1,7 @@
 """Cycles, candidates and conventions as data. Every definition is kept, with its author."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -27,14 +28,18 @@ async def get_cycle(store: Store, year: int) -> CycleDefinition:
         return encode_cycle(await store.cycle(connection, year))
 
 
-async def change_cycle(store: Store, request: CycleRequest, asked: Asked) -> CycleDefinition:
+async def change_cycle(
+    store: Store, request: CycleRequest, asked: Asked, frozen_cycles: Collection[int]
+) -> CycleDefinition:
     edit = await asyncio.to_thread(decode_edit, request)
     if edit.definition and (started := await _start(store, edit, edit.definition, asked)):
         return started
 
     async def decide(holdings: Holdings, now: datetime) -> Decision[CycleDefinition]:
         inputs = await store.inputs(holdings)
-        change = await asyncio.to_thread(edit_cycle, inputs, edit, asked.author, now)
+        change = await asyncio.to_thread(
+            edit_cycle, inputs, edit, asked.author, now, frozen=edit.year in frozen_cycles
+        )
         decision = _decision(change, change.inputs.definitions != inputs.definitions, edit, asked, now)
         decision.answer.plain_polls = await asyncio.to_thread(open_plain_polls, change.inputs.holdings, edit)
         return decision

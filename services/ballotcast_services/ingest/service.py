@@ -35,7 +35,7 @@ from ballotcast_services.ingest.waiting_gauge import WaitingGauge
 from ballotcast_services.runtime.outbox import Outbox
 from ballotcast_services.runtime.paging import page_of
 from ballotcast_services.runtime.requests import Asked
-from ballotcast_services.runtime.rpc import Context, author_of
+from ballotcast_services.runtime.rpc import Context, author_of, frozen_cycles_of
 from ballotcast_services.runtime.service import Service
 
 
@@ -193,23 +193,23 @@ class Inputs(InputServiceServicer):
         return await get_cycle(self._store, request.cycle)
 
     async def DefineCycle(self, request: pb.CycleDefinition, context: Context) -> pb.CycleDefinition:
-        return await change_cycle(self._store, request, _asked(request, context))
+        return await change_cycle(self._store, request, _asked(request, context), frozen_cycles_of(context))
 
     async def SetNominee(self, request: pb.SetNomineeRequest, context: Context) -> pb.CycleDefinition:
-        return await change_cycle(self._store, request, _asked(request, context))
+        return await change_cycle(self._store, request, _asked(request, context), frozen_cycles_of(context))
 
     async def SetThirdCandidate(
         self, request: pb.SetThirdCandidateRequest, context: Context
     ) -> pb.CycleDefinition:
-        return await change_cycle(self._store, request, _asked(request, context))
+        return await change_cycle(self._store, request, _asked(request, context), frozen_cycles_of(context))
 
     async def SetConvention(self, request: pb.SetConventionRequest, context: Context) -> pb.CycleDefinition:
-        return await change_cycle(self._store, request, _asked(request, context))
+        return await change_cycle(self._store, request, _asked(request, context), frozen_cycles_of(context))
 
     async def RemoveCycleEntry(
         self, request: pb.RemoveCycleEntryRequest, context: Context
     ) -> pb.CycleDefinition:
-        return await change_cycle(self._store, request, _asked(request, context))
+        return await change_cycle(self._store, request, _asked(request, context), frozen_cycles_of(context))
 
     async def ListFeeds(self, request: pb.ListFeedsRequest, context: Context) -> pb.ListFeedsResponse:
         return pb.ListFeedsResponse(feeds=await self._feeds.listed(request.cycle))

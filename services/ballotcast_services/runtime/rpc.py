@@ -11,7 +11,7 @@ import grpc
 from grpc import aio
 
 from ballotcast.errors import BallotcastError, UnauthenticatedError, UnavailableError
-from ballotcast.wire.channels import AUTHOR, MAX_MESSAGE_BYTES, channel_options
+from ballotcast.wire.channels import AUTHOR, FROZEN, MAX_MESSAGE_BYTES, channel_options
 from ballotcast.wire.status import ANSWERED, code_of, error_of, trailers_of
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.metrics import LATENCY, REQUESTS
@@ -62,6 +62,11 @@ def metadata_of(pairs: Iterable[Any] | None) -> dict[str, str]:
 def author_of(context: Context) -> str:
     """Who made the call, as api vouches."""
     return unquote(metadata_of(context.invocation_metadata()).get(AUTHOR, ""))
+
+
+def frozen_cycles_of(context: Context) -> list[int]:
+    """The cycles that api knew to be frozen when it passed the call on."""
+    return [int(each) for each in metadata_of(context.invocation_metadata()).get(FROZEN, "").split()]
 
 
 def _token_header(settings: Settings) -> str:

@@ -7,6 +7,8 @@ from ballotcast.v1 import forecast_service_pb2, input_service_pb2, run_service_p
 
 AUTHOR = "ballotcast-author"
 """The metadata that names who is acting."""
+FROZEN = "ballotcast-frozen"
+"""The metadata in which api tells ingest the cycles that are frozen for election night, with spaces between."""
 MAX_MESSAGE_BYTES = 110 * 2**20
 
 _PUBLIC_FILES = (forecast_service_pb2, input_service_pb2, run_service_pb2, tracker_service_pb2)

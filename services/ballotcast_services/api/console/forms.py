@@ -120,6 +120,10 @@ class Act(Form):
         """Give the template whatever else it shows of a dry run's answer."""
         return {}
 
+    def button_for(self, answer: Any) -> str:
+        """Name the button that does what a dry run's answer says."""
+        return self.button
+
     def leads_to(self, answer: Any) -> str:
         """Give the screen that follows the act."""
         return self.back
@@ -130,7 +134,7 @@ class Act(Form):
         answer = await self.method(self.api)(request)
         outcome: Outcome = answer.outcome
         self.outcome_etag.data, self.typed_hash.data = outcome.etag, self.typed()
-        button = self.button if outcome.changed else ONLY_LOG
+        button = self.button_for(answer) if outcome.changed else ONLY_LOG
         return Confirmation(button, outcome.effects, outcome.note, await self.shown_with(answer))
 
     async def perform(self) -> Response:

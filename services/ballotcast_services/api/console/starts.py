@@ -35,6 +35,9 @@ class StartRun(_Start):
     def request(self) -> Message:
         return pb.StartRunRequest(cycle=self.cycle, tracker=self.tracker)
 
+    def button_for(self, answer: Any) -> str:
+        return "Run and hold for approval" if answer.holds else self.button
+
 
 class Trial(_Start):
     title, button = "Try another nominee", "Run the trial"

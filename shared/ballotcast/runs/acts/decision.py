@@ -8,6 +8,7 @@ from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.holds import next_holds
 from ballotcast.runs.states import SERIES
 from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast.wording import in_a_list
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,7 @@ def precedent_of(act: pb.Act | None) -> Precedent | None:
 
 def names_of(trackers: Iterable[str]) -> str:
     """Write "the forecast and the approval tracker"."""
-    *rest, last = (f"the {SERIES[tracker]}" for tracker in trackers)
-    return f"{', '.join(rest)} and {last}" if rest else last
+    return in_a_list(f"the {SERIES[tracker]}" for tracker in trackers)
 
 
 def coming_holds(state: CycleRuns, tracker: str) -> Iterator[Effect]:

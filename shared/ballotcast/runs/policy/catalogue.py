@@ -70,6 +70,11 @@ class Catalogue:
             next((run.id for run in runs if run.id in self._frozen), ""),
         )
 
+    @property
+    def frozen_cycles(self) -> list[int]:
+        """The real cycles that are frozen for election night."""
+        return [year for (year, sample, _), each in self.series.items() if each.frozen_run_id and not sample]
+
     def series_of(self, run: Run) -> Series:
         return self.series.get((run.cycle, run.sample, run.tracker)) or self._series(run.cycle, [])
 

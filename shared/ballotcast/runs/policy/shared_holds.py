@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.holds import Findings, holds, leads, rival, stopped_runs
-from ballotcast.runs.policy.series import Series
+from ballotcast.runs.policy.series import Series, same_basis
 from ballotcast.runs.states import has_ended
 from ballotcast.trackers.names import KINDS_READ
 from ballotcast.v1 import run_service_pb2 as pb
@@ -34,6 +34,8 @@ class Sharer:
     """The tracker's Run against which a Run of the forecast tests its own rows."""
     first_held: pb.Run | None
     """The first Run of the forecast that this tracker has held since readers got theirs."""
+    alongside: tuple[str, ...]
+    """The ids of its Runs that are of the same day and the same stored inputs."""
 
 
 def shared_kinds(one: str, other: str) -> tuple[str, ...]:
@@ -51,8 +53,13 @@ def sharers(state: CycleRuns, run: pb.Run) -> list[Sharer]:
         if kinds and series.standing:
             tested = rival(series, run) if tracker and leads(series, run) else None
             held = (each for each in own.runs if tracker and tracker in each.held_with and leads(own, each))
+            alongside = tuple(
+                each.id for each in series.runs if each.as_of == run.as_of and same_basis(each, run)
+            )
             found.append(
-                Sharer(tracker, kinds, series.standing, stopped_runs(series), tested, next(held, None))
+                Sharer(
+                    tracker, kinds, series.standing, stopped_runs(series), tested, next(held, None), alongside
+                )
             )
     return found
 

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from ballotcast.election.counts import first_closing
+from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError, StateError
 from ballotcast.runs.night.acts import additions, calls, feeds, freezes, proposals, rulings, switches
 from ballotcast.runs.night.acts.acted import Hand
@@ -327,3 +328,10 @@ def test_a_second_freeze_thaw_or_feed_changes_nothing(night):
         "Editor A",
         False,
     )
+
+
+def test_a_call_of_every_state_says_first_that_it_decides_the_presidency_and_names_each_winner_once(night):
+    called = night.call(**{unit: "dem" if margin > 0 else "rep" for unit, margin in night.margins.items()})
+    deciding, *winners = (each.after for each in called.outcome.effects)
+    assert (deciding, len(winners)) == ("This decides the presidency.", 2)
+    assert all(NAME_OF[unit] in " ".join(winners) for unit in night.margins)

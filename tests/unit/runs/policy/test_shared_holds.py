@@ -63,6 +63,13 @@ def test_only_products_that_are_on_and_read_the_same_polls_hold_each_other():
     assert [each.tracker for each in sharers(off, started("", 3))] == ["general"]
 
 
+def test_the_forecast_reuses_only_a_tracker_of_its_own_day_and_inputs():
+    earlier = started("general", 2)
+    earlier.as_of = "2028-04-30"
+    state = both_held().with_runs([earlier])
+    assert [each.alongside for each in sharers(state, started("", 2))] == [("approval2",), ()]
+
+
 def test_a_tracker_waits_for_the_forecast_until_it_ends_and_the_forecast_for_no_tracker():
     forecast, tracker = started("", 2), started("approval", 2)
     assert forecast_must_start(on_the_air(), tracker)

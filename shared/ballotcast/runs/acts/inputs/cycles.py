@@ -18,6 +18,11 @@ from ballotcast.runs.acts.inputs.state import Change, Definition, Inputs, maker_
 from ballotcast.runs.acts.outcome import A_RUN_FOLLOWS, Effect, Outcome, Precedent, effect, unchanged
 from ballotcast.wire.cycles import CycleEdit, encode_cycle
 
+_NIGHT_STAYS = effect(
+    "But the cycle is frozen, so election night [will keep|keeps] the frozen Run's names and figures."
+    " To change those, end the freeze, publish a new Run and freeze that."
+)
+
 
 def start_cycle(cycle: Cycle, author: str, now: datetime) -> Change:
     """Define a cycle that is not built in, for the first time."""
@@ -27,7 +32,9 @@ def start_cycle(cycle: Cycle, author: str, now: datetime) -> Change:
     return Change(inputs, Outcome("define cycle", f"the {cycle.year} cycle", effects))
 
 
-def edit_cycle(inputs: Inputs, edit: CycleEdit, author: str, now: datetime) -> Change:
+def edit_cycle(
+    inputs: Inputs, edit: CycleEdit, author: str, now: datetime, *, frozen: bool = False
+) -> Change:
     old, today = inputs.holdings.cycle, campaign_day(now)
     cycle, summary = edit.apply(old, today)
     after = inputs
@@ -47,6 +54,8 @@ def edit_cycle(inputs: Inputs, edit: CycleEdit, author: str, now: datetime) -> C
         raise StateError(f"{other} has changed the {old.year} cycle since you saw it: look again")
 
     effects = list(fact_effects(old, cycle, today, edit.ticket))
+    if frozen and cycle != old:
+        effects.append(_NIGHT_STAYS)
     if edit.definition:
         effects.insert(0, effect("The {year} cycle [will be|is] defined as you wrote it.", year=old.year))
     for each in ended:

@@ -5,8 +5,11 @@ from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
 
+import pandas as pd
+
+from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.inputs.kinds import KINDS
+from ballotcast.inputs.kinds import KINDS, Kind
 from ballotcast.inputs.ledger import Repeats
 from ballotcast.inputs.undoing import check_undoing
 from ballotcast.runs.acts.inputs.counted_polls import counting_effects, named, several
@@ -76,18 +79,33 @@ def undo_import(
 
 def _rows_going(before: Holdings, after: Holdings, now: datetime) -> Iterator[Effect]:
     """A row can be in force twice: as the desk has it, and as readers do while that revision is held back."""
-    gone = restored = 0
+    gone = restored = accepted = 0
     for kind in KINDS.values():
         old, new = (
             {serial for cutoff in (None, now) for serial in each.in_force(kind, cutoff)["serial"].tolist()}
             for each in (before, after)
         )
-        gone, restored = gone + len(old - new), restored + len(new - old)
-    yield effect("This [will take|took] out {rows}.", rows=several(gone, "row") if gone else "no row")
+        every = before.ledger.revisions[kind.name]
+        same = _only_accepted(kind, *(every[every["serial"].isin(each)] for each in (old - new, new - old)))
+        gone, restored, accepted = (
+            gone + len(old - new) - same,
+            restored + len(new - old) - same,
+            accepted + same,
+        )
+    if gone or not accepted:
+        yield effect("This [will take|took] out {rows}.", rows=several(gone, "row") if gone else "no row")
+    if accepted:
+        yield effect("This [will take|took] back its acceptance of {rows}.", rows=several(accepted, "row"))
     if restored:
         yield effect(
             "It [will bring|brought] back {rows} that it had replaced.", rows=several(restored, "row")
         )
+
+
+def _only_accepted(kind: Kind, gone: pd.DataFrame, restored: pd.DataFrame) -> int:
+    """Count the rows that an import stored again just as they were, but for an editor's acceptance."""
+    pairs = gone.merge(restored, on=list(kind.columns))
+    return int((pairs[f"{DOUBTS}_x"] != pairs[f"{DOUBTS}_y"]).sum())
 
 
 def _rows_staying(made: StoredImport, after: Holdings) -> Iterator[Effect]:

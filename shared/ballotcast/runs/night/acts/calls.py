@@ -27,6 +27,7 @@ from ballotcast.v1.forecast_service_pb2 import Call, RetractedCall
 from ballotcast.v1.night_pb2 import CallUnitsRequest, NightState, Proposal
 from ballotcast.v1.run_service_pb2 import NightEntry
 from ballotcast.wire.times import timestamp
+from ballotcast.wording import in_a_list
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,17 @@ def call_entry(state: NightState, action: str, call: Call) -> NightEntry:
     )
 
 
-def add_call(state: NightState, call: Call, hand: Hand) -> Effect:
-    """Put a call in an act's own copy of the state."""
-    state.calls.append(call)
-    state.calls[-1].call_time.FromDatetime(clock(state, hand.now))
-    return effect(
-        "Readers [will see|see] {place} called for {name}.",
-        place=NAME_OF[call.unit],
-        name=winner_name(call, state.forecast),
-    )
+def add_calls(state: NightState, calls: Iterable[Call], hand: Hand) -> list[Effect]:
+    """Put calls in an act's own copy of the state. Each winner gets one sentence."""
+    places: dict[str, list[str]] = {}
+    for call in calls:
+        state.calls.append(call)
+        state.calls[-1].call_time.FromDatetime(clock(state, hand.now))
+        places.setdefault(winner_name(call, state.forecast), []).append(NAME_OF[call.unit])
+    return [
+        effect("Readers [will see|see] {places} called for {name}.", places=in_a_list(won), name=name)
+        for name, won in places.items()
+    ]
 
 
 def remove_call(state: NightState, call: Call, hand: Hand, note: str = "") -> Effect:
@@ -162,15 +165,14 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
             hint="add --change and --reason",
         )
     after = signed(state, hand, *(f"call {call.unit}" for call in new))
-    effects = [remove_call(after, call, hand) for call in changed]
+    retracted = [remove_call(after, call, hand) for call in changed]
     found = _doubts(after, new, changed, hand)
-    effects += [add_call(after, call, hand) for call in new]
-    effects += _against_the_ap(after, new)
+    effects = [*retracted, *add_calls(after, new, hand), *_against_the_ap(after, new)]
     for proposal in filter(None, (after.proposals.get(call.unit) for call in new)):
         proposal.followed = False
         proposal.ClearField("withdrawn")
     if any(each.id.startswith(DECIDING) for each in found):
-        effects.append(effect("This [will decide|decides] the presidency."))
+        effects.insert(0, effect("This [will decide|decides] the presidency."))
     effects += [
         effect("{made}{by}.", made=text, by=by_whom(state, f"call {unit}"))
         for unit, text in made.items()

@@ -16,7 +16,7 @@ from ballotcast.runs.night.acts.acted import (
     signed,
 )
 from ballotcast.runs.night.acts.calls import (
-    add_call,
+    add_calls,
     as_the_desk_has_it,
     call_entry,
     is_free_to_follow,
@@ -75,8 +75,8 @@ def follow_proposals(state: NightState, hand: Hand) -> Acted:
     for call in gone:
         effects.append(remove_call(after, call, hand))
         after.proposals[call.unit].withdrawn.CopyFrom(call)
+    effects += add_calls(after, new, hand)
     for call in new:
-        effects.append(add_call(after, call, hand))
         after.proposals[call.unit].followed = True
     entries = [call_entry(state, action, call) for call in calls]
     for entry in entries if gone else ():

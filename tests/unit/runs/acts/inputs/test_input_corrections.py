@@ -154,6 +154,16 @@ def test_an_amendment_says_whether_a_waiting_poll_then_counts(desk):
     assert desk.do(correction(accept=pb.Acceptance(row_id=poll)), "Editor B").first_author == "Editor A"
 
 
+@pytest.mark.parametrize("dem", [34, 33])
+def test_undoing_an_import_that_only_accepted_a_row_says_that_it_waits_again(desk, dem):
+    desk.add(**SWAPPED)
+    desk.add(**SWAPPED | {"dem": dem}, accept=True)
+    told, only_accepted = said(desk.do(undo_import(2))), dem == SWAPPED["dem"]
+    assert ("took back its acceptance of 1 row" in told) == only_accepted
+    assert ("took out" in told, "brought back" in told) == (not only_accepted,) * 2
+    assert "now waits for an editor: Pollster S" in told
+
+
 def test_undoing_an_import_says_beforehand_which_rows_stay_and_that_a_feed_returns(desk):
     desk.add(pollster=["Pollster A", "Pollster B", "Pollster C"], dem=[46, 45, 44], feed=True)
     desk.add(pollster=["Pollster A", "Pollster B"], dem=[46, 47])
