@@ -79,11 +79,16 @@ def find_seconds(
 
     mine, agreeing = _witnesses(kind, suspects, revisions, identities), {}
     came = np.array([each[-1] for each in _imports_of(kind, others, revisions)])
+    surveys = standing.surveys[standing.reasons == ""]
+    own_surveys = (
+        suspects["poll_id"].map(dict(zip(public["poll_id"], standing.surveys, strict=True))).to_numpy()
+    )
     doubted = (others[DOUBTS] != "").to_numpy()
     for row, (suspect, doubt, unit) in enumerate(zip(mine, doubts, suspects["unit"].tolist(), strict=True)):
         local, own = np.asarray(by_unit.get(unit, ()), np.int64), suspect.imports[-1]
         # An ordinary poll that came earlier was weighed when the suspect came in.
         local = local[(came[local] > own) | (doubted[local] & (came[local] < own))]
+        local = local[surveys[local] != own_surveys[row]]
         near = doubt.agrees_with(margins(doubt.sides)[local]) & (
             np.abs(days[local] - suspect.day) <= AGREEING_DAYS
         )

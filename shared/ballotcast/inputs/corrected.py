@@ -8,19 +8,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ballotcast.election.arrays import Floats, Ints
+from ballotcast.election.arrays import Bools, Floats, Ints
 from ballotcast.election.cycles import PARTIES, Cycle, Party
 from ballotcast.inputs.amendments import apply_amendments
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.candidates import Field, field_on
+from ballotcast.inputs.copies import shares_agree, survey_numbers, thinner_copies
 from ballotcast.inputs.corrections import Correction, Exclude, Identities, Retract, amendments_of
 from ballotcast.inputs.impossible import impossibilities_of
 from ballotcast.inputs.kinds import APPROVAL, NOMINATIONS, POLLS, PRIMARIES, Kind, KindRows, PollRows, Tables
 from ballotcast.inputs.matchups import Side, matchup_numbers, side_of
+from ballotcast.inputs.names import candidate_key, surname
 from ballotcast.inputs.pollster_names import taken_by
 from ballotcast.inputs.pollsters import Pollsters, pollsters_of
 from ballotcast.inputs.shares import read_shares
-from ballotcast.inputs.surveys import group_numbers, survey_numbers
+from ballotcast.inputs.surveys import group_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +108,49 @@ def toplines(kind: Kind, rows: PollRows) -> Floats:
     return rows[["approve", "disapprove"] if kind is APPROVAL else ["dem", "rep"]].to_numpy()
 
 
+def surveys_of(kind: Kind, rows: PollRows, corrections: Sequence[Correction]) -> Ints:
+    """(n,) equal for the versions and copies of a poll as its sources gave them, whomever they asked about."""
+    pollsters = pollsters_of(rows, Identities(corrections)).pollster
+    return survey_numbers(rows, pollsters, np.zeros(len(rows), np.int64), toplines(kind, rows))
+
+
+def originals_of(
+    kind: Kind[PollRows], rows: KindRows, others: KindRows, corrections: Sequence[Correction]
+) -> dict[int, int]:
+    """Give, by position, one of the others of which each row is a copy, with its answer. A revision is none."""
+    if rows.empty or others.empty:
+        return {}
+    both = kind.type(pd.concat([kind.conform(rows), kind.conform(others)], ignore_index=True))
+    places = pd.DataFrame({"survey": surveys_of(kind, both, corrections), "place": both.index})
+    pairs = places.iloc[: len(rows)].merge(places.iloc[len(rows) :], on="survey")
+    row, other = pairs["place_x"].to_numpy(), pairs["place_y"].to_numpy()
+    shares, ids = toplines(kind, both), both["poll_id"].to_numpy()
+    same = shares_agree(shares[row], shares[other]) & (ids[row] != ids[other])
+    same |= (shares[row] == shares[other]).all(axis=1)
+    if kind is PRIMARIES:  # swapped names leave the toplines as they were
+        leaders = np.array([_leader(cell) for cell in both["shares"].tolist()])
+        same &= leaders[row] == leaders[other]
+    return dict(zip(row[same].tolist(), (other[same] - len(rows)).tolist(), strict=True))
+
+
+def _leader(cell: str) -> str:
+    shares = read_shares(cell)
+    return surname(candidate_key(max(shares, key=shares.__getitem__, default="")))
+
+
+def outdone(kind: Kind, polls: Corrected) -> Bools:
+    """(n,) whether another standing row gives each row's answer with fuller facts."""
+    return np.isin(np.arange(len(polls.rows)), _thinner(kind, polls, polls.standing)[0])
+
+
+def _thinner(kind: Kind, polls: Corrected, among: Ints) -> tuple[Ints, Ints]:
+    groups = group_numbers(polls.surveys[among], polls.questions[among])
+    several = np.bincount(groups)[groups] > 1
+    among, rows = among[several], polls.rows.iloc[among[several]]
+    thin, full = thinner_copies(rows, groups[several], toplines(kind, rows))
+    return among[thin], among[full]
+
+
 def _with_sponsors_shared(rows: PollRows, surveys: Ints) -> PollRows:
     """A copy from a source that does not mark sponsors is sponsored all the same."""
     partisan = rows["partisan"].to_numpy(object)
@@ -130,7 +175,10 @@ def _retract(kind: Kind, polls: Corrected, corrections: Sequence[Correction]) ->
         named = theirs[[each in row_ids for each in kind.row_ids(rows.iloc[theirs])]]
         asked = (rows[column] for column in ("population", "ballot_size", "field") if column in rows)
         versions = group_numbers(polls.surveys, polls.questions, *asked)
-        polls.leave_out(np.isin(versions, versions[named]), "this version is retracted by the desk")
+        thin, full = (versions[each] for each in _thinner(kind, polls, np.arange(len(rows))))
+        gone = np.union1d(versions[named], full[np.isin(thin, versions[named])])
+        gone = np.union1d(gone, thin[np.isin(full, gone)])
+        polls.leave_out(np.isin(versions, gone), "this version is retracted by the desk")
 
 
 def _exclude(polls: Corrected, corrections: Sequence[Correction]) -> None:

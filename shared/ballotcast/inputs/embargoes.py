@@ -6,11 +6,9 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from ballotcast.inputs.corrected import toplines
-from ballotcast.inputs.corrections import Correction, Identities
+from ballotcast.inputs.corrected import surveys_of
+from ballotcast.inputs.corrections import Correction
 from ballotcast.inputs.kinds import POLL_KINDS, Kind, poll_kind_named
-from ballotcast.inputs.pollsters import pollsters_of
-from ballotcast.inputs.surveys import survey_numbers
 
 AnyRows = TypeVar("AnyRows", bound=pd.DataFrame)
 
@@ -19,9 +17,7 @@ def with_copies_covered(kind: Kind, rows: AnyRows, corrections: Sequence[Correct
     """Give each copy of a poll the time at which the first of that poll's rows may be published, if that is later."""
     if kind not in POLL_KINDS or rows["embargo_until"].isna().all():
         return rows
-    polls = poll_kind_named(kind.name).type(rows)
-    pollsters = pollsters_of(polls, Identities(corrections)).pollster
-    surveys = survey_numbers(polls, pollsters, np.zeros(len(rows), np.int64), toplines(kind, polls))
+    surveys = surveys_of(kind, poll_kind_named(kind.name).type(rows), corrections)
     times, ids = rows["embargo_until"], rows["poll_id"]
     first_public = times.groupby(ids).transform("min").mask(ids.isin(ids[times.isna()]))
     latest = first_public.groupby(surveys).transform("max")

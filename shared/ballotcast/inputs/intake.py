@@ -8,9 +8,8 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from ballotcast.inputs.agreement import who_and_when
 from ballotcast.inputs.amendments import apply_amendments
-from ballotcast.inputs.corrected import with_corrections
+from ballotcast.inputs.corrected import originals_of, with_corrections
 from ballotcast.inputs.corrections import Identities, amendments_of
 from ballotcast.inputs.doubts import DOUBTS, Doubt, figures_of, read_doubts, write_doubts
 from ballotcast.inputs.holdings import Holdings
@@ -19,7 +18,6 @@ from ballotcast.inputs.ledger import Imported
 from ballotcast.inputs.listing import HeldBack, held_back
 from ballotcast.inputs.revisions import Changes, stored_as
 from ballotcast.inputs.surprises import find_surprises
-from ballotcast.inputs.waiting import Figures
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,10 +128,9 @@ def _doubts(
 def _of_copies(kind: Kind[PollRows], sent: PollRows, holdings: Holdings, now: datetime) -> dict[int, Doubt]:
     """A copy of a waiting poll waits with it, however the other polls have moved since."""
     held, waiting = held_back(kind, holdings, now), holdings.verdicts(kind, now).waiting
-    if held.empty:
-        return {}
-    known = Figures(Identities(holdings.corrections))
-    for pollster, day, serial in zip(*who_and_when(held), held["serial"].tolist(), strict=True):
-        known.add(pollster, day, waiting[serial].figures, waiting[serial])
-    found = map(known.find, *who_and_when(sent), figures_of(kind, sent))
-    return {place: doubt for place, doubt in enumerate(found) if doubt}
+    originals = originals_of(kind, sent, held, holdings.corrections)
+    figures, serials = figures_of(kind, sent.iloc[list(originals)]), held["serial"].tolist()
+    return {
+        place: msgspec.structs.replace(waiting[serials[original]], figures=own)
+        for (place, original), own in zip(originals.items(), figures, strict=True)
+    }

@@ -7,16 +7,22 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
+from ballotcast.election.arrays import Ints
 from ballotcast.election.calendar import campaign_day, eastern_time
 from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
-from ballotcast.inputs.kinds import POLL_KINDS, POLLS, Kind, KindRows, PollRows, table_time
+from ballotcast.inputs.copies import shares_agree
+from ballotcast.inputs.corrected import toplines
+from ballotcast.inputs.kinds import POLL_KINDS, POLLS, PRIMARIES, Kind, KindRows, PollRows, table_time
 from ballotcast.inputs.ledger import Revisions, entered_while_open, open_polls, with_generic_names
+from ballotcast.inputs.names import candidate_key
 from ballotcast.inputs.pollster_names import as_rated
-from ballotcast.inputs.source_ids import related_polls, stored_ids
+from ballotcast.inputs.shares import read_shares
+from ballotcast.inputs.source_ids import is_row_number, related_polls, stored_ids
 
 _DAY = pd.Timedelta(days=1)
 _PLACE = ["unit", "start_date", "end_date"]
+_ORIGIN = ["sponsor", "url", "source_id", "rated_as"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +72,7 @@ def find_changes(
         return _changes(incoming, before, ~_repeats(incoming, before))
     stored = related_polls(stored, PollRows(incoming))
     current = latest(kind, stored)
-    if ids := stored_ids(PollRows(current), PollRows(incoming)):
+    if ids := stored_ids(kind, PollRows(current), PollRows(incoming)):
         incoming = incoming.assign(poll_id=incoming["poll_id"].map(ids).fillna(incoming["poll_id"]))
     if kind is POLLS:
         earlier, polls = entered_while_open(stored), POLLS.type(incoming)
@@ -114,7 +120,8 @@ def _poll_changes(
 ) -> Changes:
     pending = current[current["embargo_until"] > table_time(now)]
     before = stored_as(kind, current, incoming)
-    incoming = _with_origin(_with_release(incoming, before, now), before)
+    incoming = _with_release(_with_first_days(incoming, current), before, now)
+    incoming = _with_origin(_as_first_told(kind, incoming, before, stored), before)
     was = before["embargo_until"].reindex(incoming.index)
     waiting = was > table_time(now)
 
@@ -178,19 +185,73 @@ def _with_release(incoming: KindRows, before: Revisions, now: datetime) -> KindR
     return incoming.assign(released=incoming["released"].mask(assumed & in_hand, incoming["end_date"]))
 
 
+def _with_first_days(incoming: KindRows, current: Revisions) -> KindRows:
+    """A poll that comes again with only its last day keeps its first."""
+    bare = incoming[incoming["start_date"] == incoming["end_date"]]
+    if bare.empty or current.empty:
+        return incoming
+    known = (
+        current.drop_duplicates("poll_id").set_index("poll_id").reindex(bare["poll_id"]).set_axis(bare.index)
+    )
+    starts = known["start_date"][known["end_date"] == bare["end_date"]]
+    return incoming.assign(start_date=starts.reindex(incoming.index).fillna(incoming["start_date"]))
+
+
+def _as_first_told(kind: Kind, incoming: KindRows, before: Revisions, stored: Revisions) -> KindRows:
+    """Give a row the stored facts where it only tells them another way, or two feeds would revise it for ever.
+
+    That is so if a second source agrees within rounding, or gives figures that have since been replaced. Sources
+    that cannot be told apart by their ids stop once the row has twice been revised away from the same telling.
+    """
+    differing = before.index[~_repeats(incoming, before)[before.index]]
+    if differing.empty:
+        return incoming
+    new, old = PollRows(incoming.loc[differing]), PollRows(before.loc[differing])
+    agree = shares_agree(toplines(kind, new), toplines(kind, old))
+    if kind is PRIMARIES:
+        agree &= list(map(_all_agree, new["shares"].tolist(), old["shares"].tolist()))
+    told = [name for name in kind.columns if name not in (*kind.key, *_ORIGIN, "embargo_until")]
+    figures: list[str] = [name for name in ("dem", "rep", "approve", "disapprove", "shares") if name in told]
+
+    def times_stored(columns: list[str]) -> Ints:
+        counts = _hashes(stored, [*kind.key, *columns]).value_counts()
+        return np.asarray(counts.reindex(_hashes(new, [*kind.key, *columns]), fill_value=0), np.int64)
+
+    second = _is_second_source(new, old) & ~new["source_id"].map(is_row_number).astype(bool)
+    retold = (second & (agree | (times_stored(figures) > 0))) | (agree & (times_stored(told) > 1))
+    facts = {name: new[name].mask(retold, old[name]) for name in told}
+    undated = (new["released"] == new["end_date"] + _DAY) & (new["end_date"] == old["end_date"])
+    # Either telling may hold what the other lacks.
+    facts["sample_size"] = facts["sample_size"].fillna(new["sample_size"]).fillna(old["sample_size"][agree])
+    facts["released"] = facts["released"].mask(agree & undated, old["released"])
+    facts |= {name: facts[name] | new[name] for name in ("sponsored", "tracking")}
+    facts["partisan"] = facts["partisan"].mask(facts["partisan"] == "", new["partisan"])
+    return KindRows(pd.concat([incoming.drop(differing), new.assign(**facts)]).loc[incoming.index])
+
+
+def _all_agree(first: str, second: str) -> bool:
+    """Compare two cells of one field, candidate by candidate."""
+    ours, theirs = (
+        np.array([[shares[name] for name in sorted(shares, key=candidate_key)]])
+        for shares in map(read_shares, (first, second))
+    )
+    return ours.shape == theirs.shape and bool(shares_agree(ours, theirs)[0])
+
+
+def _is_second_source(incoming: pd.DataFrame, known: pd.DataFrame) -> "pd.Series[bool]":
+    ours, theirs = incoming["source_id"], known["source_id"]
+    return (ours != theirs) & (ours != "") & (theirs != "")
+
+
 def _with_origin(incoming: KindRows, before: Revisions) -> KindRows:
     """A plainer file erases no sponsor, link or rating, and a second source's do not replace the first's."""
     if before.empty:
         return incoming
-    known = before[["sponsor", "url", "source_id", "rated_as"]].reindex(incoming.index, fill_value="")
+    known = before[_ORIGIN].reindex(incoming.index, fill_value="")
     # The source that gave a rating's name can also take it back.
     same_source = (incoming["source_id"] == known["source_id"]) & (known["source_id"] != "")
     known["rated_as"] = known["rated_as"].mask(same_source, "")
-    second = (
-        (incoming["source_id"] != known["source_id"])
-        & (incoming["source_id"] != "")
-        & (known["source_id"] != "")
-    )
+    second = _is_second_source(incoming, known)
     return incoming.assign(
         **{
             name: incoming[name].mask((known[name] != "") & (second | (incoming[name] == "")), known[name])

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.cycles import Cycle
-from ballotcast.inputs.corrected import Corrected, corrected
+from ballotcast.inputs.corrected import Corrected, corrected, outdone
 from ballotcast.inputs.corrections import Correction
 from ballotcast.inputs.kinds import APPROVAL, POLLS, RATINGS, TEXT, Kind, PollRows, Polls, Tables
 from ballotcast.inputs.pollster_names import shown_names
@@ -114,9 +114,12 @@ def screen(
     spellings = (polls[name] for name in ("dem_candidate", "rep_candidate", "field") if name in polls)
     chosen = first_of_each(
         group_numbers(screened.surveys[rows], screened.questions[rows]),
+        outdone(kind, screened)[rows],
         population,
         *ballot,
+        polls["start_date"] == polls["end_date"],
         polls["sample_size"].isna(),
+        -(polls[["sponsor", "url", "rated_as"]] != "").sum(axis=1),
         day_numbers(polls["released"]),
         ids,
         -group_numbers(np.zeros(len(polls)), *spellings),

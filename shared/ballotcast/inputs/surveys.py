@@ -1,4 +1,4 @@
-"""Which rows come from the same interviews: versions of a survey, copies of it, and overlapping waves."""
+"""Which rows come from the same interviews: versions of a survey, and overlapping waves."""
 
 import numpy as np
 import pandas as pd
@@ -41,32 +41,6 @@ def series_numbers(polls: PollRows, pollsters: Ints) -> Ints:
     """Equal for one pollster's polls of one unit, apart from its further samples on the same dates."""
     further = np.array([poll_id[ID_LENGTH:] for poll_id in polls["poll_id"].tolist()], dtype=object)
     return group_numbers(pollsters, polls["unit"], further)
-
-
-def survey_numbers(polls: PollRows, pollsters: Ints, questions: Ints, toplines: Floats) -> Ints:
-    """Equal for all versions of a survey and of its copies.
-
-    A copy has the pollster, unit, question, size and rounded toplines of a poll dated up to `COPY_DAYS` earlier.
-    A tracking wave that repeats yesterday's figures is no copy: it has a day of new interviews.
-    """
-    start, end = day_numbers(polls["start_date"]), day_numbers(polls["end_date"])
-    surveys = group_numbers(end, start, series_numbers(polls, pollsters))
-    shares = np.floor(toplines + 0.5)
-    figures = group_numbers(pollsters, polls["unit"], questions, polls["sample_size"], *shares.T)
-    order = np.lexsort((surveys, figures))
-    earlier, later = order[:-1], order[1:]
-    tracking = polls["tracking"].to_numpy()
-    alike = (figures[earlier] == figures[later]) & (surveys[earlier] != surveys[later])
-    alike &= ~(tracking[earlier] & tracking[later] & (end[earlier] != end[later]))
-    alike &= np.abs(start[later] - start[earlier]) <= COPY_DAYS
-    ends = np.zeros(len(polls), np.int64)
-    ends[surveys] = end
-    original = np.arange(len(polls))
-    # Comparing with the original, not the last copy, keeps a steady series from merging into one poll.
-    for copy, source in sorted(zip(surveys[later[alike]], surveys[earlier[alike]], strict=True)):
-        if ends[copy] - ends[original[source]] <= COPY_DAYS:
-            original[copy] = original[source]
-    return original[surveys]
 
 
 def fresh_shares(series: Ints, start: Ints, end: Ints, sizes: Floats) -> Floats:

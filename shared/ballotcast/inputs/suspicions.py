@@ -8,34 +8,35 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ballotcast.inputs.corrections import Identities
+from ballotcast.inputs.corrected import toplines, with_corrections
 from ballotcast.inputs.doubts import Doubt, sides_of
-from ballotcast.inputs.kinds import PRIMARIES, Kind, KindRows, PollRows
-from ballotcast.inputs.pollster_names import rated_names
+from ballotcast.inputs.holdings import Holdings
+from ballotcast.inputs.kinds import PRIMARIES, Kind, PollRows
 from ballotcast.inputs.revisions import Changes
 from ballotcast.inputs.surveys import day_numbers, group_numbers
 
 MAX_ROWS = 1000
 """Nobody would read more warnings. A larger import is a history, in which no duplicates or revisions are sought."""
-DUPLICATE_DAYS = 3
+LOOKALIKE_DAYS = 3
 
 
 @dataclass(frozen=True)
 class Suspicion:
     row: int
     """The position of the incoming row."""
-    about: Literal["duplicate", "revision", "swapped", "outlier"]
+    about: Literal["duplicate", "lookalike", "revision", "swapped", "outlier"]
     text: str
 
 
 def find_suspicions(
-    kind: Kind, changes: Changes, stored: PollRows, doubts: Mapping[int, Doubt], identities: Identities
+    kind: Kind[PollRows], changes: Changes, stored: PollRows, doubts: Mapping[int, Doubt], holdings: Holdings
 ) -> list[Suspicion]:
     """Give the warning of each doubted row, and compare new and changed polls with those stored."""
     found = [Suspicion(row, doubt.about, doubt.text) for row, doubt in islice(doubts.items(), MAX_ROWS)]
     sent, sides = PollRows(changes.incoming[changes.outcomes != "unchanged"]), list(sides_of(kind))
-    if kind is not PRIMARIES and 0 < len(sent) <= MAX_ROWS:
-        found = [*_revisions(sent, changes, sides), *_duplicates(sent, stored, sides, identities), *found]
+    if 0 < len(sent) <= MAX_ROWS:
+        revisions = () if kind is PRIMARIES else _revisions(sent, changes, sides)
+        found = [*revisions, *_duplicates(kind, sent, stored, holdings), *found]
     return sorted(found, key=lambda suspicion: suspicion.row)
 
 
@@ -52,28 +53,38 @@ def _revisions(sent: PollRows, changes: Changes, sides: list[str]) -> Iterator[S
 
 
 def _duplicates(
-    sent: PollRows, stored: PollRows, sides: list[str], identities: Identities
+    kind: Kind[PollRows], sent: PollRows, stored: PollRows, holdings: Holdings
 ) -> Iterator[Suspicion]:
-    """Two polls of one place within days are alike if two of these agree: the pollster, the size and the shares."""
-    rows = KindRows(pd.concat([stored[~stored["poll_id"].isin(sent["poll_id"])], sent], ignore_index=True))
+    """Name the poll of which the selection takes each row for a copy or, failing that, one that only resembles it.
+
+    Two polls of one place within days resemble each other if two of these agree: the pollster, the size and the shares.
+    """
+    rows = kind.revise(stored[stored["unit"].isin(sent["unit"])], sent)
+    polls = with_corrections(kind, rows, holdings.cycle, holdings.corrections)
     units, ids, ends = (
         group_numbers(rows["unit"]),
         group_numbers(rows["poll_id"]),
         day_numbers(rows["end_date"]),
     )
-    traits = np.column_stack([
-        group_numbers(rated_names(rows).map(identities.pollster)),
-        rows["sample_size"],
-        group_numbers(*(rows[side].round() for side in sides)),
-    ])  # fmt: skip
-    tracking = rows["tracking"].to_numpy()
+    shares, tracking = toplines(kind, rows), rows["tracking"].to_numpy()
+    traits = np.column_stack(
+        [polls.pollsters.pollster, rows["sample_size"], group_numbers(*shares.round().T)]
+    )
+
+    def described(place: int) -> str:
+        other = rows.iloc[place]
+        topline = "-".join(f"{share:.3g}" for share in shares[place, :: -1 if kind is PRIMARIES else 1])
+        return f"poll {other['poll_id']}: {other['pollster']}, ended {other['end_date']:%Y-%m-%d}, {topline}"
+
     for place, row in enumerate(sent.index.tolist(), len(rows) - len(sent)):
-        near = (units == units[place]) & (np.abs(ends - ends[place]) <= DUPLICATE_DAYS) & (ids != ids[place])
-        near = np.flatnonzero((near & ~(tracking & tracking[place]))[:place])
-        if len(alike := near[(traits[near] == traits[place]).sum(axis=1) >= 2]):
-            other = rows.iloc[alike[-1]]
-            text = (
-                f"it may be a duplicate of poll {other['poll_id']}: {other['pollster']},"
-                f" ended {other['end_date']:%Y-%m-%d}, {_topline(rows, alike[-1], sides)}"
+        rivals = (ids != ids[place]) & (polls.questions == polls.questions[place])
+        copies = rivals & (polls.surveys == polls.surveys[place])
+        near = rivals & (units == units[place]) & (np.abs(ends - ends[place]) <= LOOKALIKE_DAYS)
+        near = np.flatnonzero((near & ~copies & ~(tracking & tracking[place]))[:place])
+        if len(earlier := np.flatnonzero(copies[:place])):
+            yield Suspicion(
+                row, "duplicate", f"it is a duplicate of {described(earlier[-1])}. Only one of them counts"
             )
-            yield Suspicion(row, "duplicate", text)
+        elif len(alike := near[(traits[near] == traits[place]).sum(axis=1) >= 2]):
+            text = f"it resembles {described(alike[-1])}. They count as two polls: if they are one, retract either"
+            yield Suspicion(row, "lookalike", text)

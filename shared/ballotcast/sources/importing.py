@@ -13,7 +13,6 @@ from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.casts import NAMING_KINDS
-from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.intake import Intake, as_amended, take_in
 from ballotcast.inputs.kinds import (
@@ -200,9 +199,7 @@ def _planned(
     beside = {**tables, kind.name: holdings.unquestioned(kind, now)}
     day, corrections = default_as_of(cycle, now), holdings.corrections
     check = check_polls(as_stored, cycle, day, beside, corrections, now, poll_kind, intake.left_out)
-    suspicions = find_suspicions(
-        kind, changes, poll_kind.among(tables), intake.doubts, Identities(corrections)
-    )
+    suspicions = find_suspicions(poll_kind, changes, poll_kind.among(tables), intake.doubts, holdings)
     as_counted = as_amended(poll_kind, changes.incoming, holdings)
     amended = _differing(changes.incoming, as_counted)
     if kind is POLLS:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ballotcast.election.arrays import Bools, Floats
 from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.election.units import INDEX
-from ballotcast.inputs.corrected import corrected
+from ballotcast.inputs.corrected import corrected, outdone
 from ballotcast.inputs.corrections import Strike
 from ballotcast.inputs.kinds import RATINGS, Kind, PollRows
 from ballotcast.inputs.pollster_names import shown_names
@@ -57,7 +57,7 @@ class Question:
 
 
 def public_polls(snapshot: Snapshot, kind: Kind[PollRows]) -> PublicPolls:
-    """Returns the rows that the desk's corrections leave standing."""
+    """Returns the rows that the desk's corrections leave standing, without copies that have fewer facts."""
     # A candidate who is struck out from some day on keeps the polls, and the line, until then.
     undated = [each for each in snapshot.corrections if not (isinstance(each, Strike) and each.since)]
     found = corrected(kind, snapshot.cycle, snapshot.as_of, snapshot.tables, undated)
@@ -96,7 +96,8 @@ def public_polls(snapshot: Snapshot, kind: Kind[PollRows]) -> PublicPolls:
         score=scores,
     )
     order = ["public", "end_date", "start_date", "unit", "pollster_number", "poll_id"]
-    return PublicPolls(rows[found.reasons == ""].sort_values(order, kind="stable", ignore_index=True))
+    standing = (found.reasons == "") & ~outdone(kind, found)
+    return PublicPolls(rows[standing].sort_values(order, kind="stable", ignore_index=True))
 
 
 def first_versions(rows: PublicPolls, populations: dict[str, int], *questions: ArrayLike) -> Bools:

@@ -1,17 +1,20 @@
 """From rows of any layout to a table of polls: samples numbered, and one row kept for each key."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Ints
-from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES, Kind
+from ballotcast.inputs.bylines import byline_of
+from ballotcast.inputs.copies import VERSION_POINTS
+from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES, Kind, PollRows
 from ballotcast.inputs.names import candidate_key
 from ballotcast.inputs.surveys import day_numbers, first_of_each, group_numbers, numbered
+from ballotcast.inputs.versions import plain_preferences
 
 SHARES = {POLLS.name: ("dem", "rep"), APPROVAL.name: ("approve", "disapprove"), PRIMARIES.name: ("shares",)}
 UNSETTLED = "another line gives other figures for the same poll: remove one, or give it sample_number 2"
-VERSION_POINTS = 10
-"""Two turnout models or wordings of one election poll differ by no more than this in either party's share."""
 
 
 def assemble(kind: Kind, rows: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[str]"]:
@@ -25,7 +28,7 @@ def assemble(kind: Kind, rows: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[s
     surveys = group_numbers(rows["poll_id"])
     versions = version_numbers(kind, rows, surveys)
     shares = group_numbers(*(rows[name] for name in SHARES[kind.name]))
-    samples = _sample_numbers(rows, surveys, versions, shares)
+    samples = _sample_numbers(kind, rows, surveys, versions, shares)
     keys = group_numbers(versions, samples)
 
     other = rows["other"].fillna(0) if kind is POLLS else np.zeros(len(rows))
@@ -81,13 +84,14 @@ def version_numbers(kind: Kind, rows: pd.DataFrame, surveys: Ints) -> Ints:
     )
 
 
-def _sample_numbers(rows: pd.DataFrame, surveys: Ints, versions: Ints, shares: Ints) -> Ints:
+def _sample_numbers(kind: Kind, rows: pd.DataFrame, surveys: Ints, versions: Ints, shares: Ints) -> Ints:
     """1, unless a pollster reports one version twice, with other shares, from what must be separate samples.
 
     The source's poll ids tell samples apart. Without them the sizes and sponsors do, the largest being the first.
+    Two sponsors' polls are separate samples even if they share no version.
     """
     has_id = (rows["source_id"] != "").to_numpy()
-    by_id = group_numbers(rows["source_id"].str.zfill(20))
+    by_id = _id_numbers(rows, surveys, versions, shares)
     described = (rows["sample_size"].notna() | (rows["sponsor"] != "")).to_numpy()
     by_size = np.where(described, group_numbers(-rows["sample_size"], rows["sponsor"]), np.nan)
     facts = pd.DataFrame({"label": np.where(has_id, by_id, by_size), "shares": shares})
@@ -95,7 +99,33 @@ def _sample_numbers(rows: pd.DataFrame, surveys: Ints, versions: Ints, shares: I
     among = np.where(has_id, surveys, len(rows) + versions)
     ranks = facts["label"].groupby(among).rank(method="dense").fillna(1)
     found = np.where(np.isin(among, among[clash]), ranks, 1)
+    several = (
+        pd.Series(group_numbers(shares, rows["sample_size"])).groupby(surveys).transform("nunique") > 1
+    ) & (rows["sponsor"].groupby(surveys).transform("nunique").to_numpy() > 1)
+    undivided = np.flatnonzero(several & ~np.isin(surveys, surveys[found > 1]))
+    best_first = undivided[
+        np.lexsort(
+            (by_size[undivided], *plain_preferences(kind, PollRows(kind.type(rows.iloc[undivided])))[::-1])
+        )
+    ]
+    bylines = list(map(byline_of, *(rows[name].iloc[best_first] for name in ("pollster", "sponsor"))))
+    for places in pd.Series(best_first).groupby(surveys[best_first]).indices.values():
+        sponsors = list(dict.fromkeys(bylines[place] for place in places))
+        if all(one.has_other_sponsor(other) for one, other in combinations(sponsors, 2)):
+            found[best_first[places]] = [sponsors.index(bylines[place]) + 1 for place in places]
     return np.where(rows["sample_number"].isna(), found, rows["sample_number"]).astype(np.int64)
+
+
+def _id_numbers(rows: pd.DataFrame, surveys: Ints, versions: Ints, shares: Ints) -> Ints:
+    """Rank the source's ids. Where each version has its own, one sponsor's nth of each version are one sample."""
+    ids = pd.Series(group_numbers(surveys, rows["source_id"].str.zfill(20)))
+    lone = pd.Series(versions).groupby(ids).transform("nunique") == 1
+    sponsors = group_numbers(surveys, rows["pollster"], rows["sponsor"], lone, rows["source_id"] == "")
+    ids = ids.mask(
+        lone, ids.groupby([sponsors, versions, shares, group_numbers(rows["sample_size"])]).transform("min")
+    )
+    nth = ids.groupby([sponsors, versions]).rank(method="dense")
+    return ids.mask(lone, ids.groupby([sponsors, nth]).transform("min")).to_numpy(np.int64)
 
 
 def _unsettled(kind: Kind, rows: pd.DataFrame, chosen: Ints, grounds: Ints, shares: Ints) -> np.ndarray:

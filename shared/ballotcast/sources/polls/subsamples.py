@@ -2,9 +2,10 @@
 
 import pandas as pd
 
+from ballotcast.inputs.copies import VERSION_POINTS
 from ballotcast.inputs.kinds import PRIMARIES, Kind
 from ballotcast.inputs.surveys import first_of_each, group_numbers
-from ballotcast.sources.polls.assembly import SHARES, UNSETTLED, VERSION_POINTS, version_numbers
+from ballotcast.sources.polls.assembly import SHARES, UNSETTLED, version_numbers
 from ballotcast.sources.values import Values
 
 _ADVICE = "if it is a poll of its own, give it sample_number 2"
