@@ -136,9 +136,7 @@ def test_a_tracker_that_has_fallen_behind_holds_no_ordinary_poll_but_still_holds
     _, forecast, tracker = runs_after(editor, lambda: import_approval(editor, "A", 50, days_ago=1))
     assert (standing_of(forecast), standing_of(tracker)) == ("published", "held")
 
-    wrong, forecast, tracker = runs_after(
-        editor, lambda: import_approval(editor, "STUVWXYZ", 72, days_ago=2)
-    )
+    wrong, forecast, tracker = runs_after(editor, lambda: import_approval(editor, "STUVWXYZ", 72, days_ago=2))
     assert list(forecast.hold_causes) == SHARED
     for poll_id in wrong.poll_ids[1:]:
         retract(editor, poll_id)
