@@ -18,7 +18,7 @@ from ballotcast_services.ingest.responses import clear_old_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import open_database
 from tests.made_up_feeds import APPROVAL, MATCHUP, day, times_approval, times_polls
-from tests.system import environment, run_command, up
+from tests.system import environment, eventually, run_command, up
 from tests.web_server import web_server
 
 PLAIN = b"pollster,start_date,end_date,sample_size,approve,disapprove\n"
@@ -196,6 +196,53 @@ def test_a_desks_feed_is_read_through_its_mapping_and_its_new_names_wait(desk, t
         said = desk.command(*command).stdout
     assert "mapped answered: nothing new" in said
     assert "The newest poll ended on 2023-05-05" in said
+
+
+@pytest.mark.slow
+def test_with_a_mirror_the_schedule_asks_a_desks_own_feed_and_no_shipped_one(tmp_path, offline):
+    asked = []
+    with web_server(lambda path, *_: asked.append(path) or (200, {}, times_approval(*APPROVAL))) as proxy:
+        variables = offline | dict.fromkeys(("http_proxy", "HTTP_PROXY"), proxy)
+        with up(tmp_path, 0, variables=variables) as system, system.admin() as admin:
+
+            def feed(name):
+                return next(
+                    each for each in admin.inputs.ListFeeds(pb.ListFeedsRequest()).feeds if each.name == name
+                )
+
+            admin.inputs.SetFeed(
+                pb.Feed(name="own", cycle=2028, kind="approval", url="http://own.invalid/a", enabled=True)
+            )
+            admin.inputs.SwitchFeeds(pb.SwitchFeedsRequest(cycle=2028, name="times-polls-2028", enabled=True))
+            assert "BALLOTCAST_MIRROR" in eventually(lambda: feed("times-polls-2028").error)
+            eventually(lambda: feed("own").HasField("success_time"))
+            fetches = admin.inputs.FetchFeeds(FetchFeedsRequest(cycle=2028)).feeds
+    assert {each.state for each in fetches} == {"not asked"}
+    assert asked == ["http://own.invalid/a"]
+
+
+def test_a_shipped_feed_that_was_never_on_can_be_turned_off_for_live(desk):
+    off = pb.SwitchFeedsRequest(cycle=2028, name="fred-payems-2028")
+    with desk.admin() as admin:
+        assert [admin.inputs.SwitchFeeds(off).outcome.changed for _ in range(2)] == [True, False]
+        reasons = {
+            each.name: each.reason for each in admin.inputs.FetchFeeds(FetchFeedsRequest(cycle=2028)).feeds
+        }
+    assert "turned it off" in reasons[off.name]
+    assert "BALLOTCAST_MIRROR" in reasons["fred-gdpc1-2028"]
+
+
+def test_what_a_feed_brings_after_it_is_turned_off_is_not_stored(desk):
+    with desk.admin() as admin:
+
+        def answer(*_):
+            admin.inputs.SwitchFeeds(pb.SwitchFeedsRequest(cycle=2016, name="late"))
+            return 200, {}, PLAIN + b"Pollster A,2015-03-01,2015-03-03,900,43,52\n"
+
+        with web_server(answer) as address:
+            admin.inputs.SetFeed(pb.Feed(name="late", cycle=2016, kind="approval", url=address, enabled=True))
+            admin.inputs.FetchFeeds(FetchFeedsRequest(cycle=2016))
+        assert not admin.inputs.ListImports(pb.ListImportsRequest(cycle=2016)).imports
 
 
 async def test_only_the_responses_that_stored_something_and_the_latest_failure_are_kept(desk):

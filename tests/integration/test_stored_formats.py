@@ -10,6 +10,7 @@ import pytest
 
 from ballotcast import __version__
 from ballotcast.client import Client
+from ballotcast.v1.feed_pb2 import FetchFeedsRequest
 from ballotcast.v1.forecast_service_pb2 import GetDrawsRequest, GetMovementRequest
 from ballotcast.v1.log_service_pb2 import ListLogRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest, ListRunsRequest, PreviewPollRequest, StartRunRequest
@@ -67,6 +68,13 @@ def test_every_stored_snapshot_opens_and_keeps_its_hash(old):
     assert stored
     for name, content in stored:
         assert content_hash(encode_snapshot(unpack_snapshot(content))) == name
+
+
+def test_only_the_feeds_that_a_desk_never_used_count_as_shipped(old):
+    own = sql(old.system, "SELECT name FROM ingest.feeds WHERE NOT shipped ORDER BY name")
+    assert [name for (name,) in own] == ["made-up-broken", "made-up-polls"]
+    fetches = old.admin.inputs.FetchFeeds(FetchFeedsRequest(cycle=CYCLE)).feeds
+    assert [each.reason for each in fetches] == ["an editor turned it off"] * 2
 
 
 def test_an_old_key_still_works(old):

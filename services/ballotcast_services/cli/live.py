@@ -52,7 +52,7 @@ class Live:
                 FeedFetch(
                     name=feed.name, kind=feed.kind, reason="" if is_read(feed.kind, request) else NOT_READ
                 ),
-                Fetch(feed.url, feed.format == PAGED),
+                Fetch(feed.url, feed.format == PAGED, loopback_only=has_mirror()),
             )
             for feed in feeds
         ]

@@ -84,9 +84,9 @@ class Feeds:
         """Add each shipped feed, turned off, unless the desk has one of its name or address."""
         async with self._database.transaction(lock="feeds") as connection:
             await connection.executemany(
-                "INSERT INTO ingest.feeds (name, cycle, kind, url, format, interval_seconds)"
-                " SELECT $1::text, $2::integer, $3::text, $4::text, $5::text, $6::integer WHERE NOT EXISTS"
-                " (SELECT FROM ingest.feeds WHERE name = $1 OR (cycle, kind, url) = ($2, $3, $4))",
+                "INSERT INTO ingest.feeds (name, cycle, kind, url, format, interval_seconds, shipped)"
+                " SELECT $1::text, $2::integer, $3::text, $4::text, $5::text, $6::integer, true"
+                " WHERE NOT EXISTS (SELECT FROM ingest.feeds WHERE name = $1 OR (cycle, kind, url) = ($2, $3, $4))",
                 [(f.name, f.cycle, f.kind, f.url, f.format, f.interval_seconds) for f in shipped().feeds],
             )
 
@@ -144,8 +144,8 @@ class Feeds:
                 return answer
             for feed in feeds:
                 row = await connection.fetchrow(
-                    "UPDATE ingest.feeds SET enabled = $2, author = $3, change_time = $4, due_time = now()"
-                    " WHERE name = $1 RETURNING *",
+                    "UPDATE ingest.feeds SET enabled = $2, author = $3, change_time = $4, due_time = now(),"
+                    " revision = CASE WHEN $2 THEN revision ELSE gen_random_uuid() END WHERE name = $1 RETURNING *",
                     *(feed.name, feed.enabled, *_maker(feed)),
                 )
                 answer.feeds.append(_feed(row))

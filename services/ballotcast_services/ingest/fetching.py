@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ballotcast.errors import BallotcastError, LimitError, UnavailableError
 from ballotcast.runs.acts.inputs.feeds import without_password
-from ballotcast.runs.feeds.addresses import NotAskedError, is_loopback, require_askable
+from ballotcast.runs.feeds.addresses import is_loopback
 from ballotcast.runs.feeds.live import ANSWERED, FAILED, NOT_ASKED
 from ballotcast.sources.feeds import next_cursor
 from ballotcast.sources.limits import MAX_FILE_BYTES
@@ -24,6 +24,10 @@ MAX_PAGES = 1000
 PAUSE_SECONDS = 0.5
 """The least time between two feeds of one host. FRED is reported to allow two requests a second."""
 _MAX_REDIRECTS = 5
+
+
+class NotAskedError(UnavailableError):
+    """A feed is left alone, as when it is on the network and a mirror stands in for that."""
 
 
 def host_of(url: str) -> str:
@@ -62,10 +66,11 @@ class Fetch:
         cursors: set[str] = set()
         try:
             address = httpx.URL(self.url)
-            require_askable(address.host, loopback_only=self.loopback_only)
+            own = is_loopback(address.host)
+            if self.loopback_only and not own:
+                raise NotAskedError("BALLOTCAST_MIRROR is set, and its address is beyond this machine")
             # FRED stalls on a User-Agent that it does not know, and answers that of httpx.
             # A proxy would take a request for this machine to another, and making a client is slow.
-            own = is_loopback(address.host)
             async with await asyncio.to_thread(httpx.AsyncClient, timeout=30, trust_env=not own) as client:
                 while await self._page(client, address, headers):
                     cursor = next_cursor(self.pages[-1][1]) if self.paged else ""

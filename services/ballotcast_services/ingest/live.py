@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from ballotcast.runs.feeds.addresses import has_mirror
 from ballotcast.runs.feeds.live import ANSWERED, NOT_READ, Answer, answered, failed, is_read
-from ballotcast.runs.feeds.pages import PAGED
 from ballotcast.runs.policy.acts import checked_tracker
 from ballotcast.v1.feed_pb2 import FeedFetch, FetchFeedsRequest, FetchFeedsResponse
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast_services.ingest.credits import own_credit
 from ballotcast_services.ingest.fetching import Fetch, fetch_together
-from ballotcast_services.ingest.schedule import FeedSchedule
+from ballotcast_services.ingest.schedule import FeedSchedule, fetch_of
 from ballotcast_services.ingest.store import Store
 
 
@@ -17,7 +17,9 @@ def _why_left_alone(feed: Any, request: StartRunRequest) -> str:
     """A feed that was only shipped turned off is asked. One that an editor turned off may be why a figure was wrong."""
     if not is_read(feed["kind"], request):
         return NOT_READ
-    return f"{feed['author']} turned it off" if feed["author"] and not feed["enabled"] else ""
+    if feed["enabled"] or (feed["shipped"] and not feed["author"]):
+        return ""
+    return f"{feed['author'] or 'an editor'} turned it off"
 
 
 class LiveFeeds:
@@ -30,16 +32,7 @@ class LiveFeeds:
             feeds = await connection.fetch(
                 "SELECT * FROM ingest.feeds WHERE cycle = $1 ORDER BY name", request.cycle
             )
-        fetches = [
-            Fetch(
-                feed["url"],
-                feed["format"] == PAGED,
-                feed["etag"],
-                feed["last_modified"],
-                request.live.loopback_only,
-            )
-            for feed in feeds
-        ]
+        fetches = [fetch_of(feed, loopback_only=request.live.loopback_only or has_mirror()) for feed in feeds]
         asked = [
             (FeedFetch(name=feed["name"], kind=feed["kind"], reason=_why_left_alone(feed, request)), fetch)
             for feed, fetch in zip(feeds, fetches, strict=True)

@@ -9,6 +9,7 @@ from typing import Any
 from ballotcast.election.cycles import Cycle
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import kind_named
+from ballotcast.runs.feeds.addresses import has_mirror
 from ballotcast.runs.feeds.pages import PAGED, read_file_response, read_pages
 from ballotcast.runs.mappings.feeds import FeedLayout, Response, waiting_text
 from ballotcast.sources.reading import Reading, ReadOptions
@@ -35,6 +36,10 @@ from ballotcast_services.runtime.tasks import TURN_SECONDS, Tasks
 _MAX_WAIT_SECONDS = 6 * 3600
 _OUTAGE_SECONDS = 3
 _WAITS = "it waits for an editor, since {}"
+
+
+def fetch_of(feed: Any, *, loopback_only: bool) -> Fetch:
+    return Fetch(feed["url"], feed["format"] == PAGED, feed["etag"], feed["last_modified"], loopback_only)
 
 
 class FeedSchedule:
@@ -70,7 +75,7 @@ class FeedSchedule:
 
     async def _fetch_feed(self, feed: Any) -> None:
         """An outage of our own is no fault of the feed's, so what came is stored once PostgreSQL is back."""
-        fetch = Fetch(feed["url"], feed["format"] == PAGED, feed["etag"], feed["last_modified"])
+        fetch = fetch_of(feed, loopback_only=feed["shipped"] and has_mirror())
         claim_end = time.monotonic() + self._claim_seconds
         if kept := await settled_response(feed):
             fetch.pages, error = [(feed["url"], kept)], ""

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
 from ballotcast import __version__
 from ballotcast.errors import LimitError, UnavailableError
-from ballotcast.runs.feeds.addresses import is_loopback, require_askable
+from ballotcast.runs.feeds.addresses import is_loopback
 from ballotcast.runs.night.acts.feeds import without_secrets
 from ballotcast.sources.limits import MAX_FILE_BYTES
 from ballotcast.v1.night_pb2 import NightFeed
@@ -82,7 +82,7 @@ async def fetch(url: str, ap_key: str | None) -> bytes:
         headers |= {"x-api-key": ap_key, "Accept": "application/json"}
     content = bytearray()
     try:
-        require_askable(host := httpx.URL(url).host)
+        host = httpx.URL(url).host
         # Making a client reads the system's certificates, which is too slow for the event loop.
         client = await asyncio.to_thread(
             httpx.AsyncClient, timeout=FETCH_SECONDS, trust_env=not is_loopback(host)

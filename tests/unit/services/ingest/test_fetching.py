@@ -1,11 +1,9 @@
-"""Asking several feeds at once, and asking none beyond this machine while there is a mirror."""
+"""Asking several feeds at once, and keeping to this machine where a mirror requires it."""
 
 import threading
 
 import httpx
-import pytest
 
-from ballotcast.errors import UnavailableError
 from ballotcast.v1.feed_pb2 import FeedFetch
 from ballotcast_services.forecaster.night import feeds as night_feeds
 from ballotcast_services.ingest.fetching import Fetch, fetch_together
@@ -38,19 +36,17 @@ async def test_a_feed_that_hangs_does_not_use_up_the_time_of_its_hosts_next():
     assert found == ["failed", "answered"]
 
 
-async def test_with_a_mirror_only_loopback_is_asked(monkeypatch):
+async def test_a_mirror_stops_only_the_fetches_that_must_keep_to_loopback(monkeypatch):
     hosts, client = [], httpx.AsyncClient
     transport = httpx.MockTransport(lambda request: hosts.append(request.url.host) or httpx.Response(200))
-    monkeypatch.setattr(httpx, "AsyncClient", lambda **options: client(transport=transport, **options))
-    others = ("https://feed.invalid/", "http://localhost@feed.invalid/", "http://127.0.0.1.invalid/")
-
-    monkeypatch.delenv("BALLOTCAST_MIRROR", raising=False)
-    assert await states(Fetch(others[0], False, loopback_only=True)) == ["not asked"]
+    monkeypatch.setattr(
+        httpx, "AsyncClient", lambda timeout, **_: client(transport=transport, trust_env=False)
+    )
     monkeypatch.setenv("BALLOTCAST_MIRROR", "folder")
-    for url in others:
-        assert "BALLOTCAST_MIRROR" in str(await Fetch(url, False).attempt(5))
-        with pytest.raises(UnavailableError, match="BALLOTCAST_MIRROR"):
-            await night_feeds.fetch(url, None)
-    assert await states(Fetch("http://localhost/", False)) == ["answered"]
-    await night_feeds.fetch("http://127.0.0.1/", None)
-    assert hosts == ["localhost", "127.0.0.1"]
+
+    for url in ("https://feed.invalid/", "http://localhost@feed.invalid/", "http://127.0.0.1.invalid/"):
+        assert await states(Fetch(url, False, loopback_only=True)) == ["not asked"]
+    assert await states(Fetch("http://localhost/", False, loopback_only=True)) == ["answered"]
+    assert await states(Fetch("https://own.invalid/", False)) == ["answered"]
+    await night_feeds.fetch("https://night.invalid/", None)
+    assert hosts == ["localhost", "own.invalid", "night.invalid"]

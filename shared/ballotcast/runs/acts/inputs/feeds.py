@@ -119,12 +119,14 @@ def switch_feeds(
         raise NotFoundError(f"{request.cycle} has no such feed", hint="see `ballotcast feeds list`")
     on = request.enabled
     action, turn = ("enable feed", "on") if on else ("disable feed", "off")
-    if not (switched := sorted((each for each in meant if each.enabled != on), key=lambda each: each.name)):
+    # --live asks a feed that was only shipped turned off, so turning that off is a change too.
+    switched = [each for each in meant if each.enabled != on or not (on or each.made)]
+    if not switched:
         first = max(filter(None, (each.made for each in meant)), key=lambda each: each.time, default=None)
         names = ", ".join(sorted(each.name for each in meant))
         outcome = unchanged(action, names, f"{request.name or 'every feed'} was already turned {turn}", first)
         return meant, replace(outcome, effects=(*outcome.effects, *[_FETCHED_AGAIN] * on))
-    names = ", ".join(each.name for each in switched)
+    names = ", ".join(sorted(each.name for each in switched))
     effects = (
         (
             effect("This [will turn|turned] on {names}. A first fetch is due at once.", names=names),
