@@ -88,7 +88,7 @@ def test_a_new_desk_publishes_a_tracker_and_a_forecast(desk, signed_in):
     editor.sees("Line 6", "[aria-label='Rejected lines']")
     editor.audit()
     assert len(imports(desk)) == 1
-    editor.press("Save 4 rows")
+    editor.press("Save 4 polls")
 
     editor.go("polls")
     editor.fill(poll("Pollster A", dem=70))

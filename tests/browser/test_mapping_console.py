@@ -107,15 +107,16 @@ def test_a_wide_file_is_mapped_once_and_the_next_loads_with_no_question(desk, si
     editor.audit()
     editor.press("Save it and check")
     editor.sees(f"saved mapping {MARKUP}", ".how-read")
+    editor.sees("No row is stored", ".done")
     editor.page.go_back()
     expect(editor.page.get_by_label("Form 1")).to_be_checked()
     editor.page.go_forward()
-    assert "1 new" in editor.do({}, "Save 1 row")
+    assert "1 new" in editor.do({}, "Save 1 poll")
 
     upload("Pollster B")
     editor.sees(f"saved mapping {MARKUP}", ".how-read")
     editor.audit()
-    editor.do({}, "Save 1 row")
+    editor.do({}, "Save 1 poll")
     (row,) = stored(desk, "primaries", "Pollster B")
     assert (row["state"], row["party"]) == ("IA", "dem") and "31" in row["shares"]
 
@@ -136,6 +137,28 @@ def test_a_wide_file_is_mapped_once_and_the_next_loads_with_no_question(desk, si
     assert not saved(desk)
 
 
+def test_a_file_sent_as_the_wrong_kind_is_offered_its_own(desk, signed_in):
+    editor = signed_in()
+    paste(editor, "polls", approval("Pollster F", "pollster,end_date,approve,disapprove"))
+    expect(editor.page.get_by_role("button", name="Read them as")).to_have_count(1)
+    editor.audit()
+    editor.do({}, "Read them as approval polls", "Save 1 poll")
+    assert [row["approve"] for row in stored(desk, "approval", "Pollster F")] == ["42"]
+
+
+def test_rows_on_other_questions_are_not_let_in_unawares(signed_in):
+    editor = signed_in()
+    rows = [f"{issue},Pollster G,{ago(days)},38,56" for issue, days in (("economy", 5), ("immigration", 9))]
+    paste(editor, "approval", "\n".join(["issue,pollster,end_date,approve,disapprove", *rows]))
+    editor.sees("If that is right, choose Cancel")
+    choose(editor, {"issue": "ignore"})
+    editor.sees("issue (economy, immigration)", "#mixed")
+    editor.audit()
+    editor.page.get_by_text("Keep only some rows by issue").click()
+    editor.page.get_by_label("economy").check()
+    expect(editor.page.locator("#mixed")).to_have_count(0)
+
+
 def test_with_no_script_a_mapping_outlasts_going_back_and_is_used_once(desk, signed_in):
     editor = signed_in(java_script_enabled=False)
     paste(editor, "approval", approval("Pollster C"))
@@ -152,7 +175,7 @@ def test_with_no_script_a_mapping_outlasts_going_back_and_is_used_once(desk, sig
     editor.press("Change how this file is read")
     choose(editor, {"Up": "disapprove", "Down": "approve"})
     editor.press("Use it once")
-    editor.do({}, "Save 1 row")
+    editor.do({}, "Save 1 poll")
     assert [row["approve"] for row in stored(desk, "approval", "Pollster C")] == ["54"]
     assert not saved(desk)
 
@@ -184,7 +207,7 @@ def test_a_waiting_feed_is_settled_from_today(desk, signed_in):
         )
         editor = signed_in()
         editor.sees("The feed wire", "#waiting")
-        editor.follow("say how it is read")
+        editor.follow("Say how it is read")
         choose(editor, {"House": "pollster", "Done": "end_date", "Pro": "approve", "Con": "disapprove"})
         editor.sees("What will happen", "#saving")
         editor.page.wait_for_selector("#preview:not([aria-busy])")

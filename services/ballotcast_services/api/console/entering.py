@@ -8,7 +8,7 @@ from starlette.responses import Response
 from wtforms import FieldList, FormField
 
 from ballotcast.errors import BallotcastError
-from ballotcast.inputs.kinds import APPROVAL, KINDS, POLLS, PRIMARIES
+from ballotcast.inputs.kinds import APPROVAL, KINDS, POLL_KINDS, POLLS, PRIMARIES
 from ballotcast.sources.plain import headings
 from ballotcast.sources.polls.typed_files import TypedFile, write_typed_file
 from ballotcast.v1 import input_service_pb2 as pb
@@ -89,7 +89,7 @@ class _Entry(Act):
                 effect = Later("", await self.api.runs.PreviewPoll(preview))
             except BallotcastError as error:
                 effect = Later("", failure=sentence(error))
-        noun = "poll" if "polls" in self or report.kind == POLLS.name else "row"
+        noun = "poll" if "polls" in self or KINDS[report.kind] in POLL_KINDS else "row"
         button = f"Save {counted(rows, noun)}" if rows else "" if report.outcome.changed else ONLY_LOG
         details = {"check": check, "most": _LINES_SHOWN, "effect": effect, "places": places or {}}
         details["if_accepted"] = await self.if_accepted() if report.suspect_rows else ()
@@ -195,9 +195,7 @@ class TypePrimaries(_TypedAsFile):
 
 class ImportRows(FileForm, _Entry):
     title, template = "Paste rows or import a file", "import"
-    kind = fields.choice(
-        "Kind of input", [(name, name.capitalize()) for name in dict.fromkeys([POLLS.name, *KINDS])]
-    )
+    kind = fields.choice("Kind of input", fields.KINDS_OF_INPUT)
     released = fields.day("Day of release", "For rows that have no date of their own.", required=False)
     embargo = fields.EasternTimeField("Embargoed until")
 

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 from starlette.responses import Response
 
-from ballotcast.inputs.kinds import KINDS, POLLS
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.feed_pb2 import Credit
 from ballotcast_services.api.console import fields
@@ -25,9 +24,7 @@ class SetFeed(Act):
         "minutes": "interval",
     }
     feed = fields.text("Name", "Letters, digits, dots and dashes.", required=True)
-    kind = fields.choice(
-        "Kind of input", [(name, name.capitalize()) for name in dict.fromkeys([POLLS.name, *KINDS])]
-    )
+    kind = fields.choice("Kind of input", fields.KINDS_OF_INPUT)
     url = fields.text("Address", required=True)
     layout = fields.choice("Format", [("file", "A file"), ("pollresults", "PollResults.org's pages")])
     minutes = fields.NumberField("Minutes between fetches", whole=True, default=60)

@@ -10,13 +10,19 @@ from wtforms.widgets import HiddenInput, TextArea, TextInput
 
 from ballotcast.election.calendar import embargo_instant
 from ballotcast.election.units import NAME_OF, NATION, STATES, UNITS
+from ballotcast.inputs.kinds import KINDS, POLL_KINDS
 from ballotcast.sources.numbers import number_readings
 from ballotcast.wire.times import timestamp
+from ballotcast_services.api.console.wording import kind_words
 
 PARTIES = [("dem", "Democratic"), ("rep", "Republican")]
 POPULATIONS = [("", "Not given"), ("lv", "Likely voters"), ("rv", "Registered voters"), ("a", "Adults")]
 SIDES = [("", "Neither side"), ("dem", "Democrats"), ("rep", "Republicans")]
 DATE_ORDERS = [("", "Tell from the file"), ("month", "January 2"), ("day", "1 February")]
+KINDS_OF_INPUT = [
+    (name, kind_words(name).capitalize())
+    for name in dict.fromkeys([*(each.name for each in POLL_KINDS), *KINDS])
+]
 DAY_FIRST = {"day": True, "month": False}
 _LARGEST = 2**31 - 1
 _NAMED_SHARE = re.compile(r"(.*[^\s\d=:%])[\s=:]+(\d{1,3}(?:\.\d+)?)%?")

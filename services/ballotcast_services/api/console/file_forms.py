@@ -3,6 +3,7 @@
 import base64
 import binascii
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from starlette.responses import Response
 from wtforms import FileField, TextAreaField
 
 from ballotcast.errors import InputError, NotFoundError
+from ballotcast.inputs.kinds import POLL_KINDS
 from ballotcast.runs.mappings.saved import find_mapping
 from ballotcast.sources.mapping import read_mapping, write_mapping
 from ballotcast.v1.input_service_pb2 import File
@@ -25,6 +27,8 @@ from ballotcast_services.api.console.visits import Visit
 
 _MOST_FOLLOWED_BYTES = 8 * 2**20
 """Each preview sends the file again, so a larger one's is made only when the editor asks."""
+_OTHER_KIND = "as "
+"""Begins the step of a button that checks the file as another kind."""
 
 
 class _UnmappedError(InputError):
@@ -94,10 +98,17 @@ class FileForm(Act):
             mapping_name=self.mapping_name.data,
         )
 
-    async def proposal(self) -> MappingProposal:
+    def unnamed(self, message: str) -> str:
+        """Take the file's name off the front of a message, since the screen gives it already."""
+        return message.removeprefix(f"{self.file().name}: ")
+
+    async def proposal(self, kind: str = "") -> MappingProposal:
         return await self.api.mappings.ProposeMapping(
             ProposeMappingRequest(
-                cycle=self.cycle, kind=self.kind_name, file=self.file(), rehearsal=self.visit.in_rehearsal
+                cycle=self.cycle,
+                kind=kind or self.kind_name,
+                file=self.file(),
+                rehearsal=self.visit.in_rehearsal,
             )
         )
 
@@ -109,6 +120,15 @@ class FileForm(Act):
         self.refused = True
         return bool(proposal.why)
 
+    async def other_kinds(self) -> list[str]:
+        """List the other kinds of poll as which the file is read with no question, since its menu is easily missed."""
+        found = []
+        for kind in (each.name for each in POLL_KINDS if "kind" in self and each.name != self.kind_name):
+            with suppress(InputError):
+                proposal = await self.proposal(kind)
+                found += [kind] if proposal.row_count and not proposal.why else []
+        return found
+
     async def confirmation(self) -> Confirmation:
         self.file()
         try:
@@ -118,7 +138,7 @@ class FileForm(Act):
                 raise _UnmappedError from error
             asked = [each for each in self if each.name in ("order", "released", "embargo")]
             culprit = field_named(str(error), asked, {"order": "comes first"})
-            blame(culprit or (self.upload if self.file_name.data else self.pasted), error)
+            blame(culprit or (self.upload if self.file_name.data else self.pasted), self.unnamed(str(error)))
             raise RefusedError from error
         except NotFoundError:
             self.mapping_name.data = ""  # if it has been removed, the next check goes without it
@@ -188,8 +208,11 @@ class MapFile(MappingForm):
         if self.mapping and self.form.order.data and not has_menus(self.visit.posted):
             facts = structs.replace(self.mapping.file, day_first=fields.DAY_FIRST.get(self.form.order.data))
             self.mapping = structs.replace(self.mapping, file=facts)
-        self.why.data = self.why.data.removeprefix(f"{self.form.file().name}: ")
-        return {"large": len(self.form.file_content.data) > _MOST_FOLLOWED_BYTES}
+        self.why.data = self.form.unnamed(self.why.data)
+        large = len(self.form.file_content.data) > _MOST_FOLLOWED_BYTES
+        doubted = proposal.why and not (large or has_menus(self.visit.posted) or proposal.saved_names)
+        kinds = await self.form.other_kinds() if doubted else []
+        return {"large": large, "other_kinds": {_OTHER_KIND + each: each for each in kinds}}
 
     def must_be_read(self) -> bool:
         """A new mapping changes nothing that stands, and the file's check comes next."""
@@ -204,6 +227,8 @@ class MapFile(MappingForm):
             return await self._leave(
                 "check", mapping="", mapping_name=step.removeprefix(SAVED_CHOICE), draft=""
             )
+        if step.startswith(_OTHER_KIND):
+            return await self._leave("check", kind=step.removeprefix(_OTHER_KIND))
         if step != "once":
             return await super().answer()
         proposal, mapping = await self.complete()
@@ -212,7 +237,7 @@ class MapFile(MappingForm):
         return await self._leave("check", mapping=proposal.mapping, mapping_name="", order="")
 
     async def finish(self, saved: SavedMapping) -> Response:
-        self.visit.tell("\n".join(saved.outcome.effects))
+        self.visit.tell("\n".join([*saved.outcome.effects, "No row is stored until you save below."]))
         return await self._leave("check", mapping="", mapping_name=saved.name, draft="", order="")
 
     async def _leave(self, step: str, /, **changes: str) -> Response:

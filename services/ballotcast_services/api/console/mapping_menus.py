@@ -41,6 +41,12 @@ class Menu:
     absent: bool = False
     """True for a column that the mapping keeps labels of, and that the file lacks."""
 
+    @property
+    def mixes_rows(self) -> bool:
+        """Whether nothing reads it, though its words differ from row to row as subgroups' and questions' do."""
+        words = [each for each in self.labels if each[:1].isalpha() and "://" not in each]
+        return self.role == IGNORE and len(words) > 1 and not any(self.labels.values())
+
 
 @dataclass(frozen=True)
 class Fact:

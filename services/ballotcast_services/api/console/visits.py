@@ -48,7 +48,14 @@ class Look:
         templates = environment(self._newsroom)
         helpers = (
             *(wording.ago, wording.counted, wording.duration, wording.named_shares, wording.row_figures),
-            *(wording.column_name, wording.stored_cell, wording.row_subject, wording.sentence, wording.when),
+            *(
+                wording.column_name,
+                wording.kind_words,
+                wording.stored_cell,
+                wording.row_subject,
+                wording.sentence,
+                wording.when,
+            ),
             *(wording.correction_words, has_ended, leading_units, standing_of),
         )
         templates.filters |= {each.__name__: each for each in helpers}

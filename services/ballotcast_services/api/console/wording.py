@@ -10,6 +10,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.page.words import capital
 from ballotcast.runs import states
+from ballotcast.runs.acts.inputs.counted_polls import NOUNS
 from ballotcast.v1.input_service_pb2 import Correction
 from ballotcast.wire import descriptions
 from ballotcast.wording import number
@@ -39,6 +40,11 @@ def sentence(message: object) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def kind_words(kind: str) -> str:
+    """Name a kind of input. "Polls" alone would pass for approval and primary polls too."""
+    return f"{NOUNS[kind]}s" if kind in NOUNS else kind
 
 
 def column_name(heading: str) -> str:
