@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
 from itertools import repeat
 
 import pandas as pd
@@ -13,8 +12,14 @@ from ballotcast.election.units import NATION
 from ballotcast.inputs.kinds import table_time
 from ballotcast.sources.header import Layout
 from ballotcast.sources.joined import TIMEZONE, with_whole_times
-from ballotcast.sources.keys import one_for_each_key
-from ballotcast.sources.kinds.candidate_results import BY_CANDIDATE, VOTES, nominees_party, two_party_votes
+from ballotcast.sources.keys import continued_lines, one_for_each_key
+from ballotcast.sources.kinds.candidate_results import (
+    BY_CANDIDATE,
+    VOTES,
+    nominees_party,
+    side_of,
+    two_party_votes,
+)
 from ballotcast.sources.kinds.columns import STATE
 from ballotcast.sources.meaning.judging import judged_values
 from ballotcast.sources.meaning.places import read_units
@@ -32,6 +37,7 @@ LARGEST_STATE_VOTES = 25_000_000
 MOST_PERCENT_IN = 110
 """A count can pass the vote that was expected. It is then read as complete."""
 
+_MARKS = {"percent_in": "^[<>~ ]+", "state": r" \(EV: ?\d+\)$"}
 _WORDS = {"dem": PARTY_WORDS["dem"], "rep": PARTY_WORDS["rep"], "other": ("other", "third")}
 _VOTES = {
     name: [form.format(word) for form in ("{} votes", "votes {}", "{} count", "{}") for word in words]
@@ -51,9 +57,14 @@ _REQUIRED = {
 _OPTIONAL = {
     "time": ("timestamp", "datetime", "date time", "as of", "updated", "last updated", "reported at"),
     "date": (), "timezone": TIMEZONE, "total_votes": ("total",), "expected_votes": (), "test": ("is test",),
-    "confirmed": (), "count_id": (),
+    "votes_remaining": (), "confirmed": (), "count_id": (),
 }  # fmt: skip
-_JOINED = {"expected_votes": ("percent_in",), "pct": ("candidate_votes",), "candidate": ("simple_party",)}
+_JOINED = {
+    "expected_votes": ("percent_in",),
+    "votes_remaining": ("percent_in",),
+    "pct": ("candidate_votes",),
+    "candidate": ("simple_party",),
+}
 PLAIN = Layout(
     "plain counts",
     _REQUIRED | {party: _VOTES[party] for party in PARTIES},
@@ -76,6 +87,7 @@ IN_ROWS = Layout(
     _REQUIRED | {"candidate_votes": VOTES, "simple_party": BY_CANDIDATE["simple_party"]},
     _OPTIONAL | BY_CANDIDATE,
     joined=_JOINED,
+    side_by_side=True,
 )
 LAYOUTS = (PLAIN, IN_SHARES, IN_ROWS)
 
@@ -95,7 +107,10 @@ def read_counts(
 ) -> CountReading:
     """Read a file of counts. A time that names no zone is US Eastern. The cycle gives its nominees' parties."""
     table = with_whole_times(read_table(content, options.mapping, *LAYOUTS), "time", ["date", "time"])
-    bare = {str(name): cells.str.lstrip("<>~ ") for name, cells in table.cells.filter(["percent_in"]).items()}
+    bare = {
+        name: table.cells[name].str.replace(_MARKS[name], "", regex=True)
+        for name in _MARKS.keys() & table.cells
+    }
     table = replace(table, cells=table.cells.assign(**bare))
     values = judged_values(
         table,
@@ -123,7 +138,11 @@ def read_counts(
         values.flags("confirmed"),
         values.numbers("count_id", False, 0, 2**53).fillna(0),
     )
-    rows = rows[rows.pop("first") == rows.index]
+    first = rows.pop("first")
+    disputed = rows["percent_in"].groupby(first).transform("nunique") > 1
+    values.reject(disputed, "the rows of one count differ in how much of the vote is counted")
+    continued_lines(values, first.dropna().astype("int64"))
+    rows = rows[first == rows.index]
     rows = one_for_each_key(values, values.sound_rows(rows), ("unit", "time", "id"), list(rows.columns))
     rows = rows.sort_values(["time", "unit", "id"]).drop(columns="id")
     counts = (
@@ -147,36 +166,55 @@ def _votes(values: Values, column: str, required: bool) -> "pd.Series[float]":
     return votes
 
 
+def _of_total(values: Values, total: pd.Series, *columns: str) -> pd.DataFrame:
+    values.reject(total.isna(), "the total of the votes is missing")
+    shares = values.percents(*columns)
+    values.reject(shares.sum(axis=1) > 101, "the shares sum to more than 100")
+    return shares.mul(total / 100, axis=0).round()
+
+
 def _votes_by_party(
     values: Values, rows: pd.DataFrame, total: pd.Series, cycle: Cycle | None
 ) -> pd.DataFrame:
     """Return by line `dem`, `rep`, `other`, and the `first` line of the same count."""
-    cells = values.table.cells
-
-    def of_total(*columns: str) -> pd.DataFrame:
-        values.reject(total.isna(), "the total of the votes is missing")
-        shares = values.percents(*columns)
-        values.reject(shares.sum(axis=1) > 101, "the shares sum to more than 100")
-        return shares.mul(total / 100, axis=0).round()
-
-    if values.table.layout is IN_ROWS:
-        read = (
-            partial(_votes, values, "candidate_votes", True)
-            if "candidate_votes" in cells
-            else lambda: of_total("pct")["pct"]
-        )
-        return two_party_votes(values, rows["time"], rows["unit"], read, repeat(cycle))[[*_WORDS, "first"]]
-    if values.table.layout is IN_SHARES:
-        shares = of_total("dem_share", "rep_share", "other_share", *values.table.family("other_share")[1:])
-        votes = shares.iloc[:, :2].set_axis(PARTIES, axis=1).assign(other=shares.iloc[:, 2:].max(axis=1))
-        values.reject(votes[list(PARTIES)].isna().any(axis=1), "a party's share is missing")
-    else:
+    table = values.table
+    if table.layout is PLAIN:
         votes = pd.DataFrame({name: _votes(values, name, name != "other") for name in _WORDS})
+    elif table.layout is IN_SHARES:
+        shares = _of_total(
+            values, total, "dem_share", "rep_share", "other_share", *table.family("other_share")[1:]
+        )
+        votes = shares.iloc[:, :2].set_axis(PARTIES, axis=1).assign(other=shares.iloc[:, 2:].max(axis=1))
+    else:
+        figures = table.family("candidate_votes") or table.family("pct")
+
+        def read() -> pd.DataFrame:
+            if figures[0] == "pct":
+                return _of_total(values, total, *figures)
+            return pd.DataFrame({each: _votes(values, each, len(figures) == 1) for each in figures})
+
+        if len(figures) == 1:
+            found = two_party_votes(
+                values, rows["time"], rows["unit"], lambda: read()[figures[0]], repeat(cycle)
+            )
+            return found[[*_WORDS, "first"]]
+        sides = {
+            figure: [side_of(cycle, *pair) or "other" for pair in zip(*map(values.text, named), strict=True)]
+            for figure, *named in table.candidates(figures[0], "candidate", "simple_party")
+        }
+        counted, side = read(), pd.DataFrame(sides, values.lines)
+        votes = pd.DataFrame({name: counted.where(side == name).max(axis=1) for name in _WORDS})
+    values.reject(
+        votes[list(PARTIES)].isna().any(axis=1), "the Democrat's or the Republican's figure is missing"
+    )
     return votes.assign(first=values.lines)
 
 
 def _percents_in(values: Values, votes: "pd.Series[float]") -> "pd.Series[float]":
     """Early in the night a percentage can be below 1, so the votes must show that the column holds fractions."""
+    if not {"percent_in", "expected_votes"} & set(values.table.cells):
+        remaining = values.numbers("votes_remaining", True, -MOST_VOTES, MOST_VOTES, whole=True).clip(lower=0)
+        return (100 * votes / (votes + remaining)).round(2).fillna(0)
     if "percent_in" not in values.table.cells:
         percents = (100 * votes / values.numbers("expected_votes", True, 1, MOST_VOTES, whole=True)).round(2)
         values.reject(percents > MOST_PERCENT_IN, "is far fewer than the votes counted", "expected_votes")

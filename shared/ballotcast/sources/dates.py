@@ -70,11 +70,11 @@ def read_span(text: str) -> tuple[str, str] | None:
         if parts := re.fullmatch(pattern, " ".join(text.split()), re.I):
             days = parts.expand(first), parts.expand(last)
             if all(read_date(day, False) or read_date(day, True) for day in days):
-                return _over_new_year(*days) if first[-1] == last[-1] else days
+                return over_new_year(*days) if first[-1] == last[-1] else days
     return None
 
 
-def _over_new_year(first: str, last: str) -> tuple[str, str]:
+def over_new_year(first: str, last: str) -> tuple[str, str]:
     """In "Dec 28 - Jan 3, 2026" the one year is the last day's."""
     for day_first in (False, True):
         start, end = read_date(first, day_first), read_date(last, day_first)
@@ -111,6 +111,10 @@ def read_instant(text: str, day_first: bool, desk_zone: ZoneInfo = CAMPAIGN_ZONE
 
 def names_zone(text: str) -> bool:
     return bool((clock := _split(text)[1]) and clock["zone"])
+
+
+def is_zone(text: str) -> bool:
+    return text[:1].isalpha() and bool(_zones(text, CAMPAIGN_ZONE))
 
 
 def has_clock(text: str) -> bool:

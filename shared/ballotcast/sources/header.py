@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
@@ -24,6 +24,8 @@ _FILLER = frozenset((
     "of", "the", "date", "day", "field", "fieldwork", "fielding", "poll", "polling", "polled", "survey", "surveyed",
     "sampled", "number", "collection", "interviewing", "data",
 ))  # fmt: skip
+_VAGUE = ("name", "group", "house")
+"""A "Polling group" is a pollster, but a "Group" may be anything."""
 _LETTER_NOTE = re.compile(r"^(\d\d?(?:[.,]\d)?%?) ?\([a-z]\)$")
 _PARTY_IN_SQUARE_BRACKETS = re.compile(r"^([^\W\d][^\[(]{0,200}?) ?\[(D|R|Dem|Rep|GOP)\]$")
 """Beside other brackets, as in "Pollster A (R)[41][D]", it is a footnote."""
@@ -56,6 +58,8 @@ class Layout:
     """
     share: Callable[[str], str | None] | None = None
     """Names, in the same way, a column that a mapping says is one candidate's."""
+    side_by_side: bool = False
+    """A mapping may give a row several candidates, each with a name, a figure and perhaps a party."""
 
     @cached_property
     def heading_keys(self) -> dict[str, list[str]]:
@@ -156,15 +160,16 @@ def find_header(sheets: Iterable[Sheet], layouts: Sequence[Layout]) -> Header:
         headings = list(map(without_footnotes, cells[:MAX_COLUMNS]))
         for layout in layouts if not found or found[-1].sheet is not sheet else ():
             header = Header(sheet, line, cells, layout, find_columns(headings, layout))
-            if header.missing:
-                near.append(header)
-            elif sum(map(bool, headings)) > 1:
+            if not header.missing and sum(map(bool, headings)) > 1:
                 found.append(header)
                 break
+            is_data = len(header.places) < 2 and any(cell[:1].isdigit() for cell in cells)
+            if header.missing:
+                near.append(replace(header, places={}) if is_data else header)
         if found and not sheet.is_worksheet:
             break
     if not found:
-        raise _no_header(max(near, key=_likeness, default=None))
+        raise _no_header(max(near, key=lambda h: (_likeness(h), not h.layout.month_first), default=None))
     if len(found) > 1:
         names = ", ".join(repr(header.sheet.name) for header in found)
         raise MappingNeededError(f"several sheets hold such a table ({names})")
@@ -183,7 +188,9 @@ def find_columns(headings: list[str], layout: Layout) -> dict[str, list[int]]:
             places[name] = free.pop(key)
     held = layout.joined.get("sample_size", ()) if "sample_size" in places else ()
     if unfound := [name for name in layout.heading_words if name not in places and name not in held]:
-        wordy = {_telling_words(headings[group[0]]): key for key, group in reversed(free.items())}
+        wordy = {
+            _telling_words(headings[at[0]]): key for key, at in reversed(free.items()) if key not in _VAGUE
+        }
         for name in unfound:
             if key := next((wordy[w] for w in layout.heading_words[name] if wordy.get(w) in free), ""):
                 places[name] = free.pop(key)

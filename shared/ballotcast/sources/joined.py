@@ -6,7 +6,7 @@ from functools import cache
 import pandas as pd
 
 from ballotcast.sources.blanks import is_blank, is_empty
-from ballotcast.sources.dates import has_clock, names_zone, read_span
+from ballotcast.sources.dates import has_clock, names_zone, over_new_year, read_span
 from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.reading import Rejection
 from ballotcast.sources.table import Table
@@ -28,6 +28,9 @@ def split_joined(table: Table) -> Table:
         years = table.unread.get(heading, pd.Series("", table.cells.index))
         dated = table.cells.filter(["dates", "start_date", "end_date", "released"])
         cells = {str(name): list(map(cache(with_year), days, years)) for name, days in dated.items()}
+        if {"start_date", "end_date"} <= cells.keys():
+            days = zip(dated["start_date"], cells["start_date"], cells["end_date"], strict=True)
+            cells["start_date"] = [a if a == text else over_new_year(a, b)[0] for text, a, b in days]
         table = replace(table, cells=table.cells.assign(**cells).astype("str"))
     table = with_whole_times(table, "embargo", ["embargo", "embargo_hour"])
     return _split_sample(_split_dates(_with_ranges_found(table)))
@@ -45,8 +48,8 @@ def with_whole_times(table: Table, column: str, parts: list[str]) -> Table:
         return table
 
     @cache
-    def whole(*cells: str) -> str:
-        text, zone = " ".join(cell for cell in cells[:-1] if not is_empty(cell)), cells[-1]
+    def whole(day: str, hour: str, zone: str) -> str:
+        text = hour if read_span(hour) else " ".join(cell for cell in (day, hour) if not is_empty(cell))
         if not text or is_empty(zone) or names_zone(text):
             return text
         return f"{text} {zone}" if has_clock(text) or column == "time" else f"{text} 00:00 {zone}"

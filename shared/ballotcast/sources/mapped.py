@@ -1,8 +1,10 @@
 """Finds a file's header by a mapping's headings, and the layout that the mapping's roles make."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ballotcast.election.cycles import PARTIES
 from ballotcast.sources.header import (
     Header,
     Layout,
@@ -13,10 +15,20 @@ from ballotcast.sources.header import (
     without_footnotes,
 )
 from ballotcast.sources.mapping import IGNORE, SHARE, MappingNeededError, SourceMapping
+from ballotcast.sources.parties import bracketed_marks
 from ballotcast.sources.sheets import Sheet
 
-LABEL_ROLES = ("office", "stage", "cycle", "year", "subpopulation", "question", "district", "county", "notes")
+LABEL_ROLES = (
+    "office", "stage", "cycle", "year", "subpopulation", "question", "district", "county", "region", "fips",
+    "include", "retracted", "notes",
+)  # fmt: skip
 """Any kind of file may have these, in any number of columns. They say which rows are wanted."""
+CONSTANT_ROLES = (
+    "state", "party", "year", "timezone", "office", "pollster", "population", "dem_candidate", "rep_candidate",
+    "released", "date", "rater", "series", "measure", "term",
+)  # fmt: skip
+"""These are often the same for a whole file."""
+SIDE_BY_SIDE = ("candidate", "party", "pct", "votes")
 MAY_BE_UNKNOWN = ("start_date", "sample_size", "population")
 """A plain file needs these to be known as one. A mapping may do without them."""
 _SETTLED_BY_LABELS = ("office", "cycle", "subpopulation", "question")
@@ -36,22 +48,22 @@ def same_headings(first: Iterable[str], second: Iterable[str]) -> bool:
 
 
 def places_of(named: Iterable[str], headings: Sequence[str]) -> dict[str, int]:
-    """Find the position of each heading that a mapping names, as it is written or else by its letters."""
-    found = {key(each): place for key in (squash, heading_key) for place, each in enumerate(headings)}
-    keys = {each: heading_key(each) if heading_key(each) in found else squash(each) for each in named}
-    return {each: found[key] for each, key in keys.items() if key and key in found}
+    """Find the position of each heading that a mapping names. Punctuation counts, as in "Dem #" and "Dem %"."""
+    found = {heading_key(each): place for place, each in enumerate(headings)}
+    return {each: found[key] for each in named if (key := heading_key(each)) in found}
 
 
 def mapped_row(
     sheets: Iterable[Sheet], mapping: SourceMapping, required: bool = True
 ) -> tuple[Sheet, int, list[str]] | None:
     """Return the row that has every heading which the mapping reads."""
-    roles = {each: squash(role) for each, role in mapping.columns.items() if squash(role) != IGNORE}
+    read = [each for each, role in mapping.columns.items() if _role(role) != IGNORE]
+    lacking = named = list(dict.fromkeys([*read, *mapping.labels, *mapping.replace, *mapping.names]))
     # JSON's keys come and go. Without a place or a label, though, a row would mean something else.
-    needed = [each for each in roles if not mapping.file.rows or roles[each] == "state"] + [*mapping.labels]
+    vital = [each for each in read if _role(mapping.columns[each]) == "state"] + [*mapping.labels]
     found: list[tuple[Sheet, int, list[str]]] = []
-    lacking = needed
     for sheet, line, cells in top_rows(sheets, mapping.file.sheet):
+        needed = vital if sheet.is_json and mapping.file.rows else named
         places = places_of([*needed, *mapping.columns], headings_in(cells))
         lacking = min(lacking, [each for each in needed if each not in places], key=len)
         if places and set(needed) <= set(places) and (not found or found[-1][0] is not sheet):
@@ -64,25 +76,29 @@ def mapped_row(
         names = ", ".join(repr(sheet.name) for sheet, _, _ in found)
         raise _unfit(f"several sheets have the mapping's headings ({names})")
     names = ", ".join(repr(each[:60]) for each in (lacking or [*mapping.columns])[:5])
-    raise _unfit(f"the mapping reads {names}, but the file has no such heading")
+    under = f" under {where[:60]!r}" if (where := mapping.file.sheet or mapping.file.rows) else ""
+    raise _unfit(f"the mapping reads {names}, but the file has no such heading{under}")
 
 
 def mapped_header(sheets: Iterable[Sheet], layouts: Sequence[Layout], mapping: SourceMapping) -> Header:
+    for heading, uses in Counter(map(heading_key, mapping.columns)).items():
+        if uses > 1:
+            raise _unfit(f"the mapping lists the heading {heading[:60]!r} twice")
     found = mapped_row(sheets, mapping)
     assert found
-    sheet, line, cells = found
-    header = closest_layout(Header(sheet, line, cells, layouts[0], {}), layouts, mapping)
-    if unread := [role for role in header.roles.values() if role not in LABEL_ROLES]:
-        known = ", ".join(map(role_of, header.layout.heading_keys))
+    header = closest_layout(Header(*found, layouts[0], {}), layouts, mapping)
+    known = [*map(role_of, header.layout.heading_keys), *[SHARE][: bool(header.layout.share)], *LABEL_ROLES]
+    for role in (role for role in header.roles.values() if role not in LABEL_ROLES):
+        if role in known:
+            raise _unfit(f"the mapping's role {role!r} is given twice: keep one column or constant for it")
         raise _unfit(
-            f"the mapping's role {unread[0][:60]!r} is given twice, or is not one of the {header.layout.name} "
-            f"layout's: {known}"
+            f"the mapping's role {role[:60]!r} is not one of the {header.layout.name} layout's: "
+            + ", ".join(dict.fromkeys(known))
         )
     if header.missing:
-        raise _unfit(
-            f"the mapping gives no {' or '.join(header.missing)}: give a column that role, or give it as a "
-            f"constant{header.layout.advice}"
-        )
+        constant = ", or give it as a constant" if set(header.missing) & set(CONSTANT_ROLES) else ""
+        advice = f"{constant}{header.layout.advice}"
+        raise _unfit(f"the mapping gives no {' or '.join(header.missing)}: give a column that role{advice}")
     return header
 
 
@@ -96,7 +112,9 @@ def closest_layout(header: Header, layouts: Sequence[Layout], mapping: SourceMap
         if roles.get(place) in _SETTLED_BY_LABELS:
             del roles[place]
     for heading, place in places_of(mapping.names, headings).items():
-        headings[place] = mapping.names[heading]
+        name, role = mapping.names[heading].strip(), roles.get(place)
+        unmarked = name and role in PARTIES and not bracketed_marks(name)
+        headings[place] = f"{name} ({role})" if unmarked else name or heading
     roles |= {len(headings) + number: _role(role) for number, role in enumerate(mapping.constants)}
     headings += mapping.constants
     roles = {place: role for place, role in sorted(roles.items()) if role != IGNORE}
@@ -119,10 +137,14 @@ def _in_layout(header: Header, layout: Layout) -> Header:
         if family and role in (SHARE, family):
             places[f"{family} {place}" if family in places else family] = [place]
             del left[place]
+    uses = Counter(left.values())
+    several = layout.side_by_side and uses["candidate"] in (uses["pct"], uses["votes"])
     for name, spellings in layout.heading_keys.items():
         by_role = {squash(role): place for place, role in reversed(left.items())}
         if name not in places and (key := next(filter(by_role.__contains__, spellings), "")):
-            places[name] = [by_role[key]]
-            del left[by_role[key]]
+            repeats = several and key in SIDE_BY_SIDE and uses[key] == uses["candidate"]
+            for place in [at for at in left if left[at] == key] if repeats else [by_role[key]]:
+                places[f"{name} {place}" if name in places else name] = [place]
+                del left[place]
     required = {name: each for name, each in layout.required.items() if name not in MAY_BE_UNKNOWN}
     return replace(header, layout=layout, places=places, roles=left, required=required)

@@ -16,7 +16,8 @@ class MappingNeededError(InputError):
     def __init__(self, message: str = "", *, hint: str = "") -> None:
         super().__init__(
             message,
-            hint=hint or "say how it is read with --mapping FILE; `ballotcast mappings propose` writes one",
+            hint=hint
+            or "give or correct a mapping with --mapping FILE; `ballotcast mappings propose` writes one",
         )
 
 
@@ -57,9 +58,12 @@ def read_mapping(text: str | bytes) -> SourceMapping:
             }
         cells = {name: table if name == "file" else _as_cells(table) for name, table in tables.items()}
         mapping = msgspec.convert(cells, SourceMapping)
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+    except UnicodeDecodeError as error:
+        raise InputError("the mapping cannot be read: save it as plain text, in UTF-8") from error
+    except (msgspec.MsgspecError, RecursionError) as error:
         raise InputError(
-            f'the mapping cannot be read ({error}): under [columns], write each like "Field dates" = "dates"'
+            f"the mapping cannot be read ({error}): its tables are [columns], [constants], [labels], "
+            '[replace.HEADING], [names] and [file], with lines like "Field dates" = "dates"'
         ) from error
     if not mapping.columns:
         raise InputError('the mapping names no column: under [columns], write each like "Firm" = "pollster"')

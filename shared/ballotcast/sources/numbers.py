@@ -4,8 +4,6 @@ import math
 import re
 from collections.abc import Iterable
 
-import pandas as pd
-
 UNDER_ONE = 0.5
 """What "<1" stands for."""
 
@@ -32,11 +30,6 @@ def number_readings(text: str) -> dict[str, float]:
         if _FORMS[mark].fullmatch(bare)
     }
     return {mark: value for mark, value in readings.items() if math.isfinite(value)}
-
-
-def rough_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
-    """Read a column well enough to tell what it holds. A cell that is no number gives 0."""
-    return cells.map({text: min(number_readings(text).values(), default=0.0) for text in cells.unique()})
 
 
 def is_under_one(text: str) -> bool:

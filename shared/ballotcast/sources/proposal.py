@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice, zip_longest
+from itertools import groupby, islice, takewhile, zip_longest
 
 from msgspec.structs import replace
 
 from ballotcast.election.cycles import PARTIES, Cycle
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import POLLS
-from ballotcast.sources.dates import read_span
+from ballotcast.sources.dates import is_zone, read_span
 from ballotcast.sources.header import (
     Header,
     Layout,
@@ -17,10 +17,11 @@ from ballotcast.sources.header import (
     headings_in,
     top_rows,
     without_footnotes,
+    words_of,
 )
 from ballotcast.sources.mapped import closest_layout, mapped_row, places_of
 from ballotcast.sources.mapping import IGNORE, SHARE, SourceMapping
-from ballotcast.sources.meaning.judging import label_role
+from ballotcast.sources.meaning.judging import is_telling, label_role
 from ballotcast.sources.meaning.labels import is_number
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE
 from ballotcast.sources.polls.names import heading_name, reads_as_a_name
@@ -28,7 +29,7 @@ from ballotcast.sources.role_guesses import guess_roles
 from ballotcast.sources.roles import layouts_of
 from ballotcast.sources.sheets import Sheet, open_sheets
 
-ROWS_SHOWN, ROWS_READ, MOST_LABELS = 5, 100_000, 30
+ROWS_SHOWN, ROWS_READ, ROWS_JUDGED, MOST_LABELS = 5, 100_000, 200, 30
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def propose_mapping(kind: str, content: bytes, cycle: Cycle, given: SourceMappin
         for heading, column in zip(headings, zip_longest(cells, *rows, fillvalue=""), strict=False)
     }
     labels = {heading: texts for heading, texts in columns.items() if len(texts) <= MOST_LABELS}
-    mapping = _completed(given, guess_roles(layouts, columns, cycle), headings, labels)
+    mapping = _completed(given, guess_roles(layouts, columns, cycle), columns)
     if kind == POLLS.name:
         mapping = _with_names(mapping, layouts[0])
     if sheet.is_json or (sheet.is_worksheet and len(sheets) > 1):
@@ -90,42 +91,54 @@ def propose_mapping(kind: str, content: bytes, cycle: Cycle, given: SourceMappin
 
 
 def _completed(
-    given: SourceMapping, guessed: dict[str, str], headings: list[str], labels: Mapping[str, Sequence[str]]
+    given: SourceMapping, guessed: dict[str, str], columns: Mapping[str, Sequence[str]]
 ) -> SourceMapping:
+    """A column whose cells would reject a row of a plain file is never simply ignored."""
+    headings = list(columns)
     kept = {headings[at]: given.columns[each] for each, at in places_of(given.columns, headings).items()}
     taken = {*kept.values(), *given.constants} - {SHARE}
     roles = {each: role for each, role in guessed.items() if role not in taken} | kept
     roles = {each: roles.get(each) or label_role(each) or IGNORE for each in headings}
-    wanted = {each: _wanted(labels[each]) for each in labels if roles[each] == IGNORE and each not in kept}
-    return replace(
-        given, columns=roles, labels={each: texts for each, texts in wanted.items() if texts} | given.labels
-    )
+    labels = {}
+    for heading in (each for each in headings if roles[each] == IGNORE and each not in kept):
+        if len(columns[heading]) <= MOST_LABELS and (wanted := _wanted(columns[heading])):
+            labels[heading] = wanted
+        elif is_telling(heading, columns[heading][:ROWS_JUDGED]):
+            roles[heading] = "notes"
+    timed = (each for each in headings if roles[each] in ("time", "embargo") and each not in kept)
+    zones = [word.upper() for each in timed for word in words_of(each) if is_zone(word)]
+    zone = {"timezone": zones[0]} if zones and "timezone" not in roles.values() else {}
+    return replace(given, columns=roles, labels=labels | given.labels, constants=zone | given.constants)
 
 
 def _with_names(mapping: SourceMapping, wide: Layout) -> SourceMapping:
     """Without a name, the Democrat's column under "Alder" would count for whoever is nominated."""
     assert wide.share
     names = {
-        heading: f"{heading_name(name)[0]} ({role[0].upper()})"
+        heading: f"{heading_name(heading)[0]} ({role[0].upper()})"
         for heading, role in mapping.columns.items()
-        if role in PARTIES
-        and reads_as_a_name(name := mapping.names.get(heading, heading))
-        and wide.share(name) != role
+        if role in PARTIES and reads_as_a_name(heading) and wide.share(heading) not in PARTIES
     }
-    return replace(mapping, names=mapping.names | names)
+    return replace(mapping, names=names | mapping.names)
 
 
 def _header_row(
     sheets: Sequence[Sheet], layouts: Sequence[Layout], given: SourceMapping
 ) -> tuple[Sheet, int, list[str]]:
-    """In each sheet it is the first row with nearly the most words. The sheet with the most known ones is taken."""
+    """In each sheet it is the first row with nearly the most words, unless a wider row of words comes below it.
+
+    The sheet with the most known headings is taken.
+    """
     if given.columns and (found := mapped_row(sheets, given, required=False)):
         return found
     best = []
     for _, rows in groupby(top_rows(sheets, given.file.sheet), key=lambda row: row[0]):
         counted = [(len({cell for cell in row[2] if cell and not is_number(cell)}), row) for row in rows]
         most = max(count for count, _ in counted)
-        count, row = next(each for each in counted if each[0] >= 0.6 * most)
+        (count, row), *below = counted[[count >= 0.6 * most for count, _ in counted].index(True) :]
+        for words, lower in takewhile(lambda each: not any(map(is_number, each[1][2])), below):
+            if words > count and any(lower[2][max(at for at, cell in enumerate(row[2]) if cell) + 1 :]):
+                count, row = words, lower
         known = max((len(find_columns(headings_in(row[2])[:-1], each)) for each in layouts), default=0)
         best.append(((known, 0 if row[0].is_json else count), row))
         if row[0].separator and count > 2 and all(len(each[2]) > 2 for _, each in counted[-2:]):

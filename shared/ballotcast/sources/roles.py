@@ -15,7 +15,7 @@ from ballotcast.sources.kinds import (
     results,
     trends,
 )
-from ballotcast.sources.mapped import LABEL_ROLES
+from ballotcast.sources.mapped import CONSTANT_ROLES, LABEL_ROLES
 from ballotcast.sources.mapping import IGNORE, SHARE
 from ballotcast.sources.polls.reader import poll_layouts
 
@@ -31,19 +31,16 @@ _LAYOUTS = {
     "trends": (trends.PLAIN,),
 }
 _DESCRIPTIONS = {
-    IGNORE: "Not read", SHARE: "One candidate's share", "state": "Place", "dates": "Both days of fieldwork",
-    "start_date": "First day of fieldwork", "end_date": "Last day of fieldwork", "released": "Day of publication",
-    "population": "Population", "dem": "The Democrat's figure", "rep": "The Republican's figure",
-    "other": "Other candidates' figure", "candidate": "This row's candidate", "pct": "This row's share",
+    IGNORE: "Not read", SHARE: "Share of the candidate in the heading", "pct": "Share of this row's candidate",
+    "state": "Place", "dates": "Both days of fieldwork", "start_date": "First day of fieldwork",
+    "end_date": "Last day of fieldwork", "released": "Day of publication", "dem": "The Democrat's figure",
+    "rep": "The Republican's figure", "other": "Other candidates' figure", "candidate": "This row's candidate",
     "percent_in": "Percent of the vote counted", "dem_share": "The Democrat's share", "url": "Link",
     "rep_share": "The Republican's share", "dem_candidate": "The Democrat's name", "timezone": "Time zone",
     "rep_candidate": "The Republican's name", "subpopulation": "Subgroup", "candidates": "Number of candidates",
-    "partisan": "Sponsor's or pollster's party", "poll_id": "The source's id for the poll",
+    "partisan": "Sponsor's or pollster's party", "poll_id": "The source's id for the poll", "fips": "FIPS code",
+    "region": "A further place", "include": "Whether to use the row", "retracted": "Whether to leave the row out",
 }  # fmt: skip
-_CONSTANTS = (
-    "state", "party", "year", "timezone", "office", "pollster", "population", "dem_candidate", "rep_candidate",
-    "released", "date", "rater", "series", "measure", "term",
-)  # fmt: skip
 
 
 def layouts_of(kind: str, cycle: Cycle) -> tuple[Layout, ...]:
@@ -57,8 +54,11 @@ def roles_of(kind: str) -> dict[str, str]:
     roles = map(
         role_of, [IGNORE, *required, *(name for each in layouts for name in each.optional), *LABEL_ROLES]
     )
-    return {role: _DESCRIPTIONS.get(role) or role.replace("_", " ").capitalize() for role in roles}
+    words = {role: _DESCRIPTIONS.get(role) or role.replace("_", " ").capitalize() for role in roles}
+    return (
+        {role: text.replace("figure", "votes") for role, text in words.items()} if kind == COUNTS else words
+    )
 
 
 def constant_roles(kind: str) -> list[str]:
-    return list(filter(roles_of(kind).__contains__, _CONSTANTS))
+    return list(filter(roles_of(kind).__contains__, CONSTANT_ROLES))

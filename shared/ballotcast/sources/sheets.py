@@ -69,6 +69,8 @@ def check_is_data(content: bytes) -> None:
 
 def read_text(content: bytes) -> str:
     check_is_data(content)
+    if not content.strip(b"\xef\xbb\xbf\xff\xfe"):  # the library would log an empty file as undecodable
+        return ""
     decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
     if decoded.original_encoding == ENCODINGS[-1] or "\0" in (text := decoded.unicode_markup or ""):
         raise InputError("the file is neither text nor a workbook: save it as CSV (UTF-8) or xlsx")

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, cycle
 from statistics import median_low
 from typing import Self
 
@@ -22,7 +22,7 @@ from ballotcast.sources.header import (
     without_footnotes,
 )
 from ballotcast.sources.mapped import mapped_header, places_of
-from ballotcast.sources.mapping import MappingNeededError, SourceMapping
+from ballotcast.sources.mapping import IGNORE, MappingNeededError, SourceMapping
 from ballotcast.sources.reading import Rejection
 from ballotcast.sources.sheets import open_sheets
 
@@ -45,12 +45,19 @@ class Table:
     """Empty for a workbook."""
     titles: tuple[str, ...] = ()
     """The text above the header."""
+    notes: tuple[str, ...] = ()
     roles: Mapping[str, str] | None = None
     """If a mapping was used, the role of each unread column. Those that it ignores are not in the table."""
 
     def family(self, name: str) -> list[str]:
         """List the columns that have this name, alone or with a number after it."""
         return [column for column in self.cells.columns if column.split()[0] == name]
+
+    def candidates(self, name: str, *others: str) -> list[tuple[str, ...]]:
+        """Give the columns of each candidate in a row, by the first of each sort. A lone column serves them all."""
+        return list(
+            zip(self.family(name) or [name], *(cycle(self.family(n) or [n]) for n in others), strict=False)
+        )
 
     def further(self) -> list[tuple[str, str, "pd.Series[str]"]]:
         """List the unread columns, each with its heading and its role. With no mapping, that is the heading too."""
@@ -127,8 +134,17 @@ def read_table(content: bytes, mapping: SourceMapping | None, *layouts: Layout) 
         tuple(faults.values()),
         header.sheet.separator,
         tuple(titles),
+        tuple(_absent_keys(mapping, headings)) if mapping else (),
         {names[place]: role for place, role in header.roles.items()} if mapping else None,
     )
+
+
+def _absent_keys(mapping: SourceMapping, headings: list[str]) -> Iterator[str]:
+    """An optional key of JSON looks just like a mistyped one."""
+    found = places_of(mapping.columns, headings)
+    for key, role in mapping.columns.items():
+        if key not in found and squash(role) != IGNORE:
+            yield f"the mapping reads {key[:60]!r}, which no row has"
 
 
 def _check_embargo(header: Header, headings: list[str], mapping: SourceMapping | None) -> None:
@@ -149,7 +165,7 @@ def _unlisted(
     for heading, place in places_of(mapping.labels, headings).items():
         kept = {squash(label) or label for label in mapping.labels[heading]}
         reasons = {
-            text: f"{heading[:60]} {text[:60]!r} is not among the mapping's labels"
+            text: f"{heading[:60]} {text[:60]!r} is not among the labels that are read"
             for text in set(columns[place])
             if (squash(text) or text) not in kept
         }

@@ -40,7 +40,7 @@ class Values(Faults):
         super().__init__(table)
         self.options = options
         self.window = window or (date.min, date.max)
-        self.notes: list[str] = []
+        self.notes = list(table.notes)
 
     def parse(
         self,

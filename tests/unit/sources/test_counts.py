@@ -93,6 +93,7 @@ GEORGIA = Count(NINE, "GA", 880_000, 1_100_000, 40)
         ["votes,eevp,timestamp,state,vote_share_rep,vote_share_dem", "2000000,40,2028-11-08T02:00Z,georgia,.55,.44"],
         ["time,state,total,dem_pct,rep_pct,expected_votes", "2028-11-08T02:00Z,GA,2000000,44,55,5000000"],
         ["date,time,timezone,state,dem,rep,percent_in", "2028-11-07,7:00 PM,MST,GA,880000,1100000,40"],
+        ["date,time,state,dem,rep,percent_in", "2028-11-07,2028-11-08T02:00Z,GA,880000,1100000,40"],
         ["lastUpdated,state,last,party,voteCount,eevp", "2028-11-08T02:00Z,GA,Alder,Dem,800000,40",
          "2028-11-08T02:00Z,GA,Rowan,GOP,1100000,40", "2028-11-08T02:00Z,GA,Alder,WFP,80000,40",
          "2028-11-08T02:00Z,GA,Total,,1980000,40"],
@@ -125,6 +126,20 @@ def test_a_count_that_passes_its_expected_total_is_complete(percent):
     assert read(HEADER, f"2028-11-07 21:00,DE,296000,200000,{percent}").counts[0].percent_in == 100
 
 
-def test_a_time_under_an_unknown_heading_is_not_taken_for_the_arrival():
+@pytest.mark.parametrize("time", ["2028-11-07 21:00", "1857261600"])
+def test_a_time_under_an_unknown_heading_is_not_taken_for_the_arrival(time):
     with pytest.raises(MappingNeededError, match="'stamp'"):
-        read("stamp,state,dem,rep,percent_in", "2028-11-07 21:00,OH,100,90,9")
+        read("stamp,state,dem,rep,percent_in", f"{time},OH,100,90,9")
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"),
+    [
+        (["Alder,D,880,40", "Rowan,R,1100,40", "Birch,D,900,40"], "two candidates of one party"),
+        (["Alder,D,880,44", "Rowan,R,1100,55"], "differ in how much"),
+        (["Alder,D,880,", "Rowan,R,1100,40"], "percent_in is missing"),
+    ],
+)
+def test_rows_that_make_no_one_count_are_all_listed(rows, reason):
+    reading = read("state,candidate,party,votes,percent_in", *(f"GA,{row}" for row in rows))
+    assert (reading.counts, [reason in each.reason for each in reading.rejected]) == ((), [True] * len(rows))

@@ -8,7 +8,8 @@ import pytest
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.inputs.kinds import KINDS
 from ballotcast.inputs.shares import read_shares
-from ballotcast.sources.mapping import MappingNeededError, SourceMapping, read_mapping
+from ballotcast.sources.counts import read_counts
+from ballotcast.sources.mapping import FileFacts, MappingNeededError, SourceMapping, read_mapping
 from ballotcast.sources.proposal import file_headings, propose_mapping
 from ballotcast.sources.readers import read_input
 from ballotcast.sources.reading import ReadOptions
@@ -119,6 +120,11 @@ def test_a_partys_column_names_a_candidate_only_where_the_mapping_or_a_mark_does
         (mapping_for(ROWS["polls"], firm="pollster"), "reads 'firm'"),
         (mapping_for(ROWS["polls"], sample_size="smaple"), "'smaple'"),
         (mapping_for(ROWS["polls"], start_date="end_date"), "'end_date' is given twice"),
+        (mapping_for(ROWS["polls"], DEM="rep"), "'dem' twice"),
+        (SourceMapping(mapping_for(ROWS["polls"]).columns, names={"dme": "Alder"}), "reads 'dme'"),
+        (SourceMapping(mapping_for(ROWS["polls"]).columns, replace={"sate": {"a": "b"}}), "reads 'sate'"),
+        (SourceMapping(mapping_for(ROWS["polls"]).columns, names={"dem": "Rowan (R)"}), "other party's"),
+        (mapping_for(ROWS["polls"], "sample_size", **{"sample size #": "sample_size"}), "no such heading"),
         (SourceMapping(mapping_for(ROWS["polls"]).columns, {"state": "PA"}), "'state' is given twice"),
     ],
 )
@@ -225,3 +231,136 @@ def test_a_proposal_for_json_finds_the_rows_and_keeps_the_presidents_label():
     assert (mapping.file.rows, mapping.labels) == ("data.results", {"about": ["President"]})
     rows = read_input(KINDS["approval"], content, CYCLE, ReadOptions(mapping=mapping)).rows
     assert rows[["unit", "approve", "disapprove"]].to_numpy().tolist() == [["OH", 44, 52]]
+
+
+def test_a_name_needs_no_mark_beside_its_partys_role():
+    mapping = SourceMapping(mapping_for(ROWS["polls"]).columns, names={"dem": "Alder", "rep": "Rowan"})
+    rows = read_rows("polls", ROWS["polls"], mapping=mapping).rows
+    assert rows[["dem_candidate", "rep_candidate"]].to_numpy().tolist() == [["Alder", "Rowan"]]
+
+
+def test_the_year_is_the_last_days_where_the_days_have_two_columns():
+    row = {"start_date": "Dec 28", "end_date": "Jan 3", "approve": 44, "disapprove": 52}
+    mapping = SourceMapping(mapping_for(row).columns, {"year": "2026"})
+    assert read_rows("approval", row, mapping=mapping).rows["start_date"].tolist() == [
+        pd.Timestamp("2025-12-28")
+    ]
+
+
+def test_a_key_of_json_that_no_row_has_is_noted():
+    row = {"end_date": "2026-10-03", "approve": 44, "disapprove": 52}
+    mapping = SourceMapping(mapping_for(row, grup="subpopulation").columns, file=FileFacts(rows="."))
+    reading = read_input(KINDS["approval"], json.dumps([row]).encode(), CYCLE, ReadOptions(mapping=mapping))
+    assert reading.notes == ("the mapping reads 'grup', which no row has",)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("type", "Women"),
+        ("x", "Senate"),
+        ("x", "2024 General"),
+        ("x", "Embargoed until Friday"),
+        ("retracted", "yes"),
+        ("include", "0"),
+        ("fips", "42101"),
+        ("locale", "Philadelphia"),
+    ],
+)
+def test_a_proposal_keeps_no_row_that_a_plain_file_would_reject(heading, cell):
+    lines = f"Firm,Place,Wann,N,dem,rep,{heading}", f"Pollster A,PA,2026-10-03,600,46,41,{cell}"
+    reading = read_lines("polls", *lines, mapping=proposed("polls", *lines).mapping)
+    assert reading.rows.empty
+    assert cell in reading.rejected[0].reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "header", "row", "roles"),
+    [
+        ("approval", "opened,closed,yes,no", "2026-10-01,2026-10-03,44,52", "start_date end_date approve disapprove"),
+        ("approval", "Org,Ended,Base,Group,yes,no", "Pollster A,2026-10-03,900,Everyone,44,52",
+         "pollster end_date sample_size subpopulation approve disapprove"),
+        ("counts", "ts,state,votes,eevp,dem,rep", "1604457000,GA,2000000,40,0.44,0.55",
+         "time state total_votes percent_in dem_share rep_share"),
+        ("counts", "stamp,local,state,dem,rep,precincts_reporting", "2028-11-07 20:30,MST,AZ,8800,11000,80",
+         "time timezone state dem rep ignore"),
+    ],
+)  # fmt: skip
+def test_a_proposal_goes_by_the_cells_where_a_heading_could_mislead(kind, header, row, roles):
+    assert list(proposed(kind, header, row).mapping.columns.values()) == roles.split()
+
+
+def test_a_proposal_takes_the_zone_from_the_heading_of_the_time():
+    proposal = proposed("counts", "updated_utc,state,dem,rep,eevp", "2028-11-08 02:30,AZ,8800,11000,80")
+    assert proposal.mapping.constants == {"timezone": "UTC"}
+
+
+def test_a_title_in_several_cells_is_not_the_header():
+    content = b"Polls,as of,Jan 3,2027\npollster,start,end,approve,disapprove\nA,2026-10-01,2026-10-03,42,54"
+    assert file_headings(content) == ("pollster", "start", "end", "approve", "disapprove")
+
+
+def test_a_further_column_is_no_trouble_where_no_row_is_left():
+    reading = read_lines("approval", "dates,approve,disapprove,x", "3/20 - 3/24,45,54,7")
+    assert "with a year" in reading.rejected[0].reason
+
+
+def test_several_pollsters_figures_are_no_average_however_fine():
+    lines = "pollster,end_date,approve,disapprove", "A,2026-10-03,41.25,55", "B,2026-10-09,42.75,55"
+    assert len(read_lines("approval", *lines).rows) == 2
+
+
+SIDE_BY_SIDE = (
+    "pollster,state,end_date,cand1_name,cand1_party,cand1_pct,cand2_name,cand2_party,cand2_pct,"
+    "cand3_name,cand3_party,cand3_pct"
+)
+
+
+def test_candidates_side_by_side_are_paired_in_the_files_order():
+    lines = (
+        SIDE_BY_SIDE,
+        "Pollster A,US,2026-10-03,Alder,DEM,46,Rowan,REP,41,,,",
+        "Pollster A,US,2026-10-03,Rowan,REP,47,Birch,DEM,43,Elm,IND,4",
+        "Pollster B,US,2026-10-03,Rowan,REP,47,Birch,DEM,43,Elm,IND,",
+    )
+    reading = read_lines("polls", *lines, mapping=proposed("polls", *lines).mapping)
+    assert reading.rows[["dem_candidate", "dem", "rep", "others"]].to_numpy().tolist() == [
+        ["Alder", 46, 41, ""],
+        ["Birch", 43, 47, '{"Elm":4.0}'],
+    ]
+    assert [each.line for each in reading.rejected] == [4]
+
+
+def test_a_primarys_candidates_can_be_side_by_side():
+    lines = SIDE_BY_SIDE, "Pollster A,US,2026-10-03,Alder,DEM,31,Birch,DEM,24,,,"
+    assert field(read_lines("primaries", *lines, mapping=proposed("polls", *lines).mapping)) == FIELD
+
+
+def test_a_count_of_the_leader_and_the_runner_up_with_the_votes_still_out():
+    content = (
+        b"state,leading_name,trailing_name,leading_votes,trailing_votes,votes_remaining\n"
+        b"Georgia (EV: 16),Trump,Biden,1100,900,3000\nArizona (EV: 11),Biden,Trump,800,700,-4"
+    )
+    cycle = built_in_cycle(2020)
+    counts = read_counts(
+        content, ReadOptions(mapping=propose_mapping("counts", content, cycle).mapping), cycle
+    ).counts
+    assert [(each.unit, each.dem, each.rep, each.percent_in) for each in counts] == [
+        ("AZ", 800, 700, 100),
+        ("GA", 900, 1100, 40),
+    ]
+
+
+def test_a_bare_group_is_not_a_polling_group():
+    reading = read_lines("approval", "group,end_date,approve,disapprove", "Republicans,2026-10-03,88,10")
+    assert (len(reading.rows), reading.rejected[0].reason) == (0, "group 'Republicans' is a subsample")
+
+
+def test_a_population_under_an_unknown_heading_is_not_lost():
+    lines = "end_date,approve,disapprove,who", "2026-10-03,44,52,LV"
+    with pytest.raises(MappingNeededError, match="'who'"):
+        read_lines("approval", *lines)
+    assert (
+        read_lines("approval", *lines, mapping=proposed("approval", *lines).mapping).rows["population"][0]
+        == "lv"
+    )

@@ -23,7 +23,7 @@ def test_a_mapping_reads_back_as_it_was_written_with_every_value_as_text():
         ("[column]\na = 'dem'", "unknown field `column`"),
         ("[columns]\nstart.date = 'start_date'", "Expected `str`"),
         ("", "names no column"),
-        (b"\xff\xfe[", "cannot be read"),
+        (b"\xff\xfe[", "UTF-8"),
     ],
 )
 def test_a_slip_in_a_mapping_is_named(text, cause):

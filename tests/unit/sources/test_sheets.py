@@ -6,7 +6,7 @@ import pytest
 
 from ballotcast.errors import InputError, LimitError
 from ballotcast.sources import limits, sheets, table
-from ballotcast.sources.sheets import open_sheets
+from ballotcast.sources.sheets import open_sheets, read_text
 from tests.poll_files import as_csv, as_xlsx, grid, poll, read_bytes
 
 
@@ -64,3 +64,7 @@ def test_a_workbooks_last_cell_is_found_wherever_a_piece_ends(monkeypatch):
         monkeypatch.setattr(sheets, "_PIECE", size)
         with pytest.raises(LimitError, match="31 cells"):
             open_sheets(FILES["xlsx"])
+
+
+def test_an_empty_file_is_read_without_a_word_in_the_log(caplog):
+    assert (read_text(b""), read_text(b"\xef\xbb\xbf"), caplog.text) == ("", "", "")

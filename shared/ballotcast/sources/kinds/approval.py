@@ -117,11 +117,13 @@ def _with_both_shares(table: Table) -> tuple[Table, "pd.Series[int]"]:
 
 
 def _refuse_average(rows: pd.DataFrame) -> None:
-    """Figures with no sample are a model's if they are too fine for a poll, or if nobody's come day after day."""
+    """Figures with no sample are a model's if one source's are too fine, or if nobody's come day after day."""
     unsized = rows[rows["sample_size"].isna()]
     steps = unsized.loc[unsized["pollster"] == "", "end_date"].sort_values().diff()
     fine = (unsized["approve"].round(1) != unsized["approve"]) & (len(unsized) == len(rows))
-    if fine.mean() > 0.5 or (steps == pd.Timedelta(days=1)).sum() > max(len(rows) / 2, 3):
+    if (fine.mean() > 0.5 and rows["pollster"].nunique() < 2) or (steps == pd.Timedelta(days=1)).sum() > max(
+        len(rows) / 2, 3
+    ):
         raise InputError(
             "this looks like an average, not polls: give each poll, with its pollster and sample size"
         )

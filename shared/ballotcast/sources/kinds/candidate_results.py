@@ -30,6 +30,8 @@ BY_CANDIDATE = {
 }
 VOTES = ("votes", "vote count", "votes received", "popular vote")
 _CONTEST = ["when", "unit"]
+RIVAL_SHARE = 0.25
+"""A party's second candidate with this part of the first one's votes is in another race, or in a primary."""
 
 
 def two_party_votes(
@@ -55,12 +57,19 @@ def two_party_votes(
             "when": when,
             "unit": units,
             "candidate": names.map(candidate_key).where(names != "", stated),
-            "party": list(map(_side_of, cycles, names.tolist(), stated.tolist())),
+            "party": list(map(side_of, cycles, names.tolist(), stated.tolist())),
             "ballot_line": stated + values.text("ballot_line") + values.text("write_in"),
         }
     ).astype({"party": TEXT})[in_a_contest]
     rows = rows.assign(votes=read_votes())
     main = rows[rows["party"] != ""].sort_values(["votes", "candidate"], na_position="last")
+    most = main.groupby([*_CONTEST, "party"])["votes"].transform("max")
+    strong = main[main["votes"] > RIVAL_SHARE * most].drop_duplicates([*_CONTEST, "party", "candidate"])
+    mixed = strong.loc[strong.duplicated([*_CONTEST, "party"]), _CONTEST]
+    values.reject_lines(
+        rows.index[pd.MultiIndex.from_frame(rows[_CONTEST]).isin(pd.MultiIndex.from_frame(mixed))],
+        "two candidates of one party have many votes: keep only the presidential election's rows",
+    )
     nominees = main.drop_duplicates([*_CONTEST, "party"], keep="last").set_index([*_CONTEST, "candidate"])
     sides = nominees.loc[~nominees.index.duplicated(keep=False), "party"].rename("side")
     theirs = rows.join(sides, on=[*_CONTEST, "candidate"]).dropna(subset="side")
@@ -126,7 +135,7 @@ def _elections_of(heading: str) -> dict[int, Party]:
     }
 
 
-def _side_of(cycle: Cycle | None, name: str, stated: str) -> str:
+def side_of(cycle: Cycle | None, name: str, stated: str) -> str:
     """Without a party, a candidate is known by a mark after the name, or as a nominee."""
     if stated:
         return party_named(stated) or ""

@@ -6,19 +6,23 @@ from datetime import date
 
 import pandas as pd
 
-from ballotcast.sources.dates import read_date
+from ballotcast.sources.dates import has_clock, read_date
 from ballotcast.sources.header import SECTION, squash
 from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.meaning.labels import is_descriptive, is_notes, plain_heading, texts_in
-from ballotcast.sources.meaning.places import district_of, part_of_state, place_reader
+from ballotcast.sources.meaning.places import place_reader
 from ballotcast.sources.meaning.vocabulary import (
     GENERAL_ELECTION,
     GROUP,
+    NOT_A_POLL,
     OFFICE,
+    SOME_VOTES,
     STRUCK_OUT,
+    SUBSAMPLE,
     VOTING_INTENTION,
     Qualifier,
 )
+from ballotcast.sources.populations import POPULATION_OF
 from ballotcast.sources.reading import ReadOptions
 from ballotcast.sources.table import Table
 from ballotcast.sources.values import FLAGS, Values
@@ -55,8 +59,22 @@ def label_role(heading: str) -> str:
     }
     roles = [role for role, each in known.items() if re.fullmatch(each.headings, plain)]
     roles += ["year" if plain == "year" else "cycle"] if YEAR_HEADING.fullmatch(plain) else []
-    roles += ["county"] if reader is part_of_state else ["district"] if reader is district_of else []
+    roles += [role for role in ("district", "county", "fips", "region") if place_reader(role) is reader]
+    roles += ["include"] if _KEEP.fullmatch(plain) else ["retracted"] * STRUCK_OUT.is_unwanted(heading)
     return next(iter(roles), "notes" if is_notes(heading) else "")
+
+
+def is_telling(heading: str, cells: Sequence[str]) -> bool:
+    """Say whether a further column's cells show that it can change what a row means."""
+    if is_descriptive(heading) and not re.fullmatch(SOME_VOTES.headings, plain_heading(heading)):
+        return False
+    known = (OFFICE, GENERAL_ELECTION, SUBSAMPLE, VOTING_INTENTION, NOT_A_POLL, SOME_VOTES, STRUCK_OUT)
+    return any(
+        re.search(r"(?i)\bpresiden|embargo| vs?\.? ", text)
+        or _YEAR_OF_RACE.fullmatch(text)
+        or any(each.is_unwanted(text) for each in known)
+        for text in cells
+    )
 
 
 def judged_values(
@@ -134,10 +152,13 @@ def _ask_unless_harmless(table: Table, heading: str, qualifiers: Sequence[Qualif
         if "time" in layout.optional
         else "released" in table.cells or "period" not in table.cells
     )
-    flags = [cells.max()] if set(cells.unique()) <= {"", "0", "1"} else []
-    for text in flags + texts_in(cells):
+    last = max(cells.unique(), default="")
+    flags = [last] if last and set(cells.unique()) <= {"", "0", "1"} else []
+    for text in flags + [last] * (has_clock(last) and not dated) + texts_in(cells):
         if read_date(text, False) or read_date(text, True):
             known = dated
+        elif squash(text) in POPULATION_OF and squash(text) != "all" and "population" in layout.heading_keys:
+            known = any(table.cells.get("population", ()))
         else:
             known = not flags and any(each.is_wanted(text) or each.is_unwanted(text) for each in qualifiers)
         if not known:

@@ -53,7 +53,7 @@ def place_reader(heading: str) -> Callable[[str, str], str | None] | None:
     if _PART_HEADING.fullmatch(plain):
         return part_of_state
     if _CODE_HEADING.fullmatch(plain):
-        return lambda unit, text: None if re.fullmatch(r"\d{4,5}(?<!000)", text) else unit
+        return _coded
     return _place if _PLACE_HEADING.fullmatch(plain) else None
 
 
@@ -116,6 +116,10 @@ def _narrowed(
     reasons = pd.Series([faults.get(pair, "") for pair in pairs], units.index, TEXT)
     values.reject(reasons != "", reasons)
     return pd.Series([found.get(pair, pair[0]) for pair in pairs], units.index, TEXT)
+
+
+def _coded(unit: str, text: str) -> str | None:
+    return None if re.fullmatch(r"\d{4,5}(?<!000)", text) else unit
 
 
 def part_of_state(unit: str, text: str) -> str | None:

@@ -23,11 +23,18 @@ _REQUIRED = {
 }
 _OPTIONAL = {**survey.OPTIONAL, **survey.CONTEST, "party": ("candidate_party",), "answer": ()}
 PUBLISHED = Layout(
-    "FiveThirtyEight or New York Times", _REQUIRED | {"question_id": ()}, _OPTIONAL, month_first=True
+    "FiveThirtyEight or New York Times",
+    _REQUIRED | {"question_id": ()},
+    _OPTIONAL,
+    month_first=True,
+    side_by_side=True,
 )
-LONG_LAYOUTS = (PUBLISHED, Layout("row for each candidate", _REQUIRED, _OPTIONAL, joined=JOINED))
+LONG_LAYOUTS = (
+    PUBLISHED,
+    Layout("row for each candidate", _REQUIRED, _OPTIONAL, joined=JOINED, side_by_side=True),
+)
 
-_QUESTION = ["source_id", "question", "poll_id", "sample_size", "population"]
+_QUESTION = ["row", "source_id", "question", "poll_id", "sample_size", "population"]
 _TITLES = {"dem": "Democrat", "rep": "Republican"}
 RIVAL_PERCENT = 10
 """A party's second candidate with this much is no minor one, and the race is not the one being forecast."""
@@ -53,13 +60,23 @@ def read_answers(values: Values, surveys: pd.DataFrame, cycle: Cycle) -> pd.Data
             side = nominees.get(candidate_key(name)) or party_named(squash(name).removeprefix("generic"))
         return (name, side) if side else (third_candidate(cycle, name) or name, "minor")
 
-    names = values.text("candidate_name")
-    names = names.mask(names == "", values.text("answer"))
-    values.reject(names == "", "the candidate's name is missing")
-    pairs = list(zip(names.tolist(), values.parse("party", squash, TEXT, "").tolist(), strict=True))
-    found = {pair: name_and_role(*pair) for pair in set(pairs)}
-    answers = pd.DataFrame([found[pair] for pair in pairs], values.lines, ["name", "role"], TEXT)
-    return surveys.join(answers).assign(pct=values.percents("pct", required=True)["pct"])
+    columns = values.table.candidates("candidate_name", "party", "pct")
+    shares = values.percents(*(pct for *_, pct in columns), required=len(columns) == 1)
+    answers: list[pd.DataFrame] = []
+    for name, party, pct in columns:
+        names = values.text(name)
+        names = names.mask(names == "", values.text("answer"))
+        offered = (names != "") | shares[pct].notna() | (not answers)
+        values.reject(offered & (names == ""), "the candidate's name is missing")
+        values.reject(offered & shares[pct].isna(), "is no share", pct)
+        pairs = list(zip(names.tolist(), values.parse(party, squash, TEXT, "").tolist(), strict=True))
+        found = {pair: name_and_role(*pair) for pair in set(pairs)}
+        named = pd.DataFrame([found[pair] for pair in pairs], values.lines, ["name", "role"], TEXT)
+        # A row with several candidates is a whole question.
+        answers.append(
+            surveys.join(named).assign(pct=shares[pct], row=values.lines * (len(columns) > 1))[offered]
+        )
+    return pd.concat(answers)
 
 
 def numbered_questions(values: Values, answers: pd.DataFrame, *apart: str) -> pd.DataFrame:
@@ -75,7 +92,7 @@ def numbered_questions(values: Values, answers: pd.DataFrame, *apart: str) -> pd
     clashes = sound.loc[sound.duplicated(["question_number", "name"]), "question_number"]
     values.reject_lines(
         answers.index[question.isin(clashes)],
-        "the question gives one candidate two shares: give each version its own question_id",
+        "the question gives one candidate two shares: tell its versions apart by the column or role question_id",
     )
     return answers
 
@@ -85,7 +102,8 @@ def one_row_each(answers: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[int]"]
     first_lines = answers.index.to_series().groupby(answers["question_number"].to_numpy()).transform("min")
     rows = answers.drop_duplicates("question_number").drop(columns=["name", "role", "pct"])
     latest = answers.groupby("question_number")[["released", "embargo_until", "sponsored", "tracking"]].max()
-    return rows.drop(columns=latest.columns).join(latest, on="question_number"), first_lines
+    rows = rows.drop(columns=latest.columns).join(latest, on="question_number")
+    return rows, first_lines[~first_lines.index.duplicated()]
 
 
 def shares_by_question(answers: pd.DataFrame) -> "pd.Series[str]":
@@ -122,12 +140,15 @@ def general_questions(values: Values, answers: pd.DataFrame) -> tuple[pd.DataFra
 def _two_sided(values: Values, answers: pd.DataFrame) -> pd.DataFrame:
     """Keep the sound lines of the questions that have one share for each of a Democrat and a Republican."""
     question = answers["question_number"]
+    advice = (
+        "" if "party" in values.table.cells else ": give each candidate's party, in a column or like Name (D)"
+    )
     for party, title in _TITLES.items():
         sound = values.sound_rows(answers)
         theirs = sound[sound["role"] == party]
         values.reject_lines(
             answers.index[~question.isin(theirs["question_number"])],
-            f"the question's share for a {title} is missing",
+            f"the question's share for a {title} is missing{advice}",
         )
         strong = theirs.loc[theirs["pct"] >= RIVAL_PERCENT, "question_number"]
         values.reject_lines(

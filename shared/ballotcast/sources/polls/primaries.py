@@ -131,4 +131,4 @@ def primary_questions(values: Values, answers: pd.DataFrame) -> tuple[pd.DataFra
         field=shares.map(field_of),
         ballot_size=number.map(size),
     )
-    return rows, first_lines[~first_lines.index.duplicated()]
+    return rows, first_lines

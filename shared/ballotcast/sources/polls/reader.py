@@ -85,6 +85,7 @@ def polls_in(table: Table, cycle: Cycle, options: ReadOptions, kind: Kind[PollRo
         return poll_reading(values, PRIMARIES, cycle, *primaries.primary_questions(values, asked))
 
     answers, of_primaries = read_answers(values, surveys, cycle), None
+    primary = primary.loc[answers.index]
     if kind is PRIMARIES or primary.any():
         asked = primaries.questions_in_rows(values, answers[primary])
         of_primaries = poll_reading(values, PRIMARIES, cycle, *primaries.primary_questions(values, asked))
@@ -111,9 +112,8 @@ def poll_reading(
     values.reject_lines(left_out.index[left_out == UNSETTLED], UNSETTLED)
     values.reject_lines(left_out.index, left_out, routine=True)
     if separate := int((polls["poll_id"].str.len() > ID_LENGTH).sum()):
-        values.notes.append(
-            f"{separate} of the polls count as further samples by one pollster on the same dates"
-        )
+        which = "poll is a further sample" if separate == 1 else "polls are further samples"
+        values.notes.append(f"{separate:,} {which} by one pollster on the same dates")
     continued = {} if first_lines is None else continued_lines(values, first_lines)
     return Reading(
         kind.type(polls), values.rejections(), values.table.layout.name, tuple(values.notes), continued

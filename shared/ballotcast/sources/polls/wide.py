@@ -16,6 +16,7 @@ from ballotcast.inputs.matchups import GENERIC_NAMES
 from ballotcast.inputs.shares import write_shares
 from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.joined import JOINED
+from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.sources.parties import OTHER_PARTY, PARTY_WORDS, bracketed_marks
 from ballotcast.sources.polls import survey
 from ballotcast.sources.polls.matchups import judge_matchups, named_in_cells
@@ -160,6 +161,8 @@ def _third_name(cycle: Cycle, heading: str) -> str:
 
 def _candidates(values: Values, cycle: Cycle, party: Party, column: str) -> "str | pd.Series[str]":
     heading = values.table.headings[column]
+    if _family(cycle, heading) in set(PARTIES) - {party}:
+        raise MappingNeededError(f"{heading[:60]!r} has the role {party}, but is the other party's candidate")
     if nominee := _nominee_headings(cycle, party).get(squash(heading)):
         return nominee
     # A mapping's `dem` is the plain column, whatever its heading, unless that is plainly somebody's.
