@@ -14,6 +14,7 @@ _COMMON = frozenset((
 ))
 # fmt: on
 _NOBODY = ("unnamed pollster", "unknown")
+_ASIDE = re.compile(r"\(.*?\)")
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,26 @@ class Byline:
     """Empty if the row does not say who took the poll."""
     sponsors: frozenset[str]
     """These include the outlet in a name such as "Outlet/Pollster"."""
-    run_together: str = ""
-    initials: str = ""
+    run_together: str
+    initials: str
     """These two are of the sponsors' words, in order."""
+    partners: frozenset[frozenset[str]]
+    """The words of each name in the firm's, such as the two of "Firm A/Firm B"."""
+    everyone: frozenset[frozenset[str]]
+    """The same, with the sponsors."""
 
     @property
     def words(self) -> frozenset[str]:
         return self.firm | self.sponsors
 
+    def names_its_firm(self, other: "Byline") -> bool:
+        """Say whether either names the other's pollster, perhaps beside a partner or a sponsor."""
+        return bool(self.firm and other.firm) and (
+            self.partners <= other.everyone or other.partners <= self.everyone
+        )
+
     def may_be(self, other: "Byline") -> bool:
-        """Say whether either one's pollster is named in full by the other."""
+        """Say whether either has the words of the other's pollster, as Florida Atlantic has those of Florida."""
         return bool(self.firm and other.firm) and (self.firm <= other.words or other.firm <= self.words)
 
     def has_other_sponsor(self, other: "Byline") -> bool:
@@ -54,9 +65,17 @@ def byline_of(pollster: str, sponsor: str) -> Byline:
         _words(" ".join(own)),
         _words(" ".join([*(part for part in parts if part not in own), sponsor])),
     )
-    return Byline(frozenset(firm), frozenset(rest), "".join(rest), "".join(word[0] for word in rest))
+    initials = "".join(word[0] for word in rest)
+    return Byline(
+        frozenset(firm), frozenset(rest), "".join(rest), initials, _names(*own), _names(pollster, sponsor)
+    )
+
+
+def _names(*lists: str) -> frozenset[frozenset[str]]:
+    names = re.split(r"[/|,;&+-]| (?:and|for|with) ", _ASIDE.sub(" ", "/".join(lists)))
+    return frozenset(frozenset(words) for words in map(_words, names) if words)
 
 
 def _words(name: str) -> list[str]:
-    words = re.findall(r"[^\W_]+", re.sub(r"\(.*?\)", " ", name.casefold()))
+    words = re.findall(r"[^\W_]+", _ASIDE.sub(" ", name.casefold()))
     return [word for word in words if word not in _COMMON]

@@ -54,7 +54,7 @@ class _Facts:
     wave: Bools
     """Marked as tracking, or one of a pollster's polls that end on three days running."""
     steady: Bools
-    """The same, where the three have one size."""
+    """The same, where the three have one size. A row that is not bare must also be of approval, and have an id."""
     declared: Bools
     """Given a sample number by the desk, to keep it apart."""
     byline: Ints
@@ -110,12 +110,14 @@ def _facts(polls: PollRows, pollsters: Ints, questions: Ints, toplines: Floats) 
     bylines = list(map(byline_of, *(polls[name].iloc[first].tolist() for name in ("pollster", "sponsor"))))
     named = np.array([bool(each.firm) for each in bylines])[byline]
 
-    def tracks(*series: ArrayLike) -> Bools:
+    def tracks(may: Bools, *series: ArrayLike) -> Bools:
         day = group_numbers(pollsters, unit, bare, *series) * 2**20 + end
         before2, before, after, after2 = (np.isin(day + step, day) for step in (-2, -1, 1, 2))
-        running = named & ((before & (before2 | after)) | (after & after2))
+        running = may & ((before & (before2 | after)) | (after & after2))
         return np.asarray(polls["tracking"].to_numpy() | running, bool)
 
+    # A feed of approval may have no mark for waves. Elsewhere, unmarked rows a day apart are taken for copies.
+    listed = (polls["source_id"] != "").to_numpy() & ("approve" in polls)
     # A reader numbers a sample only beside a first one with other figures, or with another of the source's ids.
     declared = further = named & (polls["poll_id"].str.len() > ID_LENGTH).to_numpy()
     if further.any():
@@ -135,8 +137,8 @@ def _facts(polls: PollRows, pollsters: Ints, questions: Ints, toplines: Floats) 
         size=size,
         toplines=toplines,
         bare=bare,
-        wave=tracks(),
-        steady=tracks(size),
+        wave=tracks(named),
+        steady=tracks(named & (bare | listed), size),
         declared=declared,
         byline=byline,
         bylines=bylines,
@@ -171,7 +173,9 @@ def _dates_fit(facts: _Facts, a: Ints, b: Ints) -> Bools:
     on_release = facts.bare[b] & (facts.end[b] == facts.released[a])
     soon = (facts.end[b] >= facts.start[a]) & (later <= np.where(marked, LATE_RELEASE_DAYS, RELEASE_DAYS))
     soon &= facts.bare[b] & (marked | (one_bare & ~facts.wave[a] & ~facts.wave[b]))
-    waves = np.where(marked, facts.steady[a] & facts.steady[b], facts.wave[a] & facts.wave[b])
+    waves = np.where(
+        marked | ~facts.bare[b], facts.steady[a] & facts.steady[b], facts.wave[a] & facts.wave[b]
+    )
     fit: Bools = (one_bare & (on_release | (later == 0))) | ((shifted | soon) & (~waves | (later == 0)))
     return fit
 
@@ -210,9 +214,11 @@ def _same_figures(facts: _Facts) -> Pairs:
             found.append((a[fit], b[fit]))
     a, b = _gathered(found)
     equal = (facts.size[a] == facts.size[b]) | (np.isnan(facts.size[a]) & np.isnan(facts.size[b]))
-    named = (facts.pollster[a] == facts.pollster[b]) | facts.bylines_are(Byline.may_be, a, b)
+    named = (facts.pollster[a] == facts.pollster[b]) | facts.bylines_are(Byline.names_its_firm, a, b)
+    together = _same_fieldwork(facts, a, b)
     separate = (facts.occasion[a] == facts.occasion[b]) | facts.bylines_are(Byline.has_other_sponsor, a, b)
-    copies = (named & (equal | ~separate)) | (_same_odd_size(facts, a, b) & _same_fieldwork(facts, a, b))
+    copies = named & (~separate | (equal & together))
+    copies |= _same_odd_size(facts, a, b) & (named | together | facts.bylines_are(Byline.may_be, a, b))
     return a[copies], b[copies]
 
 
@@ -268,13 +274,15 @@ def _joined(facts: _Facts, same: Pairs, versions: Pairs) -> Ints:
     a, b = _gathered([same, versions])
     weak, gap = np.arange(len(a)) >= len(same[0]), np.abs(facts.end[a] - facts.end[b])
     size_gap = np.nan_to_num(np.abs(facts.size[a] - facts.size[b]), nan=0.5)
+    gap = np.where(facts.bare[b], gap, gap > 0)  # a run of like polls is parted from its first on
     doubt = (gap, size_gap, weak, facts.bare[a], facts.bare[b])
     order = np.lexsort((facts.survey[b], facts.survey[a], *doubt))
     links = dict.fromkeys(zip(facts.survey[a[order]].tolist(), facts.survey[b[order]].tolist(), strict=True))
 
     first = np.unique(facts.survey, return_index=True)[1]
+    waves = np.where(facts.bare, facts.wave, facts.steady)
     bare, wave, end, occasion = (
-        each[first].tolist() for each in (facts.bare, facts.wave, facts.end, facts.occasion)
+        each[first].tolist() for each in (facts.bare, waves, facts.end, facts.occasion)
     )
 
     # With no population, a poll's versions were read as separate samples.

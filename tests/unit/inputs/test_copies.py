@@ -4,6 +4,7 @@ import csv
 import io
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
@@ -106,6 +107,7 @@ def test_versions_with_their_own_ids_are_one_poll_for_each_sponsor(kind):
         assert sizes == [1500, 1700 if kind is APPROVAL else 1550]
 
 
+thousand = partial(poll, sample_size=1000)
 SEPARATE = {
     "two sponsors": (poll(sponsor="Paper A"), poll(sponsor="Paper B", sample_size=900, shares=(45, 47))),
     "two sponsors, one answer": (poll(sponsor="Paper A"), poll(sponsor="Paper B", sample_size=900)),
@@ -113,7 +115,10 @@ SEPARATE = {
     "another sponsor's last day": (poll(sponsor="Paper A"), bare(sponsor="Paper B", sample_size="")),
     "a one-day poll": (poll(), bare(sample_size=600, shares=(45, 47))),
     "next week's": (poll(), bare(12)),
-    "two firms": (poll(sample_size=1000), poll(pollster="Pollster B", sample_size=1000)),
+    "two firms": (thousand(), thousand(pollster="Pollster B")),
+    "two sponsors a day apart": (thousand(sponsor="Paper A"), thousand(2, 6, sponsor="Paper B")),
+    "a name within a name": (thousand(pollster="University of Elm"), thousand(pollster="Elm Valley University")),
+    "a name across a firm and its sponsor": (thousand(), thousand(pollster="Pollster B", sponsor="Paper A")),
     "the desk says so": (poll(), bare(sample_number=2)),
     "the desk's second sample": (poll(), poll(sample_number=2)),
 }  # fmt: skip
@@ -133,10 +138,22 @@ def test_the_desk_can_part_polls_that_are_already_joined():
 
 
 def test_each_wave_of_a_steady_daily_tracker_counts_once():
-    waves = [poll(day, day + 2, None, sample_size=1500) for day in range(1, 9)]
+    waves = [poll(day, day + 2, None, sample_size=1500, poll_id=f"id{day}") for day in range(1, 9)]
     copies = [bare(day + 2, sample_size=1500) for day in range(1, 9)]
     assert len(counted(APPROVAL, imported(APPROVAL, copies))) == 8
     assert sorted(counted(APPROVAL, imported(APPROVAL, waves, copies))["start_date"].dt.day) == [*range(1, 9)]
+
+
+def test_a_copy_that_is_dated_a_day_late_makes_no_tracking_poll_of_its_pollsters_polls():
+    polls = [
+        (1, 5, {"sponsor": "Paper A"}),
+        (2, 6, {"sponsor": "Paper B", "sample_size": 903, "shares": (45, 47)}),
+    ]
+    files = (
+        [poll(first + late, last + late, poll_id=f"id{late}{first}", **rest) for first, last, rest in polls]
+        for late in (0, 1)
+    )
+    assert len(counted(APPROVAL, imported(APPROVAL, *files))) == 2
 
 
 def test_a_copy_that_could_be_of_either_does_not_join_two_polls():
