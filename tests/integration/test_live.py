@@ -4,7 +4,7 @@ import json
 import os
 import threading
 import zlib
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 
 import asyncpg
 import httpx
@@ -14,7 +14,7 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.feed_pb2 import FetchFeedsRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest, ListRunsRequest
 from ballotcast_services.ingest.feeds import Feeds
-from ballotcast_services.ingest.responses import clear_old_responses
+from ballotcast_services.ingest.responses import clear_old_responses, kept_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import open_database
 from tests.made_up_feeds import APPROVAL, MATCHUP, day, times_approval, times_polls
@@ -289,6 +289,16 @@ async def test_only_the_responses_that_stored_something_and_the_latest_failure_a
         await clear_old_responses(database)
     assert await kept() == {first, second, b"<html>2</html>"}
     await connection.close()
+
+
+async def test_a_response_that_stored_rows_outlasts_a_second_fetch_that_found_it_unchanged(desk):
+    pages = [("http://feed.invalid/", PLAIN)]
+    async with open_database(desk.shared["database_url"], 10) as database, AsyncExitStack() as first:
+        unchanged = await first.enter_async_context(kept_responses(database, "raced", pages))
+        async with kept_responses(database, "raced", pages) as storing:
+            unchanged.fate, storing.fate = "unchanged", "stored"
+            await first.aclose()
+        assert await database.value("SELECT stored FROM ingest.feed_responses WHERE feed = 'raced'")
 
 
 async def test_an_upgraded_desk_gains_the_new_feeds_and_keeps_its_changes(desk):

@@ -193,6 +193,23 @@ def test_a_feed_waits_at_first_and_when_its_headings_change(desk):
         desk.system.command("feeds", "disable", "paper", "--cycle", 2028)
 
 
+def test_a_second_feed_with_the_same_headings_waits_rather_than_take_the_firsts_state(desk):
+    def added(name, url):
+        desk.admin.inputs.SetFeed(pb.Feed(name=name, cycle=2028, kind="primaries", url=url, enabled=True))
+
+        def settled():
+            feeds = desk.editor.inputs.ListFeeds(pb.ListFeedsRequest()).feeds
+            return [each for each in feeds if each.name == name and (each.waiting or each.mapping_name)]
+
+        return eventually(settled)[0]
+
+    file = pb.File(content=PRIMARY.replace(b"Firm", b"Shop"), mapping=PRIMARY_MAPPING.replace("Firm", "Shop"))
+    desk.editor.mappings.SaveMapping(SaveMappingRequest(kind="primaries", name="Granite", file=file))
+    with source(file.content) as served:
+        assert added("first", f"{served.url}/nh").mapping_name == "Granite"
+        assert "state = 'NH'" in added("second", f"{served.url}/ia").waiting
+
+
 @pytest.mark.parametrize("rehearsal", [True, False])
 def test_counts_with_no_time_stand_once_and_never_come_back(desk, rehearsal):
     runs, named = desk.editor.runs, GetNightRequest(rehearsal=rehearsal)

@@ -51,7 +51,7 @@ _ADMIN_ONLY = {"SetFeed", "SetNightFeed"}
 _COSTLY = {
     "CompareTrackers", "GetAverages", "GetDraws", "GetMovement", "GetReport", "GetScenario",
     "Backfill", "CheckFile", "ExportLog", "FetchFeeds", "ImportFile", "PreviewPoll", "ProposeMapping", "ReproduceRun",
-    "StartRun",
+    "SaveMapping", "StartRun",
 }  # fmt: skip
 """Each caller may make only so many of these calls in a minute."""
 _LARGE = {"GetTracker", "GetTrackerReport", "ListHistory"}

@@ -43,10 +43,12 @@ class Live:
         from ballotcast.runs.feeds.live import ANSWERED, NOT_READ, Answer, is_read, with_answers
         from ballotcast.runs.feeds.pages import PAGED, read_pages
         from ballotcast.runs.feeds.shipped import shipped_feeds
+        from ballotcast.runs.mappings.feeds import FeedLayout
         from ballotcast.sources.reading import ReadOptions
         from ballotcast_services.ingest.fetching import Fetch, fetch_together
 
         feeds, answers = shipped_feeds(request.cycle, settings.feed_urls), []
+        options = ReadOptions(zone=settings.timezone)
         asked = [
             (
                 FeedFetch(
@@ -59,7 +61,7 @@ class Live:
         results = asyncio.run(fetch_together(asked, settings.live_timeout_seconds))
         for feed, (_, fetch), told in zip(feeds, asked, results, strict=True):
             pages = [content for _, content in fetch.pages]
-            read = partial(read_pages, feed.kind, feed.format, pages, ReadOptions(zone=settings.timezone))
+            read = partial(read_pages, feed.kind, feed.format, pages, FeedLayout(), (), options)
             answers.append(Answer(told, feed.url, read if told.state == ANSWERED else None))
         inputs = with_answers(inputs, answers, datetime.now(UTC))
         self.fetches = inputs.fetches

@@ -18,6 +18,7 @@ from ballotcast_services.runtime.database import Database, DatabaseUnavailableEr
 
 Fate = Literal["stored", "unchanged", "failed"]
 
+_KEEP = "INSERT INTO ingest.feed_responses (feed, hash, url, content) VALUES ($1, $2, $3, $4) ON CONFLICT (feed, hash)"
 _CLEAR = "DELETE FROM ingest.feed_responses WHERE NOT stored AND NOT failed"
 
 
@@ -33,13 +34,14 @@ async def kept_responses(
     """Keep a fetch's pages during their import, and after it if they stored something or are the latest to fail."""
     hashes, responses = [content_hash(content) for _, content in pages], Responses()
     innocent = []  # those that are known to have stored nothing before
-    for name, (url, content) in zip(hashes, pages, strict=True):
+    rows = [
+        (feed, name, without_password(url), await asyncio.to_thread(zlib.compress, content))
+        for name, (url, content) in zip(hashes, pages, strict=True)
+    ]
+    for name, row in zip(hashes, rows, strict=True):
         if await database.value(
-            "INSERT INTO ingest.feed_responses (feed, hash, url, content) VALUES ($1, $2, $3, $4)"
-            " ON CONFLICT (feed, hash) DO UPDATE SET stored = NULL, fetch_time = now()"
-            " WHERE NOT feed_responses.stored RETURNING true",
-            *(feed, name, without_password(url)),
-            await asyncio.to_thread(zlib.compress, content),
+            f"{_KEEP} DO UPDATE SET stored = NULL, fetch_time = now() WHERE NOT feed_responses.stored RETURNING true",
+            *row,
         ):
             innocent.append(name)
     try:
@@ -51,13 +53,22 @@ async def kept_responses(
         refused = isinstance(failure, InputError | LimitError)
         await _record_fate(database, feed, hashes, innocent if refused else [], "failed")
         raise
-    await _record_fate(database, feed, hashes, innocent, responses.fate)
+    await _record_fate(
+        database, feed, hashes, innocent, responses.fate, rows if responses.fate == "stored" else ()
+    )
 
 
 async def _record_fate(
-    database: Database, feed: str, hashes: list[str], innocent: list[str], fate: Fate
+    database: Database,
+    feed: str,
+    hashes: list[str],
+    innocent: list[str],
+    fate: Fate,
+    again: Sequence[tuple[object, ...]] = (),
 ) -> None:
+    """`again` are rows to put back, since a second fetch of them may have found nothing new and cleared them."""
     async with database.transaction(lock="responses") as connection:
+        await connection.executemany(f"{_KEEP} DO NOTHING", again)
         await connection.execute(
             "UPDATE ingest.feed_responses SET failed = $5 AND hash = ANY($2), stored = CASE"
             " WHEN $4 AND hash = ANY($2) THEN true WHEN hash = ANY($3) THEN coalesce(stored, false) ELSE stored END"

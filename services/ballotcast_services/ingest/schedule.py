@@ -7,10 +7,9 @@ from functools import partial
 from typing import Any
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import kind_named
 from ballotcast.runs.feeds.addresses import has_mirror
-from ballotcast.runs.feeds.pages import PAGED, read_file_response, read_pages
+from ballotcast.runs.feeds.pages import PAGED, read_pages
 from ballotcast.runs.mappings.feeds import FeedLayout, Response, waiting_text
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.v1.input_service_pb2 import File, Import
@@ -22,7 +21,7 @@ from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import DatabaseUnavailableError
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.mappings import (
-    layout_of,
+    layout_among,
     packed_response,
     saved_mappings,
     settled_response,
@@ -35,7 +34,6 @@ from ballotcast_services.runtime.tasks import TURN_SECONDS, Tasks
 
 _MAX_WAIT_SECONDS = 6 * 3600
 _OUTAGE_SECONDS = 3
-_WAITS = "it waits for an editor, since {}"
 
 
 def fetch_of(feed: Any, *, loopback_only: bool) -> Fetch:
@@ -123,33 +121,22 @@ class FeedSchedule:
                 " WHERE revision = $1",
                 *(feed["revision"], *validators, ask_again),
             )
-        return report, error or (waiting and _WAITS.format(waiting))
+        return report, error or (waiting and f"it waits for an editor, since {waiting}")
 
-    async def _responder(self, feed: Any, fetch: Fetch) -> Callable[[Cycle], Response[Reading]]:
-        pages, options = [content for _, content in fetch.pages], ReadOptions(zone=self._settings.timezone)
-        if feed["format"] == PAGED:
-            return lambda cycle: Response(
-                FeedLayout(), read_pages(feed["kind"], PAGED, pages, options, cycle)
-            )
-        saved = await saved_mappings(self._database, "ingest", feed["kind"])
-        return partial(read_file_response, feed["kind"], pages[0], layout_of(feed), saved, options)
-
-    async def reader(self, feed: Any, fetch: Fetch) -> Callable[[Cycle], Reading]:
-        """Read for a trial, which changes nothing that the feed knows."""
-        respond = await self._responder(feed, fetch)
-
-        def read(cycle: Cycle) -> Reading:
-            if (response := respond(cycle)).read is None:
-                raise InputError(
-                    "it has no rows" if response.empty else _WAITS.format(response.layout.waiting)
-                )
-            return response.read
-
-        return read
+    async def reader(self, feed: Any, fetch: Fetch) -> Callable[[Cycle], Response[Reading]]:
+        return partial(
+            read_pages,
+            feed["kind"],
+            feed["format"],
+            [content for _, content in fetch.pages],
+            await layout_among(self._database, "ingest.feeds", feed, "cycle"),
+            await saved_mappings(self._database, "ingest", feed["kind"]),
+            ReadOptions(zone=self._settings.timezone),
+        )
 
     async def _import(self, feed: Any, fetch: Fetch) -> tuple[Import | None, str]:
         """Give the import's report, or why the feed waits."""
-        kind, respond = kind_named(feed["kind"]), await self._responder(feed, fetch)
+        kind, respond = kind_named(feed["kind"]), await self.reader(feed, fetch)
         response = await asyncio.to_thread(respond, (await self._store.holdings(feed["cycle"])).cycle)
         reading, layout = response.read, response.layout
         if reading is None:

@@ -5,6 +5,7 @@ import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, ClassVar, TypeVar
 
@@ -37,8 +38,15 @@ async def saved_mappings(source: "Database | Connection", schema: Owner, kind: s
     return [pb.SavedMapping.FromString(row["record"]) for row in rows]
 
 
-def layout_of(feed: Any) -> FeedLayout:
+def _layout_of(feed: Any) -> FeedLayout:
     return FeedLayout(feed["mapping"], feed["mapping_name"], tuple(feed["headings"]), feed["waiting"])
+
+
+async def layout_among(database: Database, table: str, feed: Any, scope: str) -> FeedLayout:
+    """Give a feed's layout, with the mappings of the other feeds that have its value in the column `scope`."""
+    query = f"SELECT ARRAY(SELECT mapping_name FROM {table} WHERE {scope} = $1 AND url <> $2 AND name <> $3)"
+    others = await database.value(query, feed[scope], feed["url"], feed["name"])
+    return replace(_layout_of(feed), others_mappings=tuple(others))
 
 
 async def settled_response(feed: Any) -> bytes | None:
@@ -69,7 +77,7 @@ def _mapped(rows: Sequence[Any], *, with_responses: bool) -> list[MappedFeed]:
         MappedFeed(
             row["name"],
             row["rehearsal"],
-            layout_of(row),
+            _layout_of(row),
             zlib.decompress(row["response"]) if with_responses and row["waiting"] else b"",
             row["settle_author"] and Precedent(row["settle_author"], row["settle_time"]),
             row["enabled"],

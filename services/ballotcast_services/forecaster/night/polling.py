@@ -22,7 +22,7 @@ from ballotcast_services.forecaster.night.mappings import count_reader
 from ballotcast_services.runtime.database import DatabaseUnavailableError
 from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.logs import log
-from ballotcast_services.runtime.mappings import layout_of, packed_response, settled_response, store_layout
+from ballotcast_services.runtime.mappings import layout_among, packed_response, settled_response, store_layout
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.service import Service
 
@@ -132,7 +132,8 @@ class Poller:
     ) -> tuple[intake.Intake, FeedLayout | None]:
         database = self._desk.database
         reader = await count_reader(database, state, datetime.now(UTC), received)
-        response = await self._keeper.files_lane.run(intake.from_feed, content, layout_of(feed), reader)
+        layout = await layout_among(database, "forecaster.night_feeds", feed, "night_id")
+        response = await self._keeper.files_lane.run(intake.from_feed, content, layout, reader)
         if response.empty:
             return intake.Intake([], []), None
         taken = response.read or intake.Intake([], [])

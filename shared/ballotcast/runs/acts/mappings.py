@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from ballotcast.election.cycles import Cycle
 from ballotcast.errors import InputError, LimitError, NotFoundError, StateError
+from ballotcast.runs.acts.inputs.counted_polls import several
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unchanged
 from ballotcast.runs.mappings.feeds import FeedLayout
-from ballotcast.runs.mappings.headings import fits_headings, table_headings
-from ballotcast.runs.mappings.proposals import require_readable
+from ballotcast.runs.mappings.headings import fits_headings, some_headings, table_headings
+from ballotcast.runs.mappings.proposals import read_as_before, require_readable
 from ballotcast.runs.mappings.roles import check_roles
 from ballotcast.runs.mappings.saved import choose_mapping, find_mapping, mapping_named
 from ballotcast.sources.mapped import same_headings
@@ -52,6 +53,9 @@ class TriedMapping:
     headings: tuple[str, ...] = ()
     fitting: frozenset[tuple[str, bool]] = frozenset()
     """The waiting feeds whose responses have these headings."""
+    rows: int = 0
+    unread: tuple[str, ...] = ()
+    """For a feed that is read as before: how many rows that gives, and the new headings that it passes over."""
 
 
 @dataclass(frozen=True)
@@ -96,8 +100,11 @@ def try_mapping(
         if mapping:
             check_roles(request.kind, mapping, cycle)
         return TriedMapping(file.mapping)
-    require_readable(request.kind, file, cycle)
     headings = table_headings(file.content, mapping)
+    if request.as_before:
+        rows, unread = read_as_before(request.kind, file, cycle, feed.layout.headings)
+        return TriedMapping(file.mapping, headings, rows=rows, unread=unread)
+    require_readable(request.kind, file, cycle)
     fitting = (
         each.key
         for each in feeds
@@ -124,7 +131,9 @@ def _as_before(kind: str, feed: MappedFeed, tried: TriedMapping) -> MappingChang
         return MappingChange(
             answer, unchanged("confirm feed", summary, "the feed is not waiting", feed.settled)
         )
-    kept = effect("The {feed} [will be|is] read as before, with its new headings.", feed=feed.title)
+    words = "The {feed} [will be|is] read as before, which gives {rows}{unread}."
+    unread = f" and passes over {some_headings(tried.unread)}" * bool(tried.unread)
+    kept = effect(words, feed=feed.title, rows=several(tried.rows, "row"), unread=unread)
     outcome = Outcome("confirm feed", summary, (kept, _goes_on(feed)), basis=repr(tried.headings))
     name = feed.layout.mapping_name if tried.mapping else ""
     return MappingChange(answer, outcome, {feed.key: FeedLayout(feed.layout.mapping, name, tried.headings)})
@@ -139,6 +148,16 @@ def _checked_name(request: SaveMappingRequest) -> str:
 
 def _is_same(old: SavedMapping, mapping: str, headings: Sequence[str]) -> bool:
     return read_mapping(old.mapping) == read_mapping(mapping) and same_headings(old.headings, headings)
+
+
+def _released(name: str, tried: TriedMapping, feeds: Sequence[MappedFeed]) -> list[MappedFeed]:
+    """List the waiting feeds that a mapping saved from a file lets go on. Constants are true of one source alone."""
+    fitting = [each for each in feeds if each.layout.waiting and each.key in tried.fitting]
+    unmapped = [each for each in fitting if not (each.layout.mapping or each.layout.mapping_name)]
+    users = [each for each in feeds if each.layout.mapping_name == name]
+    if read_mapping(tried.mapping).constants and len({each.name for each in (*unmapped, *users)}) > 1:
+        unmapped = []
+    return [each for each in fitting if each in unmapped or each in users]
 
 
 def save_mapping(
@@ -165,11 +184,7 @@ def save_mapping(
         raise not_waiting(named)
     if not headings:
         raise InputError("give a file of the source, so that its headings can be remembered")
-    released = [
-        each
-        for each in feeds
-        if each.layout.waiting and (each is named or (each.key in tried.fitting and not each.layout.mapping))
-    ]
+    released = [named] if named and named.layout.waiting else _released(name, tried, feeds)
     layouts = {each.key: FeedLayout("", name, headings) for each in released}
     if old and same:
         if not released:
@@ -203,7 +218,7 @@ def save_mapping(
 def _saving_effects(
     new: SavedMapping, old: SavedMapping | None, saved: Sequence[SavedMapping]
 ) -> list[Effect]:
-    words = "The mapping {name!r} [will be|is] saved for {kind}{constants}."
+    words = "The mapping {name!r} [will be|is] saved for files of the kind {kind}{constants}."
     effects = [
         effect(words, name=new.name, kind=new.kind, constants=constants_clause(read_mapping(new.mapping)))
     ]
@@ -245,11 +260,12 @@ def with_mapping_told(outcome: Outcome, file: File) -> Outcome:
     return replace(outcome, effects=(*outcome.effects, *told))
 
 
-def layout_effects(layout: FeedLayout, saved: Sequence[SavedMapping]) -> list[Effect]:
-    """Say which mapping a new feed is read through, if it is given one."""
+def layout_effects(layout: FeedLayout, old: FeedLayout | None, saved: Sequence[SavedMapping]) -> list[Effect]:
+    """Say which mapping a feed is read through, if it is given one. `old` is that of the feed which it replaces."""
     file = layout.file(b"", saved)
     if not (mapping := file_mapping(file)):
-        return []
+        lost = effect("It [will lose|loses] its mapping, unless a saved one fits its next response.")
+        return [lost] if old and old.file(b"", saved).mapping else []
     which = f"The saved mapping {file.mapping_name!r}" if file.mapping_name else "Its own mapping"
     words = "{which} [will read|reads] it{constants}."
     return [effect(words, which=which, constants=constants_clause(mapping))]

@@ -6,14 +6,15 @@ from datetime import datetime
 from typing import Self
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.errors import BallotcastError
+from ballotcast.errors import BallotcastError, InputError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLLS, PRIMARIES, Tables, kind_named
 from ballotcast.inputs.ledger import Imported, Ledger
 from ballotcast.runs.feeds.credits import credits_shown, publisher_credit
+from ballotcast.runs.mappings.feeds import Response
 from ballotcast.runs.trials import kinds_read, polls_kind, requested_day, requested_snapshot
 from ballotcast.snapshot import Snapshot
-from ballotcast.sources.importing import plan_import
+from ballotcast.sources.importing import ImportPlan, plan_import
 from ballotcast.sources.reading import Reading
 from ballotcast.v1.feed_pb2 import Credit, FeedFetch
 from ballotcast.v1.input_service_pb2 import Import, Rejection
@@ -28,7 +29,7 @@ NOT_READ = "this Run does not read it"
 class Answer:
     fetch: FeedFetch
     url: str = ""
-    read: Callable[[Cycle], Reading] | None = None
+    read: Callable[[Cycle], Response[Reading]] | None = None
     """None unless the feed sent something."""
     credit: Credit | None = None
     """The desk's own."""
@@ -81,6 +82,15 @@ def answered(report: Import) -> FeedFetch:
     )
 
 
+def _planned(answer: Answer, holdings: Holdings, now: datetime) -> ImportPlan | None:
+    """Give None for a feed that sent no rows."""
+    if not answer.read or (response := answer.read(holdings.cycle)).empty:
+        return None
+    if response.read is None:
+        raise InputError(f"it needs a mapping, since {response.layout.waiting}")
+    return plan_import(kind_named(answer.fetch.kind), response.read, holdings, now)
+
+
 def with_answers(inputs: CreditedInputs, answers: Iterable[Answer], now: datetime) -> CreditedInputs:
     """Import each answer in memory alone.
 
@@ -90,12 +100,11 @@ def with_answers(inputs: CreditedInputs, answers: Iterable[Answer], now: datetim
     holdings, credit_of, fetches = inputs.holdings, dict(inputs.credit_of), []
     for answer in answers:
         fetch = answer.fetch
-        if answer.read:
-            try:
-                plan = plan_import(kind_named(fetch.kind), answer.read(holdings.cycle), holdings, now)
-            except BallotcastError as error:
-                fetches.append(failed(fetch, str(error)))
-                continue
+        try:
+            plan = _planned(answer, holdings, now)
+        except BallotcastError as error:
+            plan, fetch = None, failed(fetch, str(error))
+        if plan:
             number, layout = holdings.ledger.last_import + 1, plan.reading.layout
             tables = {part.kind.name: part.intake.rows for part in plan.parts if len(part.intake.rows)}
             imported = Imported(number, tables, now, plan.open_until, layout == "plain")

@@ -18,29 +18,28 @@ PAGED = "pollresults"
 """The format whose pages each name the next."""
 
 
-def read_file_response(
+def read_pages(
     kind: str,
-    content: bytes,
+    feed_format: str,
+    pages: Sequence[bytes],
     layout: FeedLayout,
     saved: Sequence[SavedMapping],
     options: ReadOptions,
     cycle: Cycle,
 ) -> Response[Reading]:
-    """Read what a feed of the format "file" brought through its mapping, or say why it must wait."""
+    """Read what a feed brought through its mapping, or say why it must wait."""
+    if feed_format == PAGED:
+        return Response(FeedLayout(), _unless_broken(read_pollresults(pages, cycle)))
 
     def read(file: File) -> Reading:
-        reading = read_pages(kind, "file", [content], replace(options, mapping=file_mapping(file)), cycle)
-        return replace(reading, notes=(*mapping_notes(file), *reading.notes))
+        reading = read_input(kind_named(kind), pages[0], cycle, replace(options, mapping=file_mapping(file)))
+        return replace(_unless_broken(reading), notes=(*mapping_notes(file), *reading.notes))
 
-    return read_response(content, layout, saved, read)
+    return read_response(pages[0], layout, saved, read)
 
 
-def read_pages(kind: str, layout: str, pages: Sequence[bytes], options: ReadOptions, cycle: Cycle) -> Reading:
+def _unless_broken(reading: Reading) -> Reading:
     """A feed whose every line is rejected is broken, and an empty one is not."""
-    if layout == PAGED:
-        reading = read_pollresults(pages, cycle)
-    else:
-        reading = read_input(kind_named(kind), pages[0], cycle, options)
     if reading.rejected and (reading.primaries is None or reading.primaries.rows.empty):
         require_rows(reading)
     return reading

@@ -1,9 +1,9 @@
 """Whether a file has the headings that its source was read with before."""
 
+import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-
-import msgspec
 
 from ballotcast.errors import InputError
 from ballotcast.sources.header import headings_in, top_rows
@@ -13,6 +13,8 @@ from ballotcast.sources.proposal import file_headings
 from ballotcast.sources.sheets import open_sheets
 
 _NAMED, _LONGEST_WRAPPING = 8, 2000
+_SENTENCE = re.compile(rb"\w[^,;|\t\r\n]{0,200}(, [^,;|\t\r\n]{0,200})?")
+"""One line, with at most one comma and no other separator."""
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,15 @@ class HeadingChange:
 
     def __str__(self) -> str:
         parts = (("new", self.added), ("gone", self.removed))
-        return "; ".join(f"{word}: {_some(names)}" for word, names in parts if names)
+        return "; ".join(f"{word}: {some_headings(names)}" for word, names in parts if names)
 
 
-def _some(names: Sequence[str]) -> str:
+def some_headings(names: Sequence[str]) -> str:
     more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
     return ", ".join(repr(name[:60]) for name in names[:_NAMED]) + more
 
 
-def _beyond(names: Iterable[str], others: Sequence[str]) -> tuple[str, ...]:
+def beyond(names: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
     keys = set(map(heading_key, others))
     return tuple(name for name in names if heading_key(name) not in keys)
 
@@ -71,31 +73,43 @@ def _lists_in(value: object) -> list[list[object]]:
     return [value] if isinstance(value, list) else []
 
 
+def _short_json(content: bytes) -> object:
+    try:
+        return json.loads(content[:_LONGEST_WRAPPING])
+    except (ValueError, RecursionError):
+        return None
+
+
 def looks_empty(content: bytes) -> bool:
     """Say whether a reply is short JSON whose every list is empty, as a source sends before it has any rows."""
-    try:
-        document = msgspec.json.decode(content[:_LONGEST_WRAPPING])
-        lists = _lists_in(document)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
-        return False
+    lists = _lists_in(document := _short_json(content))
     return document == {} or (bool(lists) and not any(lists))
+
+
+def looks_like_error(content: bytes) -> bool:
+    """Say whether a reply is a sentence, or short JSON that reports an error and has no other rows."""
+    if isinstance(document := _short_json(content), dict):
+        errors = {key for key, value in document.items() if key.lower().startswith("error") and value}
+        return bool(errors) and not any(_lists_in({key: document[key] for key in document.keys() - errors}))
+    return bool(_SENTENCE.fullmatch(content.strip()))
 
 
 def compare_headings(content: bytes, known: Sequence[str], mapping: SourceMapping | None) -> HeadingChange:
     """Any change to a table's headings matters. JSON's optional keys come and go, so there only two do.
 
-    They are a new key that every row has, and a new key that comes as one that is read goes.
+    They are a new key that every row has, and a new key that comes as one that is read goes. With no
+    mapping, any key may be read.
     """
     found = table_headings(content, mapping)
     if not (known and found) or same_headings(known, found):
         return HeadingChange(found)
     if not (table := _json_rows(content, mapping, found)):
-        return HeadingChange(found, _beyond(found, known), _beyond(known, found), matters=True)
+        return HeadingChange(found, beyond(found, known), beyond(known, found), matters=True)
     keys, *rows = table
     filled = {key: sum(bool(row[place]) for row in rows) for place, key in enumerate(keys)}
-    added, removed = tuple(key for key in _beyond(keys, known) if filled[key]), _beyond(known, keys)
-    read = [name for name, role in mapping.columns.items() if role != IGNORE] if mapping else []
-    if added and (_beyond(read, keys) or any(filled[key] == len(rows) for key in added)):
+    added, removed = tuple(key for key in beyond(keys, known) if filled[key]), beyond(known, keys)
+    read = [name for name, role in mapping.columns.items() if role != IGNORE] if mapping else known
+    if added and (beyond(read, keys) or any(filled[key] == len(rows) for key in added)):
         return HeadingChange(tuple(keys), added, removed, matters=True)
     return HeadingChange((*known, *added), added, removed)
 

@@ -12,7 +12,7 @@ from ballotcast.election.cycles import Cycle
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import kind_named
 from ballotcast.runs.mappings.feeds import FeedLayout
-from ballotcast.runs.mappings.headings import compare_headings
+from ballotcast.runs.mappings.headings import beyond, compare_headings, some_headings
 from ballotcast.runs.mappings.saved import choose_mapping, fitting_mappings
 from ballotcast.sources.mapping import IGNORE, MappingNeededError, write_mapping
 from ballotcast.sources.plain import headings, plain_cells
@@ -73,6 +73,25 @@ def require_readable(kind: str, file: File, cycle: Cycle) -> Sample:
     if sample.rejected and not sample.row_count:
         raise no_usable_rows(sample.rejected)
     return sample
+
+
+def read_as_before(kind: str, file: File, cycle: Cycle, known: Sequence[str]) -> tuple[int, tuple[str, ...]]:
+    """Count the rows that a feed's old mapping reads, and list the new headings that it passes over.
+
+    A new column of questions or subgroups would let their rows in, so only a mapping may ignore one.
+    """
+    rows, mapping = require_readable(kind, file, cycle).row_count, file_mapping(file)
+    if not (mapping and known and (added := compare_headings(file.content, known, mapping).added)):
+        return rows, ()
+    given = msgspec.structs.replace(
+        mapping, columns=dict.fromkeys(beyond(known, mapping.columns), IGNORE) | mapping.columns
+    )
+    proposed = _describe(kind, File(content=file.content, mapping=write_mapping(given)), cycle)
+    if not proposed.error and proposed.row_count < rows:
+        raise MappingNeededError(
+            f"it cannot be read as before, since what is new ({some_headings(added)}) seems to set rows apart"
+        )
+    return rows, beyond(added, [*mapping.columns, *mapping.labels])
 
 
 def _as_toml(kind: str, proposal: Proposal) -> str:
@@ -165,6 +184,6 @@ def propose_for_feed(
     answer.removed_headings.extend(change.removed)
     if change.matters:
         with suppress(InputError):
-            require_readable(kind, before, cycle)
+            read_as_before(kind, before, cycle, layout.headings)
             answer.readable_as_before = True
     return answer

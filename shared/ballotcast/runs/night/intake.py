@@ -142,6 +142,7 @@ def from_file(file: File, reader: CountReader) -> Intake:
 
 def from_feed(content: bytes, layout: FeedLayout, reader: CountReader) -> Response[Intake]:
     def read(file: File) -> Intake:
+        file.name = "its response"
         reading = read_count_file(file, reader.cycle, reader.arrival)
         if reading.rejected and not (reading.counts or layout.headings):
             raise no_usable_rows(reading.rejected)

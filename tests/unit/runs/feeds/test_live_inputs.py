@@ -16,6 +16,7 @@ from ballotcast.runs.feeds.live import Answer, CreditedInputs, with_answers
 from ballotcast.runs.feeds.old_responses import may_have_stored
 from ballotcast.runs.feeds.pages import read_pages
 from ballotcast.runs.feeds.shipped import shipped_feeds
+from ballotcast.runs.mappings.feeds import FeedLayout
 from ballotcast.sources.reading import ReadOptions
 from ballotcast.trackers.report import track
 from ballotcast.v1.feed_pb2 import Credit, FeedFetch
@@ -28,7 +29,7 @@ FIELD = [("DEM", "Candidate Alpha", 30), ("DEM", "Candidate Bravo", 25), ("DEM",
 
 
 def answer(name, kind, content, credit=None):
-    read = partial(read_pages, kind, "file", [content], ReadOptions())
+    read = partial(read_pages, kind, "file", [content], FeedLayout(), (), ReadOptions())
     return Answer(FeedFetch(name=name, kind=kind, state="answered"), "http://localhost/", read, credit)
 
 
@@ -157,3 +158,10 @@ def test_an_old_response_is_cleared_only_if_it_cannot_have_stored_anything():
     assert may_have_stored(seen, [soon_after], 3600, "pollresults") == [True, True, False, False]
     assert may_have_stored(seen, [soon_after], 2, "file") == [True, True, False, False]
     assert may_have_stored(seen, [much_later], 3600, "file") == [True, True, True, False]
+
+
+def test_a_feed_with_no_polls_yet_has_answered_and_one_in_an_unknown_layout_has_failed():
+    unknown = b"Firm,Closed,Up,Down\nPollster A,2026-10-03,42,54\n"
+    empty, odd = fetched(answer("empty", "primaries", b"[]"), answer("odd", "approval", unknown)).fetches
+    assert (empty.state, odd.state) == ("answered", "failed")
+    assert "needs a mapping" in odd.reason

@@ -16,7 +16,7 @@ from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import SaveMappingRequest
 from ballotcast.wire.files import read_file
-from tests.made_up_sources import JSON_MAPPING, PRIMARY, PRIMARY_MAPPING, approval_json
+from tests.made_up_sources import APPROVAL_MAPPING, JSON_MAPPING, PRIMARY, PRIMARY_MAPPING, approval_json
 from tests.poll_files import as_xlsx
 
 CYCLE = built_in_cycle(2028)
@@ -115,9 +115,29 @@ def test_a_mapping_that_cannot_be_used_is_not_saved(terms):
 
 def test_a_file_releases_the_feeds_that_fit_and_a_feed_releases_only_itself():
     feeds = [waiting("one"), waiting("two"), waiting("own", mapping=IOWA), waiting("other", WIDER)]
-    assert [name for name, _ in save(feeds=feeds).layouts] == ["one", "two"]
+    assert [name for name, _ in save(feeds=feeds[1:]).layouts] == ["two"]
     settled = save(feeds=feeds, feed="two", content=b"")
     assert settled.layouts == {("two", False): FeedLayout("", "two", tuple(settled.mapping.headings))}
+
+
+def test_a_files_constants_are_given_to_no_feed_that_may_be_another_source():
+    assert not save(feeds=[waiting("one"), waiting("two")]).layouts
+    assert not save(feeds=[waiting("iowa", mapping_name="Paper B")]).layouts
+    feeds = [waiting("own", mapping_name="Paper A"), waiting("new")]
+    assert [name for name, _ in save(feeds=feeds).layouts] == ["own"]
+
+
+def test_a_feed_with_a_new_column_of_questions_cannot_be_read_as_before():
+    content = (
+        b"Firm,Closed,Thumbs up,Thumbs down,Topic\n"
+        b"Pollster A,2026-10-03,42,54,Overall\nPollster B,2026-10-03,30,65,Prices\n"
+    )
+    feed = waiting(
+        "one", content, mapping=APPROVAL_MAPPING, headings=("Firm", "Closed", "Thumbs up", "Thumbs down")
+    )
+    assert not propose_for_feed("approval", File(content=content), CYCLE, [], feed.layout).readable_as_before
+    with pytest.raises(InputError, match="'Topic'"):
+        try_mapping(SaveMappingRequest(kind="approval", feed="one", as_before=True), CYCLE, [], [feed])
 
 
 def test_a_feed_that_someone_else_has_settled_is_not_settled_again():
@@ -131,7 +151,9 @@ def test_a_feed_with_a_new_column_can_be_read_as_before(paper):
     feed = waiting("one", WIDER, mapping_name="Paper A", headings=tuple(paper.headings))
     proposal = propose_for_feed("primaries", File(content=WIDER), CYCLE, [paper], feed.layout)
     assert (proposal.readable_as_before, proposal.added_headings) == (True, ["Page"])
-    [layout] = save([paper], [feed], feed="one", mapping="", as_before=True).layouts.values()
+    change = save([paper], [feed], feed="one", mapping="", as_before=True)
+    assert "gives 1 row and passes over 'Page'" in said(change)
+    [layout] = change.layouts.values()
     assert layout == FeedLayout("", "Paper A", (*paper.headings, "Page"))
 
 

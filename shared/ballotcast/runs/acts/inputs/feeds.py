@@ -57,11 +57,11 @@ def set_feed(
     """Return the feed as it is to stand, whether or not that is a change."""
     feed = _checked(sent)
     mappings = [each for each in saved if each.kind == feed.kind]
-    layout = checked_layout(sent.mapping, sent.mapping_name, mappings, is_file=feed.format == "file")
     summary = f"{feed.name}, for {feed.source}"
     old = next((each for each in feeds if each.name == feed.name), None)
-    if old and not (layout.mapping or layout.mapping_name) and (old.url, old.kind) == (feed.url, feed.kind):
-        layout = FeedLayout(old.mapping, old.mapping_name)  # the source is the same, and so is its mapping
+    before = FeedLayout(old.mapping, old.mapping_name) if old else None
+    kept = before if old and (old.url, old.kind) == (feed.url, feed.kind) else None
+    layout = checked_layout(sent.mapping, sent.mapping_name, mappings, kept, is_file=feed.format == "file")
     feed = replace(feed, mapping=layout.mapping, mapping_name=layout.mapping_name)
     if old and replace(old, made=None) == feed:
         outcome = unchanged("set feed", summary, "the feed was already set so", old.made)
@@ -72,7 +72,7 @@ def set_feed(
         if feed.enabled
         else "The feed {name} [will be|is] set to {source} for {cycle}, but turned off."
     )
-    effects = [effect(template, **terms), *layout_effects(layout, mappings)]
+    effects = [effect(template, **terms), *layout_effects(layout, before, mappings)]
     if feed.credit:
         template = "From the next Run on, a page that shows its polls [will credit|credits] {name}."
         effects.append(effect(template, name=feed.credit.name))

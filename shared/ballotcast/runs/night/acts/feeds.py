@@ -83,15 +83,9 @@ def set_feed(
     if not present and len(feeds) >= _MOST_FEEDS:
         raise LimitError(f"a night may have at most {_MOST_FEEDS} feeds")
     url, seconds = _checked_url(asked, state), asked.interval_seconds or _DEFAULT_INTERVAL
-    layout = checked_layout(asked.mapping, asked.mapping_name, saved, is_file=asked.format == "file")
-    if (
-        present
-        and not (layout.mapping or layout.mapping_name)
-        and (present.url, present.format) == (url, asked.format)
-    ):
-        layout = FeedLayout(
-            present.mapping, present.mapping_name
-        )  # the source is the same, and so is its mapping
+    before = FeedLayout(present.mapping, present.mapping_name) if present else None
+    kept = before if present and present.url == url else None
+    layout = checked_layout(asked.mapping, asked.mapping_name, saved, kept, is_file=asked.format == "file")
     feed = NightFeed(name=name, format=asked.format, url=url, interval_seconds=seconds)
     feed.mapping, feed.mapping_name = layout.mapping, layout.mapping_name
     summary, subject = f"{name}: {without_secrets(url)}", f"feed {name}"
@@ -104,7 +98,7 @@ def set_feed(
     words = "The feed {name} [will ask|asks] {url} every {seconds} s. Readers [will see|see] its good counts."
     effects = [
         effect(words, name=name, url=without_secrets(url), seconds=seconds),
-        *layout_effects(layout, saved),
+        *layout_effects(layout, before, saved),
     ]
     if present:
         words = "It [will replace|replaces] the feed of that name, which [asks|asked] {url}."
