@@ -11,7 +11,7 @@ from ballotcast.election.cycles import PARTIES, Cycle
 from ballotcast.election.units import NATION
 from ballotcast.inputs.kinds import table_time
 from ballotcast.sources.header import Layout
-from ballotcast.sources.joined import TIMEZONE, with_whole_times
+from ballotcast.sources.joined import with_whole_times
 from ballotcast.sources.keys import continued_lines, one_for_each_key
 from ballotcast.sources.kinds.candidate_results import (
     BY_CANDIDATE,
@@ -56,7 +56,7 @@ _REQUIRED = {
 }  # fmt: skip
 _OPTIONAL = {
     "time": ("timestamp", "datetime", "date time", "as of", "updated", "last updated", "reported at"),
-    "date": (), "timezone": TIMEZONE, "total_votes": ("total",), "expected_votes": (), "test": ("is test",),
+    "date": (), "timezone": ("tz", "zone"), "total_votes": ("total",), "expected_votes": (), "test": ("is test",),
     "votes_remaining": (), "confirmed": (), "count_id": (),
 }  # fmt: skip
 _JOINED = {
@@ -132,6 +132,10 @@ def read_counts(
     rows = rows.join(_votes_by_party(values, rows, total, cycle))
     counted = rows["dem"] + rows["rep"]
     values.reject((counted <= 101) & (total > 1000), "dem and rep look like shares: a mapping can say so")
+    if table.layout is not PLAIN:
+        values.reject(
+            counted < total / 5, "the parties have too little of the total: write all shares in percent"
+        )
     rows["percent_in"] = _percents_in(values, total.fillna(counted + rows["other"].fillna(0)))
     # A night's own record has these two. Its ids order the counts that a source gave for one time.
     rows["confirmed"], rows["id"] = (

@@ -80,9 +80,8 @@ def votehub_mapping(content: bytes, kind: Kind, cycle: Cycle) -> SourceMapping |
     facts, nation = FileFacts(False, rows=sheet.name), {} if "seat_name" in headings else {"state": "US"}
     columns = {key: role for key, role in _VOTEHUB.items() if key in headings}
     if kind is APPROVAL:
-        return SourceMapping(
-            columns | {"subject": "president"}, nation, {"poll_type": ["approval"]}, file=facts
-        )
+        columns, labels = columns | {"subject": "president"}, {"poll_type": ["approval"]}
+        return SourceMapping(columns, nation, labels, {"subject": {"": "nobody"}}, file=facts)
     parties = {f"{cycle.year} Democratic": "dem", f"{cycle.year} Republican": "rep"}
     labels = {"poll_type": ["presidential-primary"], "subject": list(parties)}
     columns, constants = columns | {"subject": "party"}, nation | {"stage": "primary"}

@@ -16,7 +16,6 @@ DATES = (
     "dates conducted", "date conducted", "survey dates", "date range", "field period", "fieldwork period",
     "polling period", "in the field", "poll date", "date", "period",
 )  # fmt: skip
-TIMEZONE = ("tz", "zone")
 JOINED = {"dates": ("start_date", "end_date"), "sample_size": ("population",)}
 
 _SIZE_AND_POPULATION = r"(?i)^(\d[\d,. ]{0,12}?|[-\u2013\u2014?*]*) ?\(?([a-z][a-z. ]{0,30})\)?$"

@@ -45,7 +45,7 @@ _SHARES = ("pct", "percent_in", "approve", "disapprove", "dem_share", "rep_share
 _PLAINLY: dict[str, _Check] = {
     **dict.fromkeys(("start_date", "end_date", "dates", "released"), _is_date),
     "time": lambda text: ":" in text or has_clock(text),
-    "timezone": is_zone,
+    "timezone": lambda text: is_zone(text) and (len(text) < 3 or not find_unit(text)),
     "state": lambda text: not is_number(text) and find_unit(text),
     "party": party_of_primary,
     "population": lambda text: squash(text) in POPULATION_OF.keys() - {"all", "everyone"},
@@ -62,6 +62,7 @@ _CELLS = _PLAINLY | {
 _NEEDED = ("state", "party", "population")
 """To propose leaving out one of these, for its odd cells, would be to propose a wrong reading."""
 _HINTS = {
+    "percent_in": ["reportingpct", "pctreporting"],
     "dem_share": ["dem"],
     "rep_share": ["rep"],
     "sample_size": ["base"],
@@ -112,11 +113,10 @@ def _roles_in(layout: Layout, columns: _Columns, cycle: Cycle) -> tuple[float, d
             each: _likeness(each, [*layout.heading_keys[name], *nominees, *_HINTS.get(role, ())])
             for each in free
         }
-        free = [each for each in free if role in _PLAINLY or likeness[each] >= 1 or not label_role(each)]
+        known = [each for each in free if (label_role(each) or is_descriptive(each)) and likeness[each] < 1]
+        free = [each for each in free if role in _PLAINLY or each not in known]
         heading = max(free, key=likeness.__getitem__, default="")
-        sole = (
-            len(free) == 1 and name in layout.required and role not in PARTIES and not is_descriptive(heading)
-        )
+        sole = len(free) == 1 and name in layout.required and role not in (*PARTIES, "sample_size")
         if heading and (role in _PLAINLY or sole or likeness[heading] > LEAST_LIKENESS):
             roles[heading] = role
             doubt += 0.3
@@ -127,8 +127,7 @@ def _roles_in(layout: Layout, columns: _Columns, cycle: Cycle) -> tuple[float, d
         for name in layout.required
     )
     if layout.side_by_side:
-        like = {_PLACING.sub("", each): role for each, role in roles.items() if role in SIDE_BY_SIDE}
-        roles = {each: like[key] for each in headings if (key := _PLACING.sub("", each)) in like} | roles
+        roles = _side_by_side(roles, headings) | roles
     roles = _with_days_in_order(roles, columns, unlike)
     rest = [each for each in headings if each not in roles and not label_role(each)]
     if layout.share and "pollster" in layout.required:
@@ -137,6 +136,14 @@ def _roles_in(layout: Layout, columns: _Columns, cycle: Cycle) -> tuple[float, d
     if "embargo" in layout.optional and "embargo" not in roles.values():
         roles |= {each: "embargo" for each in rest if "embargo" in squash(each)}
     return doubt, roles
+
+
+def _side_by_side(roles: dict[str, str], headings: list[str]) -> dict[str, str]:
+    """Give "cand2_pct" the role of "cand1_pct", if the second candidate has a name."""
+    like = {_PLACING.sub("", each): role for each, role in roles.items() if role in SIDE_BY_SIDE}
+    found = {each: like[key] for each in headings if (key := _PLACING.sub("", each)) in like}
+    named = [_PLACING.findall(each) for each, role in found.items() if role == "candidate"]
+    return {each: role for each, role in found.items() if _PLACING.findall(each) in named}
 
 
 def _with_days_in_order(roles: dict[str, str], columns: _Columns, unlike: set[str]) -> dict[str, str]:

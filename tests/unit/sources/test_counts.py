@@ -143,3 +143,8 @@ def test_a_time_under_an_unknown_heading_is_not_taken_for_the_arrival(time):
 def test_rows_that_make_no_one_count_are_all_listed(rows, reason):
     reading = read("state,candidate,party,votes,percent_in", *(f"GA,{row}" for row in rows))
     assert (reading.counts, [reason in each.reason for each in reading.rejected]) == ((), [True] * len(rows))
+
+
+def test_a_row_of_fractions_among_percents_is_not_read_as_few_votes():
+    reading = read("state,total,dem_share,rep_share,eevp", "GA,2000000,0.44,0.55,40", "AZ,2000000,54,45,40")
+    assert ([each.unit for each in reading.counts], reading.rejected[0].line) == (["AZ"], 2)

@@ -192,3 +192,12 @@ def test_votehubs_partisan_polls_are_marked_and_a_missing_sample_is_no_fault():
 def test_other_json_needs_a_mapping(kind, document):
     with pytest.raises(MappingNeededError, match="JSON"):
         read_input(kind, json.dumps(document).encode(), built_in_cycle(2028))
+
+
+def test_votehubs_approval_of_nobody_named_is_not_the_presidents():
+    answers = [{"choice": "Approve", "pct": 22}, {"choice": "Disapprove", "pct": 64}]
+    content = json.dumps(
+        [{"poll_type": "approval", "subject": None, "end_date": "2026-10-03", "answers": answers}]
+    )
+    reading = read_input(APPROVAL, content.encode(), built_in_cycle(2028))
+    assert (len(reading.rows), "not the sitting president" in reading.rejected[0].reason) == (0, True)

@@ -364,3 +364,23 @@ def test_a_population_under_an_unknown_heading_is_not_lost():
         read_lines("approval", *lines, mapping=proposed("approval", *lines).mapping).rows["population"][0]
         == "lv"
     )
+
+
+@pytest.mark.parametrize("kind", ["polls", "approval", "results"])
+def test_a_time_in_utc_is_not_generation_z(kind):
+    assert len(read_rows(kind, ROWS[kind] | {"fetched": "2026-10-03T12:00:00Z"}).rows) == 1
+    assert read_rows(kind, ROWS[kind] | {"x": "Gen Z voters"}).rows.empty
+
+
+def test_a_polls_zone_is_not_taken_for_a_time_zone():
+    assert "subsample" in read_rows("polls", ROWS["polls"] | {"zone": "Urban"}).rejected[0].reason
+
+
+def test_a_proposal_takes_no_id_for_a_share_and_no_stray_number_for_the_sample():
+    header = (
+        "pollster,state,date,daysuntil,cand1_name,cand1_id,cand1_pct,cand2_name,cand2_id,cand2_pct,cand3_pct"
+    )
+    columns = proposed(
+        "polls", header, "Pollster A,US,2026-10-03,400,Alder,11,46,Rowan,12,41,3"
+    ).mapping.columns
+    assert " ".join([*columns.values()][3:]) == "ignore candidate ignore pct candidate ignore pct ignore"

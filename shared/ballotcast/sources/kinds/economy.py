@@ -138,13 +138,10 @@ def _plain(values: Values) -> pd.DataFrame:
 
 
 def _check_ranges(values: Values, rows: pd.DataFrame) -> None:
-    def reject(impossible: pd.Series, reason: str) -> None:
-        values.reject(pd.Series(values.lines.isin(rows.index[impossible])), reason)
-
     for series, (low, high) in RATE_RANGES.items():
         impossible = (rows["series"] == series) & ~rows["value"].between(low, high)
-        reject(impossible, f"{series} is impossible: it is from {low} to {high}")
-    reject(rows["value"] <= 0, "the figure is not above 0: give levels, not growth")
+        values.reject_lines(rows.index[impossible], f"{series} is impossible: it is from {low} to {high}")
+    values.reject_lines(rows.index[rows["value"] <= 0], "the figure is not above 0: give levels, not growth")
 
 
 def _by_period(values: Values, rows: pd.DataFrame) -> pd.DataFrame:

@@ -79,7 +79,7 @@ _GROUPS = word_set(
     """
     men women male males female females white whites black blacks hispanic hispanics latino latinos asian nonwhite
     african college noncollege graduates urban suburban suburbs rural age ages aged young younger older seniors youth
-    teens millennials boomers z liberals conservatives moderates catholic catholics protestant protestants
+    teens millennials boomers liberals conservatives moderates catholic catholics protestant protestants
     evangelical evangelicals jewish muslim veterans married unmarried parents union independents subsample subgroup
     crosstab crosstabs oversample
     """
@@ -90,7 +90,8 @@ GROUP = Qualifier(
     beside=word_set(
         "non no not under over to plus years old educated degree american americans households gen"
     ),
-    phrase=r"(18|25|30|35|45|50|55)\s?(-|\u2013|to)\s?(24|29|34|39|44|49|64)|(50|55|60|65)\+",
+    phrase=r"(18|25|30|35|45|50|55)\s?(-|\u2013|to)\s?(24|29|34|39|44|49|64)|(50|55|60|65)\+"
+    r"|gen(eration)? ?z\b.*",
     headings=r"((voter|respondent|sample|demographic|age|sub|population) )?(groups?|demos?|demographics?|segments?"
     r"|subsets?|breakdowns?|cuts?|cohorts?|cross ?tabs?|x ?tabs?|sub ?(group|sample|population)s?)( name| label)?"
     r"|among|audience|banner|base|gender|sex|age|ethnicity|race ethnicity|education|religion|ideology|party id",

@@ -11,7 +11,7 @@ from ballotcast.inputs.ids import survey_ids
 from ballotcast.inputs.kinds import FLAG, TEXT
 from ballotcast.inputs.limits import MAX_SAMPLE_SIZE, MIN_SAMPLE_SIZE
 from ballotcast.sources.header import squash
-from ballotcast.sources.joined import DATES, TIMEZONE
+from ballotcast.sources.joined import DATES
 from ballotcast.sources.meaning.judging import reject_labels
 from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.meaning.vocabulary import OFFICE, SUBSAMPLE
@@ -61,7 +61,7 @@ OPTIONAL = {
         "hold until",
     ),
     "embargo_hour": (),
-    "timezone": TIMEZONE,
+    "timezone": ("tz",),
     **ORIGIN_COLUMNS,
     "rated_as": ("pollster_rating_name",),
     "tracking": ("tracker", "tracking poll", "is tracking"),
