@@ -147,9 +147,9 @@ def approve(
         yield from _still_held(after, runs[0])
         if acts.pause(state.acts):
             yield effect("Publishing [will stay|stays] paused.")
-        if tracker in state.awaited and tracker not in after.awaited:
+        if cleared := [each for each in state.awaited if each not in after.awaited]:
             yield effect(
-                "The last pause's notice [will come down|is down] from the {name}.", name=SERIES[tracker]
+                "The last pause's notice [will come down|is down] from {names}.", names=names_of(cleared)
             )
         yield from _lapsing_notes(state, after)
         if note:

@@ -90,6 +90,12 @@ def test_one_decision_settles_the_run_that_only_followed(act, fate, words):
     assert f"{words} the forecast of 2028-05-01 (Run 2)" in said
 
 
+def test_an_approval_says_that_a_pauses_notice_comes_down_from_the_run_that_followed():
+    state = both_held().with_act(pb.Act(action=pb.ACTION_PAUSE, act_time=next(TIMES)))
+    state = state.with_act(pb.Act(action=pb.ACTION_RESUME, awaited=[""], act_time=next(TIMES)))
+    assert "notice will come down from the forecast" in decide(reviews.approve, state, "approval2")[1]
+
+
 @pytest.mark.parametrize(
     ("state", "stale"),
     [
