@@ -1,5 +1,6 @@
 """Who gets into the console, on two replicas of api. Every poll is made up."""
 
+import html
 import re
 from types import SimpleNamespace
 
@@ -44,6 +45,13 @@ def hidden_fields(response):
 def sign_in(web, key, **options):
     form = hidden_fields(web.get(ROWS, **options))
     return web.post(ROWS, data=form | {"signin-key": key}, **options)
+
+
+def screen_of(system, path):
+    """Give one of the console's screens, as the admin sees it."""
+    with httpx.Client(base_url=system.page, timeout=120, trust_env=False) as web:
+        sign_in(web, system.shared["admin_key"])
+        return html.unescape(web.get(f"/desk/{YEAR}/{path}").text)
 
 
 def new_key(desk, name, role="editor"):

@@ -8,11 +8,14 @@ import pytest
 from ballotcast.runs.states import has_ended, standing_of
 from ballotcast.v1 import input_service_pb2 as inputs
 from ballotcast.v1 import run_service_pb2 as pb
+from tests.integration.test_console import screen_of
 from tests.made_up_cycle import YEAR, ago, define_cycle, import_polls, import_results, import_rows
 from tests.system import eventually, up
 
 pytestmark = pytest.mark.slow
 SHARED = [pb.HOLD_CAUSE_SHARED]
+LIMITS = {"jump_probability": 1, "jump_margin": 2, "jump_unit_margin": 30, "jump_tracker": 15}
+"""They let approval polls stop only their tracker, and other polls only the forecast."""
 
 
 def import_approval(editor, letters, approve, days_ago=10):
@@ -25,18 +28,23 @@ def import_approval(editor, letters, approve, days_ago=10):
     )
 
 
+def publish_all(editor):
+    define_cycle(editor), import_results(editor)
+    import_polls(editor, "ABCD", 50, 44), import_approval(editor, "ABCD", 45)
+    for tracker in ("", "approval", "general"):
+        assert standing_of(editor.run(pb.StartRunRequest(cycle=YEAR, tracker=tracker))) == "published"
+
+
 @pytest.fixture(scope="module")
-def editor(tmp_path_factory):
-    """The limits let approval polls stop only their tracker, and other polls only the forecast."""
-    limits = {"jump_probability": 1, "jump_margin": 2, "jump_unit_margin": 30, "jump_tracker": 15}
-    with (
-        up(tmp_path_factory.mktemp("home"), 1, daily_at="23:59:59", **limits) as system,
-        system.admin() as editor,
-    ):
-        define_cycle(editor), import_results(editor)
-        import_polls(editor, "ABCD", 50, 44), import_approval(editor, "ABCD", 45)
-        for tracker in ("", "approval", "general"):
-            assert standing_of(editor.run(pb.StartRunRequest(cycle=YEAR, tracker=tracker))) == "published"
+def system(tmp_path_factory):
+    with up(tmp_path_factory.mktemp("home"), 1, daily_at="23:59:59", **LIMITS) as system:
+        yield system
+
+
+@pytest.fixture(scope="module")
+def editor(system):
+    with system.admin() as editor:
+        publish_all(editor)
         yield editor
 
 
@@ -73,10 +81,11 @@ def test_an_ordinary_approval_poll_holds_nothing(editor):
     assert list(map(standing_of, runs)) == ["published"] * 2
 
 
-def test_polls_that_stop_the_tracker_hold_the_forecast_until_they_are_taken_back(editor):
+def test_polls_that_stop_the_tracker_hold_the_forecast_until_they_are_taken_back(system, editor):
     wrong, forecast, tracker = runs_after(editor, lambda: import_approval(editor, "FGHIJK", 33, days_ago=5))
     assert (list(tracker.hold_causes), list(forecast.hold_causes)) == ([pb.HOLD_CAUSE_JUMP], SHARED)
     assert "approval tracker" in forecast.holds[0]
+    assert "passed its own checks. If the approval tracker has" in screen_of(system, f"runs/{forecast.id}")
     assert f"discard the forecast of {ago(0)} (Run {forecast.id})" in review(editor.runs.WithdrawRun, tracker)
     assert standing_of(latest(editor, "forecast")) == "discarded"
 

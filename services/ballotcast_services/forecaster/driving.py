@@ -62,15 +62,20 @@ class Driver:
         service.resources.push_async_callback(self._release_leases)
 
     async def lease_runs(self) -> None:
-        """Renew this replica's leases, and take up Runs that nobody holds."""
+        """Renew this replica's leases, and take up Runs that nobody holds.
+
+        A Run can wait for an earlier one, so later Runs that are held here never keep an earlier one out.
+        """
         # However a Run's task ended, its lease is not renewed, so a Run that is unfinished is taken up again.
         self._driving = {run_id: task for run_id, task in self._driving.items() if not task.done()}
         held = list(self._driving)
         leased = await self._desk.database.fetch(
-            "UPDATE forecaster.runs SET leased_until = now() + make_interval(secs => $1) WHERE id IN ("
-            " SELECT id FROM forecaster.runs WHERE state IN ('estimating', 'simulating')"
-            " AND (id = ANY($2) OR leased_until < now())"
-            " ORDER BY id = ANY($2) DESC, kind = 'trial', number LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED) RETURNING id",
+            "WITH free AS (SELECT id, kind, number FROM forecaster.runs"
+            " WHERE state IN ('estimating', 'simulating') AND (id = ANY($2) OR leased_until < now())"
+            " FOR NO KEY UPDATE SKIP LOCKED)"
+            " UPDATE forecaster.runs SET leased_until = now() + make_interval(secs => $1) WHERE id IN ("
+            " SELECT id FROM free WHERE id = ANY($2)"
+            " UNION (SELECT id FROM free ORDER BY kind = 'trial', number LIMIT $3)) RETURNING id",
             *(self._desk.settings.lease_seconds, held, _RUNS_AT_ONCE),
         )
         for run_id in {row["id"] for row in leased} - self._driving.keys():

@@ -43,15 +43,16 @@ async def _doubt(desk: Desk, run: pb.Run, own: pb.Run | None, sharer: Sharer) ->
     """Blame the first stopped Run that is still unsettled, and else this Run if it would stop the tracker.
 
     The other product's later Runs may only have inherited that first one's rows. So from there on, only the
-    forecast's own test of a tracker counts, and what it has held stays held.
+    forecast's own test of a tracker counts. What that has held stays held, even if no Run of the tracker
+    has yet been judged on those rows.
     """
     for stopped in sharer.stopped:
         if doubt := await _rows_of(desk, stopped, run, own, sharer):
             return doubt
         if await _is_unsettled(desk, stopped, run, sharer):
-            if sharer.first_held and (doubt := await _rows_of(desk, sharer.first_held, run, own, sharer)):
-                return doubt
             break
+    if sharer.first_held and (doubt := await _rows_of(desk, sharer.first_held, run, own, sharer)):
+        return doubt
     if not sharer.rival or await _same_rows(desk, sharer.rival, run, sharer.kinds):
         return None
     if await would_be_stopped(desk, sharer.rival, run, own, sharer.alongside):
