@@ -207,10 +207,9 @@ def test_a_typed_poll_passes_the_same_checks_as_a_file():
     assert "more than 100" in typed_polls([fields | {"dem": "80"}], CYCLE).rejected[0].reason
     del fields["sample_size"]
     assert typed_polls([fields], CYCLE).rows["sample_size"].isna().tolist() == [True]
-    with pytest.raises(InputError, match="unknown field 'embrago'"):
-        typed_polls([fields | {"embrago": "2020-10-05"}], CYCLE)
-    with pytest.raises(InputError, match="a poll needs"):
-        typed_polls([{"pollster": "Pollster A"}], CYCLE)
+    for others in ('{"":3}', '{"Elm":3,"elm":2}', '{"Elm":null}'):
+        with pytest.raises(InputError, match="each of the others needs"):
+            typed_polls([fields | {"others": others}], CYCLE)
 
 
 def test_the_sample_loads_whole():
