@@ -6,6 +6,7 @@ A slip is a letter added, dropped, changed or swapped with its neighbour. Two na
 - the same first name, or none, and surnames that are one slip apart, or two if they are long
 - the same letters with other spaces, give or take one slip
 - the same first name and surname, in the other order
+- the whole of one within the other, which adds a title, a state or a second surname
 
 A father is never taken for a son, and names that differ in a number or a lone letter are different people.
 """
@@ -13,6 +14,7 @@ A father is never taken for a son, and names that differ in a number or a lone l
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -23,7 +25,7 @@ from ballotcast.inputs.names import name_words
 
 _SHORTEST_FIRST_NAME, _SHORTEST_SURNAME, _SHORTEST_BARE_SURNAME, _SHORTEST_WHOLE_NAME = 3, 4, 5, 7
 """In letters. Shorter names of different people are too often one slip apart."""
-_LONG_SURNAME = 8
+_LONG_SURNAME, _MOST_WORDS = 8, 8
 _PAIRS_AT_ONCE = 4_000_000
 
 
@@ -55,14 +57,29 @@ def alike_names(names: Sequence[str], others: Sequence[str]) -> Iterator[tuple[s
         turned[parts.last, parts.first, parts.junior].append(other)
     for name, parts in zip(names, mine, strict=True):
         yield from ((name, other) for other in turned.get((parts.first, parts.last, parts.junior), ()))
+    yield from _within(names, others)
+    yield from ((name, other) for other, name in _within(others, names))
     step = max(_PAIRS_AT_ONCE // max(len(others), 1), 1)
     for start in range(0, len(names) if others else 0, step):
         for row, column in np.argwhere(_slips_apart(mine[start : start + step], theirs)).tolist():
             yield names[start + row], others[column]
 
 
+def _within(names: Sequence[str], longer: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Pair each name of several words with the longer ones that have those words in a row."""
+    holders = defaultdict(list)
+    for other in longer:
+        words, junior = name_words(other.replace("-", " "))
+        for start, end in combinations(range(min(len(words), _MOST_WORDS) + 1), 2):
+            if 1 < end - start < len(words):
+                holders[*words[start:end], junior].append(other)
+    for name in names:
+        words, junior = name_words(name.replace("-", " "))
+        yield from ((name, other) for other in holders.get((*words, junior), ()))
+
+
 def _slips_apart(mine: Sequence[_Parts], theirs: Sequence[_Parts]) -> np.ndarray:
-    """(mine, theirs) whether the two names are alike in any way but the last."""
+    """(mine, theirs) whether the two names are alike in any way but the last two."""
     first, last, whole = (
         _Compared.of(*([getattr(each, part) for each in side] for side in (mine, theirs)))
         for part in ("first", "last", "letters")

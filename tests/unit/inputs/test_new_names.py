@@ -81,7 +81,8 @@ def said(desk):
         ("Tulsi Gabbrd", "Gabbard"), ("Aldre", "Alder"), ("Pete Butigeg", "Pete Buttigieg"),
         ("TulsiGabbard", "Tulsi Gabbard"), ("Ron De Santis", "Ron DeSantis"), ("Hawley Josh", "Josh Hawley"),
         ("John Ossoff", "Jon Ossoff"), ("J. Hawley", "Josh Hawley"), ("Ted Cruzz", "Ted Cruz"),
-        ("TimpRyan", "Tim Ryan"), ("Joe Biden Jrr.", "Joe Biden Jr."),
+        ("TimpRyan", "Tim Ryan"), ("Joe Biden Jrr.", "Joe Biden Jr."), ("Gavin Newsom (CA)", "Gavin Newsom"),
+        ("Mayor Pete Buttigieg", "Pete Buttigieg"), ("Alexandria Ocasio", "Alexandria Ocasio-Cortez"),
     ],
 )  # fmt: skip
 def test_a_slip_is_like_its_name(slip, name):
