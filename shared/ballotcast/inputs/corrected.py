@@ -73,13 +73,15 @@ def corrected(
 
     polls = identify(imported)
     polls = replace(polls, rows=_with_sponsors_shared(imported, polls.surveys))
-    _retract(kind, polls, corrections)
+    _retract_polls(kind, polls, corrections)
+    _retract_versions(kind, polls, corrections)
     if amendments := amendments_of(kind, corrections):
         # Copies are found first, or one with the wrong topline would come back as a poll of its own.
         amended = imported["poll_id"].isin({amend.poll_id for amend in amendments}).to_numpy()
         copies = np.isin(polls.surveys, polls.surveys[amended]) & ~amended
         polls.leave_out(copies, "a copy of a poll that the desk has amended")
         polls = identify(apply_amendments(kind, polls.rows, amendments))
+        _retract_polls(kind, polls, corrections)  # a copy may have the figures as they are amended
         for rows, reason in impossibilities_of(kind, polls.rows, cycle):
             polls.leave_out(rows & amended, f"as amended, {reason}")
     if kind is POLLS and (attributions := attributions_in_force(corrections, cycle, as_of)):
@@ -133,6 +135,27 @@ def originals_of(
     return dict(zip(row[same].tolist(), (other[same] - len(rows)).tolist(), strict=True))
 
 
+def retractions_of_copies(
+    kind: Kind[PollRows], shown: KindRows, every: KindRows, corrections: Sequence[Correction]
+) -> list[Retract]:
+    """Retract the shown copies of each retracted or amended poll that is not shown itself, or they would count."""
+    retractions, amended = (
+        _retractions(kind, corrections),
+        {each.poll_id for each in amendments_of(kind, corrections)},
+    )
+    named = every[every["poll_id"].isin(amended.union(each.poll_id for each in retractions))]
+    if (hidden := named[~named["poll_id"].isin(shown["poll_id"])]).empty:
+        return []
+    shown = shown[shown["unit"].isin(hidden["unit"]) & ~shown["poll_id"].isin(amended)]
+    gone = amended.union(each.row_id or each.poll_id for each in retractions)
+    polls, versions, found = hidden["poll_id"].tolist(), kind.row_ids(hidden), set()
+    for place, original in originals_of(kind, shown, hidden, corrections).items():
+        if polls[original] in gone or versions[original] in gone:
+            row_id = "" if polls[original] in gone else kind.row_ids(shown.iloc[[place]])[0]
+            found.add((shown["poll_id"].iloc[place], row_id))
+    return [Retract(poll_id, kind.name, row_id) for poll_id, row_id in sorted(found)]
+
+
 def _leader(cell: str) -> str:
     shares = read_shares(cell)
     return surname(candidate_key(max(shares, key=shares.__getitem__, default="")))
@@ -163,13 +186,18 @@ def _with_sponsors_shared(rows: PollRows, surveys: Ints) -> PollRows:
     )
 
 
-def _retract(kind: Kind, polls: Corrected, corrections: Sequence[Correction]) -> None:
-    retractions = [each for each in corrections if isinstance(each, Retract) and each.kind == kind.name]
-    rows = polls.rows
-    if ids := {each.poll_id for each in retractions if not each.row_id}:
-        polls.leave_out(
-            np.isin(polls.surveys, polls.surveys[rows["poll_id"].isin(ids)]), "retracted by the desk"
-        )
+def _retractions(kind: Kind, corrections: Sequence[Correction]) -> list[Retract]:
+    return [each for each in corrections if isinstance(each, Retract) and each.kind == kind.name]
+
+
+def _retract_polls(kind: Kind, polls: Corrected, corrections: Sequence[Correction]) -> None:
+    if ids := {each.poll_id for each in _retractions(kind, corrections) if not each.row_id}:
+        theirs = polls.surveys[polls.rows["poll_id"].isin(ids)]
+        polls.leave_out(np.isin(polls.surveys, theirs), "retracted by the desk")
+
+
+def _retract_versions(kind: Kind, polls: Corrected, corrections: Sequence[Correction]) -> None:
+    retractions, rows = _retractions(kind, corrections), polls.rows
     if row_ids := {each.row_id for each in retractions if each.row_id}:
         theirs = np.flatnonzero(rows["poll_id"].isin({each.poll_id for each in retractions}))
         named = theirs[[each in row_ids for each in kind.row_ids(rows.iloc[theirs])]]

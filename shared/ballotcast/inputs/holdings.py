@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 import msgspec
 import pandas as pd
 
-from ballotcast.election.calendar import cutoff_of
+from ballotcast.election.calendar import campaign_day, cutoff_of
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.amendments import for_revisions
 from ballotcast.inputs.attributions import only_about
 from ballotcast.inputs.casts import NAMING_KINDS, UNVOUCHED, Mentions
+from ballotcast.inputs.corrected import retractions_of_copies
 from ballotcast.inputs.corrections import (
     Accept,
     Amend,
@@ -185,13 +186,19 @@ class Holdings:
 
     def corrections_beside(self, tables: Tables, cutoff: datetime) -> list[Correction]:
         """Return the corrections that go with the tables of a cutoff."""
-        return [
+        kept = [
             self._without_waiting_names(self._kept_to_its_version(each, tables, cutoff))
             if isinstance(each, Amend)
             else each
             for each in only_about(self._for_revisions(tables), tables[POLLS.name])
             if not isinstance(each, Amend | Retract) or (tables[each.kind]["poll_id"] == each.poll_id).any()
         ]
+        for name in sorted({each.kind for each in self.corrections if isinstance(each, Amend | Retract)}):
+            kind = poll_kind_named(name)
+            rows = kind.among(tables)
+            shown = rows[rows["released"] <= pd.Timestamp(campaign_day(cutoff))]
+            kept += retractions_of_copies(kind, shown, kind.among(self.tables()), self.corrections)
+        return kept
 
     def _without_waiting_names(self, amend: Amend) -> Amend:
         if not (amend.shares and self.waiting_names):

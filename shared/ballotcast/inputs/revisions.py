@@ -7,7 +7,6 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
-from ballotcast.election.arrays import Ints
 from ballotcast.election.calendar import campaign_day, eastern_time
 from ballotcast.election.cycles import Party
 from ballotcast.errors import InputError
@@ -64,6 +63,8 @@ def find_changes(
     now: datetime,
     embargo: datetime | None = None,
     open_until: Mapping[Party, date] | None = None,
+    *,
+    from_feed: bool = False,
 ) -> Changes:
     """Compare rows with those stored. `embargo` is for the polls that are new, changed or still embargoed."""
     incoming = kind.conform(sent)
@@ -78,7 +79,7 @@ def find_changes(
         earlier, polls = entered_while_open(stored), POLLS.type(incoming)
         now_open = open_polls(polls, open_until or {})
         incoming = with_generic_names(polls, {party: ids | earlier[party] for party, ids in now_open.items()})
-    changes = _poll_changes(kind, stored, current, incoming, now, embargo)
+    changes = _poll_changes(kind, stored, current, incoming, now, embargo, from_feed)
     moved = changes.rows[changes.rows["poll_id"].isin(current["poll_id"])]
     return (
         replace(changes, rows=kind.revise(changes.rows, _moved_too(kind, current, moved)))
@@ -117,11 +118,14 @@ def _poll_changes(
     incoming: KindRows,
     now: datetime,
     embargo: datetime | None,
+    from_feed: bool,
 ) -> Changes:
     pending = current[current["embargo_until"] > table_time(now)]
     before = stored_as(kind, current, incoming)
     incoming = _with_release(_with_first_days(incoming, current), before, now)
     incoming = _with_origin(_as_first_told(kind, incoming, before, stored), before)
+    if from_feed:
+        incoming = _without_third_tellings(kind, incoming, before, stored)
     was = before["embargo_until"].reindex(incoming.index)
     waiting = was > table_time(now)
 
@@ -200,8 +204,7 @@ def _with_first_days(incoming: KindRows, current: Revisions) -> KindRows:
 def _as_first_told(kind: Kind, incoming: KindRows, before: Revisions, stored: Revisions) -> KindRows:
     """Give a row the stored facts where it only tells them another way, or two feeds would revise it for ever.
 
-    That is so if a second source agrees within rounding, or gives figures that have since been replaced. Sources
-    that cannot be told apart by their ids stop once the row has twice been revised away from the same telling.
+    That is so if a second source agrees within rounding, or gives figures that have since been replaced.
     """
     differing = before.index[~_repeats(incoming, before)[before.index]]
     if differing.empty:
@@ -211,14 +214,12 @@ def _as_first_told(kind: Kind, incoming: KindRows, before: Revisions, stored: Re
     if kind is PRIMARIES:
         agree &= list(map(_all_agree, new["shares"].tolist(), old["shares"].tolist()))
     told = [name for name in kind.columns if name not in (*kind.key, *_ORIGIN, "embargo_until")]
-    figures: list[str] = [name for name in ("dem", "rep", "approve", "disapprove", "shares") if name in told]
-
-    def times_stored(columns: list[str]) -> Ints:
-        counts = _hashes(stored, [*kind.key, *columns]).value_counts()
-        return np.asarray(counts.reindex(_hashes(new, [*kind.key, *columns]), fill_value=0), np.int64)
-
+    figures = [
+        *kind.key,
+        *(name for name in ("dem", "rep", "approve", "disapprove", "shares") if name in told),
+    ]
     second = _is_second_source(new, old) & ~new["source_id"].map(is_row_number).astype(bool)
-    retold = (second & (agree | (times_stored(figures) > 0))) | (agree & (times_stored(told) > 1))
+    retold = second & (agree | _hashes(new, figures).isin(_hashes(stored, figures)))
     facts = {name: new[name].mask(retold, old[name]) for name in told}
     undated = (new["released"] == new["end_date"] + _DAY) & (new["end_date"] == old["end_date"])
     # Either telling may hold what the other lacks.
@@ -227,6 +228,20 @@ def _as_first_told(kind: Kind, incoming: KindRows, before: Revisions, stored: Re
     facts |= {name: facts[name] | new[name] for name in ("sponsored", "tracking")}
     facts["partisan"] = facts["partisan"].mask(facts["partisan"] == "", new["partisan"])
     return KindRows(pd.concat([incoming.drop(differing), new.assign(**facts)]).loc[incoming.index])
+
+
+def _without_third_tellings(kind: Kind, incoming: KindRows, before: Revisions, stored: Revisions) -> KindRows:
+    """Feeds that no ids tell apart must settle too, so none gives a row a form that it has twice lost."""
+    if len(stored) == len(before):
+        return incoming
+    facts = [name for name in kind.columns if name != "embargo_until"]
+    forms = pd.Series(_hashes(stored, facts), dtype="UInt64")
+    lost = forms[forms != forms.groupby(_hashes(stored, list(kind.key))).shift(-1)]
+    again = incoming.index.isin(before.index) & _hashes(incoming, facts).isin(
+        lost[lost.duplicated()].to_numpy(np.uint64)
+    )
+    kept = incoming[again].assign(**before.loc[incoming.index[again], facts])
+    return KindRows(pd.concat([incoming[~again], kept]).loc[incoming.index])
 
 
 def _all_agree(first: str, second: str) -> bool:

@@ -23,6 +23,13 @@ ASSUMED_SAMPLE_SIZE = 600.0
 """A usual state poll."""
 SPONSORED_CREDIT = 0.5
 """Campaigns publish the polls that flatter them."""
+_ASKED = {
+    "lv": "likely voters",
+    "rv": "registered voters",
+    "v": "voters",
+    "a": "adults",
+    "": "population not given",
+}
 
 CountedPolls = NewType("CountedPolls", Polls)
 """One row for each survey and matchup that counts. It has the columns of `POLLS`, corrected, and these:
@@ -124,7 +131,7 @@ def screen(
         ids,
         -group_numbers(np.zeros(len(polls)), *spellings),
     )
-    id_of, asked = polls["poll_id"].tolist(), polls["population"].tolist()
+    id_of, asked = polls["poll_id"].tolist(), polls["population"].map(_ASKED).tolist()
     if kind is not APPROVAL:
         asked = [
             f"{who}, {size} candidates"

@@ -23,6 +23,8 @@ from ballotcast.inputs.surveys import day_numbers, numbered
 
 _FIGURES = ("dem", "rep", "approve", "disapprove", "shares")
 _ROW_NUMBER_DIGITS = 3
+_MOST_SAMPLES = 20
+"""A poll is sought among this many of a pollster's samples on its dates, so that a crowded day stays quick."""
 """An id this short may be only a row's number, which the next file gives to another poll."""
 
 
@@ -71,7 +73,7 @@ def stored_ids(kind: Kind, stored: PollRows, sent: PollRows) -> dict[str, str]:
         """A further sample that comes without the first was numbered by the desk, and keeps its number."""
         first = new.poll_id[:ID_LENGTH]
         rivals = by_dates[first] if first in crowded and first in surveys and first in known else ()
-        return (old for old in rivals if old.place == new.place)
+        return (old for old in rivals[:_MOST_SAMPLES] if old.place == new.place)
 
     ids: dict[str, str] = {}
     taken: set[str] = set()

@@ -130,7 +130,9 @@ def plan_import(
     open_until = holdings.cycle.open_until(campaign_day(now))
     readings = [(kind, reading), *([(PRIMARIES, reading.primaries)] if reading.primaries else [])]
     changes = {
-        each: find_changes(each, holdings.revisions(each), read.rows, now, embargo, open_until)
+        each: find_changes(
+            each, holdings.revisions(each), read.rows, now, embargo, open_until, from_feed=from_feed
+        )
         for each, read in readings
     }
     intakes = {

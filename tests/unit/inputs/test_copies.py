@@ -3,7 +3,7 @@
 import csv
 import io
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
 import pytest
@@ -178,12 +178,19 @@ def test_feeds_that_tell_polls_differently_settle(kind):
 
 
 @pytest.mark.parametrize(
-    ("source", "shares"), [("b1", (45, 48)), ("a1", (43, 48))], ids=["differs", "one id"]
+    ("source", "shares"),
+    [("b1", (45, 48)), ("a1", (43, 48)), ("", (45, 48))],
+    ids=["differs", "one id", "no id"],
 )
 def test_feeds_that_disagree_do_not_revise_a_poll_for_ever(source, shares):
     feeds = [poll(poll_id="a1")], [poll(poll_id=source, shares=shares)]
-    holdings = imported(APPROVAL, *feeds, *feeds)
-    assert [planned(holdings, APPROVAL, *rows).count("changed") for rows in feeds] == [0, 0]
+    holdings = imported(APPROVAL, *feeds, *feeds, from_feed=True)
+    assert [planned(holdings, APPROVAL, *rows, from_feed=True).count("changed") for rows in feeds] == [0, 0]
+
+
+def test_an_editor_can_always_put_figures_back():
+    files = [poll()], [poll(shares=(42.6, 48))]
+    assert planned(imported(APPROVAL, *files, *files), APPROVAL, poll()).count("changed") == 1
 
 
 def test_a_poll_that_comes_again_with_fewer_facts_keeps_them():
@@ -205,6 +212,45 @@ def test_corrections_and_embargoes_cover_a_copy(kind):
         assert counted(kind, holdings, Retract(poll_id, kind.name, row_id), now=later).empty
         amend = Amend(poll_id, kind=kind.name, row_id=row_id, sample_size=950)
         assert counted(kind, holdings, amend, now=later)["sample_size"].tolist() == [950]
+
+
+def readers_have(kind, holdings, *corrections, day=DAY):
+    tables, beside = replace(holdings, corrections=corrections).for_readers(day, NOW)
+    snapshot = take_snapshot(CYCLE, tables, day, beside, NOW)
+    return len(select(kind, CYCLE, day, snapshot.tables, snapshot.corrections).counted)
+
+
+def test_a_correction_covers_a_copy_on_the_days_before_its_original_was_released():
+    holdings, day = imported(APPROVAL, [poll()], [bare()]), date(2027, 3, 7)
+    rows = holdings.in_force(APPROVAL)
+    named = {"poll_id": rows["poll_id"][0], "kind": APPROVAL.name}
+    assert readers_have(APPROVAL, holdings, day=day) == 1
+    for each in (
+        Retract(**named),
+        Retract(**named, row_id=APPROVAL.row_ids(rows)[0]),
+        Amend(**named, approve=39),
+    ):
+        assert readers_have(APPROVAL, holdings, each, day=day) == 0
+
+
+def test_a_retraction_covers_a_copy_while_its_original_waits_for_a_name():
+    holdings = imported(PRIMARIES, [poll(**{"Cy Cedar": 8})], from_feed=True)
+    retract = Retract(holdings.in_force(PRIMARIES)["poll_id"][0], PRIMARIES.name)
+    holdings = imported(PRIMARIES, [bare()], holdings=holdings)
+    assert (readers_have(PRIMARIES, holdings), readers_have(PRIMARIES, holdings, retract)) == (1, 0)
+
+
+@pytest.mark.parametrize("embargo", [None, NOW + timedelta(hours=1)], ids=["retraction", "embargo"])
+def test_a_copy_with_the_figures_as_amended_is_covered_too(embargo):
+    holdings = imported(APPROVAL, [poll(shares=(40.5, 48))], embargo=embargo)
+    named = {"poll_id": holdings.in_force(APPROVAL)["poll_id"][0], "kind": APPROVAL.name}
+    corrections = [Amend(**named, approve=42.5), *[Retract(**named)] * (not embargo)]
+    assert readers_have(APPROVAL, imported(APPROVAL, [poll(2, 6)], holdings=holdings), *corrections) == 0
+
+
+def test_the_version_that_counts_is_named_in_words():
+    check = planned(imported(APPROVAL, [poll(population="a", sample_size=1700)]), APPROVAL, poll())
+    assert check.left_out == ["another version of this poll counts: adults"]
 
 
 def test_a_copy_waits_with_its_original_and_is_accepted_with_it():
