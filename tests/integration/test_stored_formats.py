@@ -13,7 +13,13 @@ from ballotcast.client import Client
 from ballotcast.v1.feed_pb2 import FetchFeedsRequest
 from ballotcast.v1.forecast_service_pb2 import GetDrawsRequest, GetMovementRequest
 from ballotcast.v1.log_service_pb2 import ListLogRequest
-from ballotcast.v1.run_service_pb2 import GetRunRequest, ListRunsRequest, PreviewPollRequest, StartRunRequest
+from ballotcast.v1.run_service_pb2 import (
+    GetRunRequest,
+    GetStatusRequest,
+    ListRunsRequest,
+    PreviewPollRequest,
+    StartRunRequest,
+)
 from ballotcast.wire.hashing import content_hash
 from ballotcast.wire.tables import encode_snapshot
 from ballotcast_services.runtime.snapshots import unpack_snapshot
@@ -75,6 +81,16 @@ def test_only_the_feeds_that_a_desk_never_used_count_as_shipped(old):
     assert [name for (name,) in own] == ["made-up-broken", "made-up-polls"]
     fetches = old.admin.inputs.FetchFeeds(FetchFeedsRequest(cycle=CYCLE)).feeds
     assert [each.reason for each in fetches] == ["an editor turned it off"] * 2
+
+
+def test_what_an_upgraded_desk_publishes_stays_on(old):
+    published = sql(
+        old.system,
+        f"SELECT DISTINCT tracker FROM forecaster.runs WHERE cycle = {CYCLE} AND publication = 'published'",
+    )
+    status = old.admin.runs.GetStatus(GetStatusRequest(cycle=CYCLE, without_outdated=True))
+    assert published
+    assert set(status.publishing.scheduled) == {tracker or "forecast" for (tracker,) in published}
 
 
 def test_an_old_key_still_works(old):

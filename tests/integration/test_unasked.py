@@ -15,6 +15,7 @@ from ballotcast.v1 import forecast_service_pb2 as read
 from ballotcast.v1 import input_service_pb2 as inputs
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.log_service_pb2 import ListLogRequest
+from tests.integration.test_console import screen_of
 from tests.made_up_cycle import YEAR, ago, define_cycle, import_polls, import_results, import_rows
 from tests.stored.reading import sql
 from tests.system import eventually, up
@@ -93,6 +94,8 @@ def test_an_import_turns_nothing_on_and_an_undone_one_demands_a_decision(desk):
     [outdated] = status(desk).outdated
     assert ([each.id for each in status(desk).failed], outdated.run.id) == ([failed.id], first.id)
     assert "Pollster P" in outdated.changes[0]
+    today = screen_of(desk.system, "")
+    assert (f"runs/{failed.id}" in today, "Pollster P" in today) == (True, True)
     assert f"--outdated {first.id}" in desk.system.command("status", "--cycle", YEAR).stdout
     desk.system.command("runs", "withdraw", "--outdated", first.id, "--note", "The poll was not sound.")
     with pytest.raises(NotFoundError, match="not sound"):
