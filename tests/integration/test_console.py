@@ -175,3 +175,10 @@ def test_the_list_of_pollsters_has_the_names_that_readers_get(desk, web):
     header = "pollster,pollster_rating_name,start_date,end_date,approve,disapprove"
     import_rows(desk.admin, "approval", header, [f"Ward <Firm>,Institute B,{ago(5)},{ago(3)},44,52"])
     assert "also come as Ward &lt;Firm&gt;" in web.get(f"{ROWS}/pollsters?q=institute").text
+
+
+def test_today_names_a_poll_that_waits(desk):
+    header = "pollster,state,start_date,end_date,sample_size,population,dem,rep"
+    row = f"Pollster Swapped,CA,{ago(4)},{ago(2)},800,lv,34,60"
+    assert import_rows(desk.admin, "polls", header, [row], accept_suspect=False).waiting
+    assert "Pollster Swapped" in screen_of(desk.system, "").partition("What readers see")[0]
