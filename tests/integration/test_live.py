@@ -245,6 +245,23 @@ def test_what_a_feed_brings_after_it_is_turned_off_is_not_stored(desk):
         assert not admin.inputs.ListImports(pb.ListImportsRequest(cycle=2016)).imports
 
 
+def test_a_slow_fetch_does_not_undo_a_correction_that_a_later_one_brought(desk):
+    shares = [43, 44]
+    with desk.admin() as admin:
+
+        def answer(*_):
+            share = shares.pop(0)
+            if shares:
+                admin.inputs.FetchFeeds(FetchFeedsRequest(cycle=2012))
+            return 200, {}, PLAIN + f"Pollster A,2011-03-01,2011-03-03,900,{share},52\n".encode()
+
+        with web_server(answer) as address:
+            admin.inputs.SetFeed(pb.Feed(name="slow", cycle=2012, kind="approval", url=address, enabled=True))
+            admin.inputs.FetchFeeds(FetchFeedsRequest(cycle=2012))
+        rows = admin.inputs.ListRows(pb.ListRowsRequest(cycle=2012, kind="approval")).rows
+    assert [each.cells["approve"] for each in rows] == ["44"]
+
+
 async def test_only_the_responses_that_stored_something_and_the_latest_failure_are_kept(desk):
     first, second = (
         PLAIN + f"Pollster A,2019-03-01,2019-03-03,900,{each},52\n".encode() for each in (43, 44)

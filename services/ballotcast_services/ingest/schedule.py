@@ -34,6 +34,8 @@ from ballotcast_services.runtime.tasks import TURN_SECONDS, Tasks
 
 _MAX_WAIT_SECONDS = 6 * 3600
 _OUTAGE_SECONDS = 3
+_NOT_OVERTAKEN = "revision = $1 AND success_time IS NOT DISTINCT FROM $2"
+"""Since a fetch began, no editor has changed its feed, and no other fetch has brought what may be newer."""
 
 
 def fetch_of(feed: Any, *, loopback_only: bool) -> Fetch:
@@ -116,10 +118,10 @@ class FeedSchedule:
             validators = ("", "") if waiting else (fetch.etag, fetch.last_modified)
             await self._database.value(
                 "UPDATE ingest.feeds SET success_time = CASE WHEN waiting = '' THEN now() ELSE success_time END,"
-                " failures = 0, error = '', etag = $2, last_modified = $3,"
-                " due_time = now() + make_interval(secs => CASE WHEN $4 THEN 0 ELSE interval_seconds END)"
-                " WHERE revision = $1",
-                *(feed["revision"], *validators, ask_again),
+                " failures = 0, error = '', etag = $3, last_modified = $4,"
+                " due_time = now() + make_interval(secs => CASE WHEN $5 THEN 0 ELSE interval_seconds END)"
+                f" WHERE {_NOT_OVERTAKEN}",
+                *(feed["revision"], feed["success_time"], *validators, ask_again),
             )
         return report, error or (waiting and f"it waits for an editor, since {waiting}")
 
@@ -143,10 +145,9 @@ class FeedSchedule:
             if not response.empty:
                 await self._record_layout(feed, layout, fetch.pages[0][1])
             return None, layout.waiting
-        if not await self._database.value(
-            "SELECT true FROM ingest.feeds WHERE revision = $1", feed["revision"]
-        ):
-            return None, ""  # an editor has changed how it is read, and it is due again
+        query = f"SELECT true FROM ingest.feeds WHERE {_NOT_OVERTAKEN}"
+        if not await self._database.value(query, feed["revision"], feed["success_time"]):
+            return None, ""
         delivery = Delivery(
             feed["cycle"],
             kind,
