@@ -18,6 +18,10 @@ def rounded(value: float, digits: int = 0) -> float:
     return copysign((abs(value) * scale + _HALF) // 1 / scale, value) + 0.0
 
 
+def several(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def whole(value: float) -> int:
     return int(rounded(value))
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ballotcast.election.calendar import eastern_time
 from ballotcast.inputs.kinds import POLL_KINDS, KindRows
-from ballotcast.runs.acts.inputs.counted_polls import several
 from ballotcast.runs.acts.inputs.names import NAMES_TOLD, quoted
 from ballotcast.runs.acts.outcome import (
     A_RUN_FOLLOWS,
@@ -19,6 +18,7 @@ from ballotcast.sources.importing import ImportPlan, PlannedRows
 from ballotcast.sources.plain import plain_cells
 from ballotcast.wire.descriptions import name_row, row_figures
 from ballotcast.wire.imports import plan_etag
+from ballotcast.wording import several
 
 _NAMED, _LOGGED, _POLLSTERS_LOGGED = 5, 10, 300
 

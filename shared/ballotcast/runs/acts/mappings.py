@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from ballotcast.election.cycles import Cycle
 from ballotcast.errors import InputError, LimitError, NotFoundError, StateError
-from ballotcast.runs.acts.inputs.counted_polls import several
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unchanged
 from ballotcast.runs.mappings.feeds import FeedLayout
 from ballotcast.runs.mappings.headings import fits_headings, some_headings, table_headings
@@ -19,6 +18,7 @@ from ballotcast.v1.mapping_service_pb2 import SavedMapping, SaveMappingRequest
 from ballotcast.wire.hashing import content_hash
 from ballotcast.wire.mappings import constants_clause, file_mapping, mapping_notes
 from ballotcast.wire.times import timestamp
+from ballotcast.wording import several
 
 _LONGEST_NAME, _MOST_MAPPINGS = 64, 200
 

@@ -8,10 +8,11 @@ from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS, table_time
 from ballotcast.inputs.listing import held_back, held_for_names
 from ballotcast.inputs.name_waits import NameWait
-from ballotcast.runs.acts.inputs.counted_polls import cells_of, several
+from ballotcast.runs.acts.inputs.counted_polls import cells_of
 from ballotcast.runs.acts.inputs.names import quoted
 from ballotcast.sources.importing import ImportPlan
 from ballotcast.wire.descriptions import name_row
+from ballotcast.wording import several
 
 _NAMED, _MOST_TOLD = 5, 300
 _LOOKS = {"swapped": "looks swapped", "outlier": "looks wild"}

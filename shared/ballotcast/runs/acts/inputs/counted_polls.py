@@ -15,15 +15,12 @@ from ballotcast.inputs.selection import select
 from ballotcast.runs.acts.outcome import Effect, effect
 from ballotcast.sources.plain import plain_cells
 from ballotcast.wire.descriptions import name_row, row_figures
+from ballotcast.wording import several
 
 MOST_NAMED = 3
 NOUNS = {"polls": "general-election poll", "approval": "approval poll", "primaries": "primary poll"}
 _SHARES = ("dem", "rep", "approve", "disapprove", "others", "shares")
 _FIGURES = ("unit", "end_date", *_SHARES, "sample_size", "population")
-
-
-def several(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def cells_of(kind: Kind, rows: pd.DataFrame) -> list[dict[str, str]]:

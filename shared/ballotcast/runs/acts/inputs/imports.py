@@ -12,7 +12,7 @@ from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, Kind
 from ballotcast.inputs.ledger import Repeats
 from ballotcast.inputs.undoing import check_undoing
-from ballotcast.runs.acts.inputs.counted_polls import counting_effects, named, several
+from ballotcast.runs.acts.inputs.counted_polls import counting_effects, named
 from ballotcast.runs.acts.inputs.names import names_waiting_again
 from ballotcast.runs.acts.inputs.row_corrections import RUNS_STAY
 from ballotcast.runs.acts.inputs.state import Change, Inputs
@@ -27,6 +27,7 @@ from ballotcast.runs.acts.outcome import (
     unchanged,
 )
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.wording import several
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from ballotcast.errors import InputError, LimitError, NotFoundError
 from ballotcast.inputs.corrections import Alias, Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.roster import NewName, Roster
-from ballotcast.runs.acts.inputs.counted_polls import counting_effects, several
+from ballotcast.runs.acts.inputs.counted_polls import counting_effects
 from ballotcast.runs.acts.inputs.state import Change, Inputs, maker_of
 from ballotcast.runs.acts.outcome import (
     A_RUN_FOLLOWS,
@@ -21,6 +21,7 @@ from ballotcast.runs.acts.outcome import (
 )
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.times import timestamp
+from ballotcast.wording import several
 
 MAX_NAME_LENGTH = 200
 NAMES_TOLD = 5

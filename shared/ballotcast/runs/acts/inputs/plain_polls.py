@@ -7,12 +7,13 @@ from ballotcast.inputs.attributions import attributions_in_force, plain_polls
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLLS, Polls
 from ballotcast.inputs.matchups import nominees_at_end
-from ballotcast.runs.acts.inputs.counted_polls import Standing, about_polls, named, not_among, several
+from ballotcast.runs.acts.inputs.counted_polls import Standing, about_polls, named, not_among
 from ballotcast.runs.acts.inputs.state import Inputs, as_undone
 from ballotcast.runs.acts.outcome import Effect, effect
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.cycles import CycleEdit
 from ballotcast.wire.times import timestamp
+from ballotcast.wording import several
 
 
 def _open_to(ticket: Ticket, holdings: Holdings) -> Polls:
