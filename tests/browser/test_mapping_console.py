@@ -153,6 +153,8 @@ def test_rows_on_other_questions_are_not_let_in_unawares(signed_in):
     editor.sees("If that is right, choose Cancel")
     choose(editor, {"issue": "ignore"})
     editor.sees("issue (economy, immigration)", "#mixed")
+    figure = editor.page.locator("#stored").get_by_role("cell", name="56", exact=True).first.bounding_box()
+    assert figure["x"] + 20 < editor.page.viewport_size["width"]
     editor.audit()
     editor.page.get_by_text("Keep only some rows by issue").click()
     editor.page.get_by_label("economy").check()
