@@ -14,7 +14,9 @@ import asyncpg
 import httpx
 import pytest
 
+from ballotcast.errors import InputError
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.v1.mapping_service_pb2 import SaveMappingRequest
 from ballotcast.v1.run_service_pb2 import GetStatusRequest
 from tests.system import COMMAND, eventually, up
 from tests.web_server import web_server
@@ -201,6 +203,32 @@ def test_pages_are_followed_and_a_failure_part_way_imports_nothing(desk):
         eventually(lambda: state(desk, "paged").HasField("success_time"))
         stop(desk, "paged")
     assert sorted(poll.pollster[-1] for poll in stored(desk, 2028)) == ["A", "B", "C"]
+
+
+def test_a_paged_feed_waits_when_a_key_is_renamed_and_can_only_be_read_as_before(desk):
+    polls, fetches = [], []
+
+    def feed(*_):
+        fetches.append(True)
+        return 200, {}, json.dumps({"results": polls, "cursor": "", "total": len(polls)}).encode()
+
+    def has(letter):
+        return f"Pollster {letter}" in [poll.pollster for poll in stored(desk, 2028)]
+
+    with web_server(feed) as address:
+        add(desk, "renamed", address, cycle=2028, format="pollresults")
+        eventually(lambda: len(fetches) > 1)
+        polls[:] = [listed_poll("J")]
+        eventually(lambda: has("J"))
+        polls[:] = [json.loads(json.dumps(listed_poll("K")).replace("sampleSize", "people"))]
+        assert "sampleSize" in eventually(lambda: state(desk, "renamed").waiting)
+        assert not has("K")
+        mapping = pb.File(mapping='[columns]\npeople = "sample_size"')
+        with pytest.raises(InputError, match="takes no mapping"):
+            desk.mappings.SaveMapping(SaveMappingRequest(kind="polls", feed="renamed", file=mapping))
+        desk.mappings.SaveMapping(SaveMappingRequest(kind="polls", feed="renamed", as_before=True))
+        eventually(lambda: has("K"))
+        stop(desk, "renamed")
 
 
 def test_a_feed_that_hangs_loops_or_points_elsewhere_fails_with_the_cause(desk):

@@ -25,9 +25,7 @@ async def with_mapping(database: Database, kind: str, file: File) -> File:
 class InputMappings(Mappings):
     schema = "ingest"
     feed_table = "ingest.feeds"
-    feed_query = (
-        "SELECT *, false AS rehearsal FROM ingest.feeds WHERE kind = $1 AND format = 'file' ORDER BY name"
-    )
+    feed_query = "SELECT *, false AS rehearsal FROM ingest.feeds WHERE kind = $1 ORDER BY name"
     forget_fetch = "etag = '', last_modified = ''"
 
     def __init__(self, store: Store, feeds_due: asyncio.Event) -> None:

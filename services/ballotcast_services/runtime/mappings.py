@@ -81,6 +81,7 @@ def _mapped(rows: Sequence[Any], *, with_responses: bool) -> list[MappedFeed]:
             zlib.decompress(row["response"]) if with_responses and row["waiting"] else b"",
             row["settle_author"] and Precedent(row["settle_author"], row["settle_time"]),
             row["enabled"],
+            row["format"] == "file",
         )
         for row in rows
     ]
@@ -90,7 +91,7 @@ class Mappings(MappingServiceServicer, ABC):
     schema: ClassVar[Owner]
     feed_table: ClassVar[str]
     feed_query: ClassVar[str]
-    """Selects the rows, with `rehearsal` and `enabled`, of the feeds that fetch files of the kind $1."""
+    """Selects the rows, with `rehearsal` and `enabled`, of the feeds of the kind $1 that remember their headings."""
     forget_fetch: ClassVar[str]
     """The assignments after which a feed's next response is read even if it has not changed."""
 

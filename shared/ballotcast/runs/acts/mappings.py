@@ -35,6 +35,7 @@ class MappedFeed:
     settled: Precedent | None = None
     """Who last said how it is read."""
     enabled: bool = True
+    takes_mapping: bool = True
 
     @property
     def key(self) -> tuple[str, bool]:
@@ -93,6 +94,10 @@ def try_mapping(
         file = choose_mapping(request.file, saved)
     if request.feed:
         feed = feed_named(feeds, request.feed, request.rehearsal)
+        if given and not feed.takes_mapping:
+            raise InputError(
+                f"the {feed.title} comes in pages, so it takes no mapping and can only be read as before"
+            )
         file = feed.layout.file(b"", saved) if request.as_before else file
         file.content = feed.response
     mapping = file_mapping(file)
@@ -153,7 +158,11 @@ def _is_same(old: SavedMapping, mapping: str, headings: Sequence[str]) -> bool:
 def _released(name: str, tried: TriedMapping, feeds: Sequence[MappedFeed]) -> list[MappedFeed]:
     """List the waiting feeds that a mapping saved from a file lets go on. Constants are true of one source alone."""
     fitting = [each for each in feeds if each.layout.waiting and each.key in tried.fitting]
-    unmapped = [each for each in fitting if not (each.layout.mapping or each.layout.mapping_name)]
+    unmapped = [
+        each
+        for each in fitting
+        if each.takes_mapping and not (each.layout.mapping or each.layout.mapping_name)
+    ]
     users = [each for each in feeds if each.layout.mapping_name == name]
     if read_mapping(tried.mapping).constants and len({each.name for each in (*unmapped, *users)}) > 1:
         unmapped = []

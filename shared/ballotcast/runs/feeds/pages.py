@@ -6,6 +6,7 @@ from dataclasses import replace
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.kinds import kind_named
 from ballotcast.runs.mappings.feeds import FeedLayout, Response, read_response
+from ballotcast.runs.mappings.headings import looks_empty
 from ballotcast.sources.feeds import read_pollresults
 from ballotcast.sources.readers import read_input
 from ballotcast.sources.reading import Reading, ReadOptions
@@ -27,19 +28,20 @@ def read_pages(
     options: ReadOptions,
     cycle: Cycle,
 ) -> Response[Reading]:
-    """Read what a feed brought through its mapping, or say why it must wait."""
-    if feed_format == PAGED:
-        return Response(FeedLayout(), _unless_broken(read_pollresults(pages, cycle)))
+    """Read what a feed brought through its mapping, or say why it must wait. The first page gives the headings."""
 
     def read(file: File) -> Reading:
-        reading = read_input(kind_named(kind), pages[0], cycle, replace(options, mapping=file_mapping(file)))
-        return replace(_unless_broken(reading), notes=(*mapping_notes(file), *reading.notes))
+        if feed_format == PAGED:
+            reading = read_pollresults(pages, cycle)
+        else:
+            reading = read_input(
+                kind_named(kind), pages[0], cycle, replace(options, mapping=file_mapping(file))
+            )
+        # A feed whose every line is rejected is broken. An empty one is not, but it shows no headings.
+        if (reading.rejected or looks_empty(pages[0])) and (
+            reading.primaries is None or reading.primaries.rows.empty
+        ):
+            require_rows(reading)
+        return replace(reading, notes=(*mapping_notes(file), *reading.notes))
 
-    return read_response(pages[0], layout, saved, read)
-
-
-def _unless_broken(reading: Reading) -> Reading:
-    """A feed whose every line is rejected is broken, and an empty one is not."""
-    if reading.rejected and (reading.primaries is None or reading.primaries.rows.empty):
-        require_rows(reading)
-    return reading
+    return read_response(pages[0], layout, () if feed_format == PAGED else saved, read)
