@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from rapidfuzz.distance import OSA
+
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.casts import Mentions
 from ballotcast.inputs.corrections import Correction, Identities, Strike
@@ -111,7 +113,12 @@ class Roster:
             if mine != theirs and (theirs not in new or self.rows[theirs] >= self.rows[mine])
         }
         casts = self._casts_with({key for pair in pairs for key in pair})
-        best_last = sorted(pairs, key=lambda pair: (pair[1] not in new, self.rows[pair[1]], pair[1]))
+
+        def likelihood(pair: tuple[str, str]) -> tuple[bool, int, int, str]:
+            mine, theirs = pair
+            return theirs not in new, -OSA.distance(new[mine], names[theirs]), self.rows[theirs], theirs
+
+        best_last = sorted(pairs, key=likelihood)
         return {mine: names[theirs] for mine, theirs in best_last if casts[mine].isdisjoint(casts[theirs])}
 
     def _casts_with(self, keys: Collection[str]) -> Mapping[str, set[int]]:

@@ -99,6 +99,13 @@ def test_different_people_are_not_alike():
     assert {pair for pair in alike_names(people, people) if len(set(map(candidate_key, pair))) > 1} == set()
 
 
+def test_a_slip_in_a_sons_name_is_not_matched_to_his_better_known_father():
+    desk, son = InputDesk(), f"{CEDAR} Jr."
+    primaries(desk, field(Cedar=10), field(Cedar=11), write_shares({ALDER: 30, son: 9}))
+    primaries(desk, write_shares({ALDER: 30, f"{CEDAR} Jrr.": 9}))
+    assert names(desk) == {f"{CEDAR} Jrr.": son}
+
+
 def test_a_feeds_first_fetch_raises_one_alert_and_one_act_settles_it():
     desk = InputDesk()
     primaries(desk, *[field(Cedar=10)] * 40, field(Cedr=10), from_feed=True)
