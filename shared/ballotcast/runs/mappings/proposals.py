@@ -12,9 +12,9 @@ from ballotcast.election.cycles import Cycle
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import kind_named
 from ballotcast.runs.mappings.feeds import FeedLayout
-from ballotcast.runs.mappings.headings import beyond, compare_headings, some_headings
-from ballotcast.runs.mappings.saved import choose_mapping, fitting_mappings
-from ballotcast.sources.mapping import IGNORE, MappingNeededError, write_mapping
+from ballotcast.runs.mappings.headings import HeadingChange, beyond, compare_headings, some_headings
+from ballotcast.runs.mappings.saved import choose_mapping, fitting_mappings, nearest_mapping
+from ballotcast.sources.mapping import IGNORE, MappingNeededError, read_mapping, write_mapping
 from ballotcast.sources.plain import headings, plain_cells
 from ballotcast.sources.proposal import Proposal, propose_mapping
 from ballotcast.sources.reading import Rejection
@@ -153,10 +153,21 @@ def _describe(kind: str, file: File, cycle: Cycle) -> pb.MappingProposal:
     return answer
 
 
+def _carried_over(saved: pb.SavedMapping, change: HeadingChange) -> str:
+    """Keep what a mapping says of the columns that are left. Its constants may be another source's, so they go."""
+    mapping = read_mapping(saved.mapping)
+    tables = {
+        name: {heading: table[heading] for heading in beyond(table, change.removed)}
+        for name in ("columns", "labels", "replace", "names")
+        if (table := getattr(mapping, name))
+    }
+    return write_mapping(msgspec.structs.replace(mapping, constants={}, **tables))
+
+
 def propose_for_file(
     kind: str, file: File, cycle: Cycle, saved: Sequence[pb.SavedMapping]
 ) -> pb.MappingProposal:
-    """Start from the mapping that the file would be read through, if it has one."""
+    """Start from the mapping that the file would be read through or, if it needs one, from the nearest."""
     why = ""
     try:
         require_readable(kind, file := choose_mapping(file, saved), cycle)
@@ -164,9 +175,17 @@ def propose_for_file(
         why = str(error)
     except InputError:
         pass  # no mapping mends it, and the proposal's `error` tells of it
+    fitting = fitting_mappings(file.content, saved)
+    if why and not (fitting or file.mapping) and (nearest := nearest_mapping(file.content, saved)):
+        earlier, change = nearest
+        file.mapping = _carried_over(earlier, change)
+        why = (
+            f"its headings are nearly those of the saved mapping {earlier.name!r} ({change}), "
+            "so the proposal starts from that one, without its constants"
+        )
     answer = _describe(kind, file, cycle)
     answer.why = why
-    answer.saved_names.extend(each.name for each in fitting_mappings(file.content, saved))
+    answer.saved_names.extend(each.name for each in fitting)
     return answer
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from copy import copy
+from operator import itemgetter
 
 from ballotcast.errors import NotFoundError
-from ballotcast.runs.mappings.headings import fits_headings, quick_fit
+from ballotcast.runs.mappings.headings import HeadingChange, compare_headings, fits_headings, quick_fit
 from ballotcast.sources.mapping import MappingNeededError, read_mapping
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import SavedMapping
@@ -32,6 +33,20 @@ def fitting_mappings(content: bytes, saved: Sequence[SavedMapping]) -> list[Save
         for each, mapping in read
         if may_fit(each.headings, mapping) and fits_headings(content, each.headings, mapping)
     ]
+
+
+def nearest_mapping(
+    content: bytes, saved: Sequence[SavedMapping]
+) -> tuple[SavedMapping, HeadingChange] | None:
+    """Find the saved mapping whose headings have changed least, if it has kept twice as many as have come or gone."""
+    may_fit, near = quick_fit(content), []
+    for each in saved:
+        if may_fit(each.headings, mapping := read_mapping(each.mapping)):
+            change = compare_headings(content, each.headings, mapping)
+            changed = len(change.added) + len(change.removed)
+            if 0 < 2 * changed <= len(each.headings) - len(change.removed):
+                near.append((changed, each, change))
+    return min(near, key=itemgetter(0))[1:] if near else None
 
 
 def choose_mapping(file: File, saved: Sequence[SavedMapping]) -> File:
