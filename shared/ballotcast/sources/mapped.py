@@ -120,7 +120,10 @@ def closest_layout(header: Header, layouts: Sequence[Layout], mapping: SourceMap
     roles = {place: role for place, role in sorted(roles.items()) if role != IGNORE}
     return min(
         (_in_layout(replace(header, names=headings, roles=roles), layout) for layout in layouts),
-        key=lambda each: len(each.missing) + sum(role not in LABEL_ROLES for role in each.roles.values()),
+        key=lambda each: (
+            len(each.missing) + sum(role not in LABEL_ROLES for role in each.roles.values()),
+            -len((each.places.keys() - {SHARE}) & each.layout.required.keys()),
+        ),
     )
 
 

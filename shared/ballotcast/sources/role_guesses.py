@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from ballotcast.election.cycles import PARTIES, Cycle
 from ballotcast.election.units import find_unit
 from ballotcast.sources.blanks import is_blank
+from ballotcast.sources.counts import IN_SHARES, MOST_PERCENT_IN, MOST_VOTES
 from ballotcast.sources.counts import LAYOUTS as COUNT_LAYOUTS
-from ballotcast.sources.counts import MOST_PERCENT_IN, MOST_VOTES
 from ballotcast.sources.dates import has_clock, is_zone, read_date, read_span
 from ballotcast.sources.header import Layout, find_columns, role_of, squash
 from ballotcast.sources.joined import with_year
@@ -93,7 +93,8 @@ def _roles_in(layout: Layout, columns: _Columns, cycle: Cycle) -> tuple[float, d
         if role == "percent_in" and re.search(r"(?i)^(?!.*(pct|percent|%)).*precinct", heading):
             return False
         return _holds(
-            columns[heading], "count" if role in (*PARTIES, "votes") and layout in COUNT_LAYOUTS else role
+            columns[heading],
+            "count" if role in (*PARTIES, "votes", "total_votes") and layout in COUNT_LAYOUTS else role,
         )
 
     headings = list(columns)
@@ -126,7 +127,14 @@ def _roles_in(layout: Layout, columns: _Columns, cycle: Cycle) -> tuple[float, d
         and not any(role_of(by) in roles.values() for by, held in layout.joined.items() if name in held)
         for name in layout.required
     )
+    if (
+        layout is IN_SHARES
+        and "total_votes" in roles.values()
+        and sum(bool(holds(each, "votes")) for each in headings) == 1
+    ):
+        doubt -= 0.5  # one column of votes is not both parties'
     if layout.side_by_side:
+        doubt += 2 * {"candidate", "party"}.isdisjoint(roles.values())
         roles = _side_by_side(roles, headings) | roles
     roles = _with_days_in_order(roles, columns, unlike)
     rest = [each for each in headings if each not in roles and not label_role(each)]

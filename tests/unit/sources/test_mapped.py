@@ -384,3 +384,11 @@ def test_a_proposal_takes_no_id_for_a_share_and_no_stray_number_for_the_sample()
         "polls", header, "Pollster A,US,2026-10-03,400,Alder,11,46,Rowan,12,41,3"
     ).mapping.columns
     assert " ".join([*columns.values()][3:]) == "ignore candidate ignore pct candidate ignore pct ignore"
+
+
+def test_one_column_of_votes_in_a_row_for_each_state_is_the_total():
+    proposal = proposed("counts", "Geo,Ballots,Blue,Red,In", "PA,1000000,51,47,15")
+    assert (proposal.mapping.columns["Ballots"], proposal.missing) == (
+        "total_votes",
+        ("dem_share", "rep_share"),
+    )
