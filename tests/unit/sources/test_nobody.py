@@ -12,10 +12,11 @@ ROLES = {
     "undecided": "No preference; no_preference; None of these; None of the above; Would not vote; I wouldn't vote;"
     " Won\u2019t vote; Not sure yet; Uncommitted; No answer; Nobody; No one; Don't know; DontKnow; dontknow; DK/NA;"
     " Do not know/Refused; Haven't decided; Prefer not to say; I would stay home; Skipped; Neither; Undecided; Und;"
-    " Other/Undecided; No first choice; Do not plan to vote; Too early to say; N/A; Abstain",
+    " Other/Undecided; No first choice; Do not plan to vote; Too early to say; N/A; Abstain; All of them;"
+    " Any of these; Both; Either; Haven't thought about it; Web blank",
     "someone else": "Generic Candidate; Other candidate; Other; Others; All others; Another candidate; Someone else;"
     " A different candidate; Some other Democrat; Somebody else; Write-in; Write-ins; Third party; A third-party"
-    " candidate; Generic Third Party; Candidate not listed",
+    " candidate; Generic Third Party; Candidate not listed; Rest of field",
     "": "Generic Democrat; Generic Republican; GenericDem; Generic D; Skipper; Skip Alder; Nonemaker; Peter Noone;"
     " Otherson; Rothery; Noem; Underwood; Knowles; Cantwell; Nott; DK Alder; Blank; Else Birch; Wright; Candidate A",
 }

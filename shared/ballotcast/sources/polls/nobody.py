@@ -7,17 +7,19 @@ from ballotcast.sources.header import words_of
 
 _UNDECIDED = re.compile(
     r"\b(?:(?:not|(?:do|does|did|wo|would|ca|could|have) ?n ?t|cannot|never) ?(?:\w+ ){0,3}"
-    r"(?:know|sure|certain|vot\w*|decided?|say|answer\w*|care|caucus\w*|participat\w*|heard|made up|applicable)"
+    r"(?:know|sure|certain|vot\w*|decided?|say|answer\w*|care|caucus\w*|participat\w*|heard|thought|made up|applicable)"
     r"|un(?:decided|sure|certain|committed|pledged|instructed)\w*|refus(?:ed?|als?)|declined?|neither|nobody"
     r"|no ?(?:pref\w*|answer|opinion|response|choice|candidate|vote|idea)|no (?:one|\w+ (?:preference|choice))"
     r"|none(?:ofthe\w+)?|non ?(?:vot\w+|response)|abst(?:ain|ention)\w*|stay\w* (?:at )?home|too (?:early|soon)"
     r"|(?:blank|spoil\w*) (?:ballot|vote)s?|still (?:decid|think)ing)\b"
+    r"|^(?:web blank|both|either|(?:all|any|both|either) of (?:them|these|those|the above)|(?:all|both) equally)$"
     r"|^(?:und|undec|skip(?:ped)?|dk(?:na|ref)?|n a|nota|noone|unknown|(?:it )?depends)"
     r"(?: (?:on |the )?(?:web|ballot|race|vol|n ?a|ref|others?))*$"
 )
 _SOMEONE_ELSE = re.compile(
     r"\b(?:(?:an|all|some)?other(?:s|candidates?|party)?|(?:some|any) ?(?:one|body|thing)(?:else)?|different"
-    r"|(?:third|3 rd|minor) ?part(?:y|ies)|writes? ?ins?|not listed|unnamed candidate|scatter(?:ed|ing))\b"
+    r"|(?:third|3 rd|minor) ?part(?:y|ies)|writes? ?ins?|not listed|rest of (?:the )?field"
+    r"|unnamed candidate|scatter(?:ed|ing))\b"
 )
 _GENERIC = re.compile(
     r"\bgeneric|^(?:(?:the|an?|any|unnamed) )?(?:democrat(?:ic)?|republican|gop)(?: party)?(?: candidate| nominee)?$"
