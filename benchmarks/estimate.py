@@ -22,7 +22,7 @@ from ballotcast.election.cycles import built_in_cycle
 from ballotcast.election.units import INDEX, STATES
 from ballotcast.models.registry import HEADLINE
 from ballotcast.simulation.night import night
-from ballotcast.simulation.night.screening import screen
+from ballotcast.simulation.night.count_screen import screen
 from ballotcast.simulation.simulate import forecast
 from ballotcast.sources.archive.counts import night_counts
 from ballotcast.sources.archive.files import Archive

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.units import AREAS
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from benchmarks.measuring import medians, peak_megabytes, scratch, seconds, show
 from tests.made_up import made_up_campaign
 from tests.system import up

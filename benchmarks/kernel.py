@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.simulation import simulate
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.simulation.thirds import in_reach

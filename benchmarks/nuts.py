@@ -22,13 +22,13 @@ from threadpoolctl import threadpool_limits
 
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.election.units import AREAS, DRAWN, NATION, STATE_OF, STATES
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.bayesian.campaign import Campaign
 from ballotcast.models.bayesian.constants import BayesianConfig
 from ballotcast.models.bayesian.opinion import LOG_SCALE_SD
 from ballotcast.models.bayesian.outlook import PRIOR
 from ballotcast.models.bayesian.state_prior import Prior
 from ballotcast.models.bayesian.walks import Scales, Walk
-from ballotcast.models.building import build_outlooks
 from ballotcast.snapshot import take_snapshot
 from ballotcast.sources.archive.files import Archive
 from ballotcast.sources.archive.tables import cycle_tables

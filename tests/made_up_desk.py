@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from ballotcast.errors import NotFoundError
-from ballotcast.runs.acts import publishing, reviews
+from ballotcast.runs.acts import publication_acts, reviews
 from ballotcast.runs.acts.outcome import answer_with
 from ballotcast.runs.input_dependents import Dependents
 from ballotcast.runs.policy import decisions
@@ -161,7 +161,7 @@ class MadeUpDesk:
         state, now = self.state, self.now()
         if what == "publishing":
             request = pb.ActRequest(cycle=CYCLE, action=subject, **fields)
-            return publishing.change_publishing(state, request, self.outdated, author, now)
+            return publication_acts.change_publishing(state, request, self.outdated, author, now)
         if what == "withdraw poll":
             found = Dependents(
                 "a poll", "a poll", tuple(run for run in state.runs if subject in self.polls_of[run.id])

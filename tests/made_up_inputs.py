@@ -12,7 +12,7 @@ from ballotcast.runs.acts.inputs.imports import StoredImport, undo_import
 from ballotcast.runs.acts.inputs.state import Inputs
 from ballotcast.runs.acts.outcome import answer_with
 from ballotcast.snapshot import take_snapshot
-from ballotcast.sources.importing import plan_import
+from ballotcast.sources.import_plan import plan_import
 from ballotcast.sources.reading import Reading
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.cycles import decode_edit

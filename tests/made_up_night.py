@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 from ballotcast.election.counts import Count
 from ballotcast.election.units import STATES
-from ballotcast.runs.night.reckoning import course_point
+from ballotcast.runs.night.reckoner import course_point
 from ballotcast.simulation.night import night
-from ballotcast.simulation.night.screening import Screening
+from ballotcast.simulation.night.count_screen import Screening
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast.wire.counts import encode_count
 from ballotcast.wire.times import timestamp

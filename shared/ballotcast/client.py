@@ -34,9 +34,9 @@ from ballotcast.v1.run_service_pb2_grpc import RunServiceStub
 from ballotcast.v1.tracker_pb2 import Tracker
 from ballotcast.v1.tracker_service_pb2 import GetTrackerRequest, WatchTrackerRequest
 from ballotcast.v1.tracker_service_pb2_grpc import TrackerServiceStub
-from ballotcast.wire.calling import AsyncChannel, Calling, Interceptor, pauses
 from ballotcast.wire.channels import AUTHOR, channel_options
-from ballotcast.wire.watching import (
+from ballotcast.wire.retries import AsyncChannel, Calling, Interceptor, pauses
+from ballotcast.wire.watches import (
     ForecastChange,
     ForecastWatch,
     NightChange,

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from ballotcast import __version__, fitted
 from ballotcast.inputs.kinds import KINDS, POLLS, PRIMARIES
-from ballotcast.models.building import Outlooks, build_outlooks
+from ballotcast.models.assembly import Outlooks, build_outlooks
 from ballotcast.models.configuration import Configuration
 from ballotcast.models.registry import MODELS
 from ballotcast.simulation.forecast import blank_forecast, fill_forecast
@@ -17,7 +17,7 @@ from ballotcast.simulation.simulate import tally
 from ballotcast.snapshot import Snapshot
 from ballotcast.v1.forecast_pb2 import Forecast, InputAge, SkippedModel
 from ballotcast.v1.values_pb2 import Results
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.outlooks import encode_outlook
 from ballotcast.wire.tables import encode_snapshot
 from ballotcast.wire.workings import collect_workings

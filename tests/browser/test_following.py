@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from ballotcast.page.folder_writer import Update
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.site import NightSite
 from ballotcast.page.pulses import Pulse
-from ballotcast.page.writing import Update
 from tests.browser.conftest import file_server
 from tests.browser.reading import answering_from, give, let_time_pass, state
 from tests.made_up_night import bluest, made_up_night

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from ballotcast.page.absence import absence
+from ballotcast.page.error_page import absence
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.theme import HOME
 from ballotcast.page.trackers.site import TrackerSite

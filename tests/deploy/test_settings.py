@@ -5,7 +5,7 @@ from ipaddress import ip_address, ip_network
 
 import pytest
 
-from ballotcast_services.forecaster.driving import _WINDOW
+from ballotcast_services.forecaster.run_worker import _WINDOW
 from tests.deploy.workloads import compose_services, config_maps, of_kind, pod_templates
 
 pytestmark = pytest.mark.deploy

@@ -8,8 +8,8 @@ import pytest
 
 from ballotcast.runs.states import has_ended
 from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, GetRunRequest, StartRunRequest
-from ballotcast_services.forecaster import driving
-from ballotcast_services.forecaster.planning import Planner
+from ballotcast_services.forecaster import run_worker
+from ballotcast_services.forecaster.estimator_client import Planner
 from ballotcast_services.local.sessions import session
 from ballotcast_services.runtime.settings import Settings
 from tests.system import environment, eventually
@@ -61,7 +61,7 @@ def test_a_run_whose_task_is_cancelled_is_taken_up_again(editor, monkeypatch):
 
 
 def test_a_run_whose_work_hangs_fails_with_the_reason(editor, monkeypatch):
-    monkeypatch.setattr(driving, "DEADLINE_SECONDS", 3 - STALL_SECONDS)
-    monkeypatch.setattr(driving.Driver, "_stalled", lambda *_: True)
+    monkeypatch.setattr(run_worker, "DEADLINE_SECONDS", 3 - STALL_SECONDS)
+    monkeypatch.setattr(run_worker.Driver, "_stalled", lambda *_: True)
     run = run_after(editor, monkeypatch, asyncio.Event().wait)
     assert (run.state, run.failure) == (RUN_STATE_FAILED, "it made no progress for 3 s")

@@ -16,7 +16,7 @@ from ballotcast.v1.log_service_pb2 import ListLogRequest
 from ballotcast.v1.mapping_service_pb2 import ProposeMappingRequest, SaveMappingRequest
 from ballotcast.v1.night_pb2 import AddCountsRequest, ListCountsRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest, StartRunRequest
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from tests.made_up_counts import count_of
 from tests.made_up_sources import (
     APPROVAL,

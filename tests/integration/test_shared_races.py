@@ -12,8 +12,8 @@ import pytest
 
 from ballotcast.runs.states import has_ended, standing_of
 from ballotcast.v1 import run_service_pb2 as pb
-from ballotcast_services.forecaster import driving
-from ballotcast_services.forecaster.planning import Planner
+from ballotcast_services.forecaster import run_worker
+from ballotcast_services.forecaster.estimator_client import Planner
 from ballotcast_services.local.sessions import session
 from ballotcast_services.runtime.settings import Settings
 from tests.integration.test_shared_holds import LIMITS, SHARED, import_approval, publish_all, retract
@@ -43,13 +43,13 @@ def ended(editor, run):
 def test_a_correction_made_before_the_tracker_is_judged_lets_no_other_poll_of_the_batch_out(
     editor, monkeypatch
 ):
-    compute, released = driving.compute_tracker, threading.Event()
+    compute, released = run_worker.compute_tracker, threading.Event()
 
     async def compute_late(*arguments):
         await asyncio.to_thread(released.wait)
         await compute(*arguments)
 
-    monkeypatch.setattr(driving, "compute_tracker", compute_late)
+    monkeypatch.setattr(run_worker, "compute_tracker", compute_late)
     last, *others = import_approval(editor, "FGHIJK", 33, days_ago=5).poll_ids
     try:
         forecast, tracker = start(editor), start(editor, "approval")
@@ -80,7 +80,7 @@ def test_trackers_that_wait_for_an_interrupted_forecast_do_not_keep_it_from_bein
     monkeypatch.setattr(Planner, "plan", be_cancelled_once)
     import_polls(editor, "FGHIJK", 43, 51, days_ago=5)
     forecast = start(editor)
-    trackers = [start(editor, "general") for _ in range(driving._RUNS_AT_ONCE)]
+    trackers = [start(editor, "general") for _ in range(run_worker._RUNS_AT_ONCE)]
     queued.set()
     assert list(ended(editor, forecast).hold_causes) == [pb.HOLD_CAUSE_JUMP]
     assert [list(ended(editor, run).hold_causes) for run in trackers] == [SHARED] * len(trackers)

@@ -20,7 +20,7 @@ from ballotcast.v1.run_service_pb2 import (
     PreviewPollRequest,
     StartRunRequest,
 )
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.tables import encode_snapshot
 from ballotcast_services.runtime.snapshots import unpack_snapshot
 from tests.poll_files import as_csv, grid

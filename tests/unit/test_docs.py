@@ -99,7 +99,7 @@ def test_each_check_finds_its_fault(tmp_path):
     page = tmp_path / "page.md"
     page.write_text(
         "# Here\n[good](#here) [bad](#there) `ballotcast runs list --held` `ballotcast runs list --hled`\n"
-        "`BALLOTCAST_HOST` `BALLOTCAST_HOTS` `ballotcast.client` `ballotcast.clint` `api/shelf.py` `api/shlf.py`"
+        "`BALLOTCAST_HOST` `BALLOTCAST_HOTS` `ballotcast.client` `ballotcast.clint` `api/log.py` `api/shlf.py`"
     )
     found = [list(check(page)) for check in CHECKS]
     assert found == [["#there"], ["runs list --hled"], ["HOTS"], ["ballotcast.clint"], ["api/shlf.py"]]

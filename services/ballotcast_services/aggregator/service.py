@@ -5,7 +5,7 @@ from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.internal_pb2_grpc import TallyServiceServicer, add_TallyServiceServicer_to_server
 from ballotcast.v1.run_service_pb2 import GetRunRequest
 from ballotcast.wire.forecasts import completed
-from ballotcast_services.aggregator.merging import Merger
+from ballotcast_services.aggregator.merger import Merger
 from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.rpc import Context
 from ballotcast_services.runtime.service import Service

@@ -6,7 +6,7 @@ from typing import Self
 
 from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES
 
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 
 COMPRESSION_LEVEL = 5
 

@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.report_pb2 import Report
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.json import as_json_value
 from ballotcast_services.api.access import Caller
 from ballotcast_services.api.capacity import Capacity

@@ -25,11 +25,11 @@ from ballotcast.v1 import (
 )
 from ballotcast.wire.channels import AUTHOR, FROZEN
 from ballotcast_services.api.access import Caller, Keys, Role
+from ballotcast_services.api.forecast_service import Reading
 from ballotcast_services.api.key_service import KeyService
 from ballotcast_services.api.log import Log
 from ballotcast_services.api.pace import Pace
-from ballotcast_services.api.reading import Reading
-from ballotcast_services.api.shelf import Shelf
+from ballotcast_services.api.published_cache import Shelf
 
 FORECASTS = forecast_service_pb2.DESCRIPTOR.services_by_name["ForecastService"]
 TRACKERS = tracker_service_pb2.DESCRIPTOR.services_by_name["TrackerService"]

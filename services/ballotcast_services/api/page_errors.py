@@ -7,12 +7,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from ballotcast.errors import BallotcastError, NotFoundError, UnavailableError
-from ballotcast.page.absence import absence
+from ballotcast.page.error_page import absence
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.site import CONTENT_SECURITY_POLICY
 from ballotcast.runs.policy.series import is_withdrawn, notice_of
 from ballotcast.v1.forecast_service_pb2 import Bulletin
-from ballotcast_services.api.shelf import Shelf
+from ballotcast_services.api.published_cache import Shelf
 
 
 def asked_cycle(request: Request) -> int:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from operator import methodcaller
 from typing import Any, Self
 
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast_services.api.access import Caller
 from ballotcast_services.api.capacity import Capacity
 from ballotcast_services.api.documents import Document

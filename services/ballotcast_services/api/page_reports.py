@@ -14,7 +14,7 @@ from ballotcast.v1.report_pb2 import Report
 from ballotcast.v1.run_service_pb2 import Run
 from ballotcast_services.api.access import Caller, Keys, Role
 from ballotcast_services.api.capacity import Capacity
-from ballotcast_services.api.reading import Reading
+from ballotcast_services.api.forecast_service import Reading
 from ballotcast_services.runtime.memo import Memo
 
 API = Caller(Role.EDITOR, "api")

@@ -22,13 +22,13 @@ from ballotcast.v1.run_service_pb2 import Run
 from ballotcast_services.api.access import Caller, Keys, Role
 from ballotcast_services.api.capacity import Capacity
 from ballotcast_services.api.documents import Document
+from ballotcast_services.api.forecast_service import Reading
 from ballotcast_services.api.night_pages import NightPages
 from ballotcast_services.api.page_errors import asked_cycle
 from ballotcast_services.api.page_files import Recipe, page_file
 from ballotcast_services.api.page_reports import API, PageReports
-from ballotcast_services.api.reading import Reading
+from ballotcast_services.api.published_cache import Shelf
 from ballotcast_services.api.responses import admitted, measured, sent
-from ballotcast_services.api.shelf import Shelf
 from ballotcast_services.api.tracker_routes import TrackerPages
 from ballotcast_services.runtime.memo import Memo
 

@@ -12,7 +12,7 @@ from ballotcast.sources.releases import election_day
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.run_service_pb2 import Run
 from ballotcast.wire.trackers import unpack_tracker
-from ballotcast_services.api.shelf import Shelf
+from ballotcast_services.api.published_cache import Shelf
 from ballotcast_services.runtime.memo import Memo
 
 PUBLISHED = Gauge(

@@ -5,13 +5,13 @@ from contextlib import closing
 from ballotcast.errors import InputError
 from ballotcast_services.api.access import Keys
 from ballotcast_services.api.capacity import Capacity
+from ballotcast_services.api.forecast_service import Reading
 from ballotcast_services.api.grpc_server import serve_grpc
 from ballotcast_services.api.key_service import KeyService
 from ballotcast_services.api.log import Log
 from ballotcast_services.api.methods import public_methods
+from ballotcast_services.api.published_cache import Shelf
 from ballotcast_services.api.published_gauges import PublishedGauges
-from ballotcast_services.api.reading import Reading
-from ballotcast_services.api.shelf import Shelf
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.service import Service
 

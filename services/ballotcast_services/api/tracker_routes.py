@@ -25,11 +25,11 @@ from ballotcast.v1.tracker_pb2 import TrackerHeading, TrackerReport
 from ballotcast.wire.trackers import unpack_tracker
 from ballotcast_services.api.access import Caller, Keys
 from ballotcast_services.api.capacity import Capacity
+from ballotcast_services.api.forecast_service import Reading
 from ballotcast_services.api.page_errors import asked_cycle, error_page
 from ballotcast_services.api.page_files import Recipe, page_file
-from ballotcast_services.api.reading import Reading
+from ballotcast_services.api.published_cache import Shelf
 from ballotcast_services.api.responses import admitted, measured, sent
-from ballotcast_services.api.shelf import Shelf
 from ballotcast_services.runtime.memo import Memo
 
 _Stamped = tuple[bytes, bytes]

@@ -41,7 +41,7 @@ def backtest(
 
     from ballotcast.backtest import runs
     from ballotcast.backtest.plot import calibration_picture, check_picture_name, horizon_name
-    from ballotcast.backtest.scoring import score, weekly_days
+    from ballotcast.backtest.scorer import score, weekly_days
     from ballotcast.election.units import STATES, UNITS
     from ballotcast.sources.archive.files import Archive
     from ballotcast_services.cli.scores import show_scores
@@ -86,7 +86,7 @@ def fit(
     """Learn every cycle's coefficients again, from the elections before it."""
     from threadpoolctl import threadpool_limits
 
-    from ballotcast.backtest.fitting import fits_named, refit
+    from ballotcast.backtest.refits import fits_named, refit
     from ballotcast.fitted import FOLDER, YEARS
     from ballotcast.sources.archive.files import Archive
 

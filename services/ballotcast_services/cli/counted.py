@@ -14,10 +14,10 @@ from ballotcast.election.units import NAME_OF, parse_unit
 from ballotcast.errors import InputError
 from ballotcast.runs.night.clock import time_of_night
 from ballotcast.runs.night.replay import calls_among, replayed_night
+from ballotcast.simulation.night.count_screen import Screening, screen
 from ballotcast.simulation.night.estimate import estimate
 from ballotcast.simulation.night.faults import yardsticks
-from ballotcast.simulation.night.scaling import scaled, toy_scales
-from ballotcast.simulation.night.screening import Screening, screen
+from ballotcast.simulation.night.toy_counts import scaled, toy_scales
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.sources.counts import CountReading
 from ballotcast.sources.dates import read_instant
@@ -27,7 +27,7 @@ from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wire.files import read_count_file
-from ballotcast_services.cli.checking import warn_of_trial_polls
+from ballotcast_services.cli.file_checks import warn_of_trial_polls
 from ballotcast_services.cli.in_process import run_here
 from ballotcast_services.cli.proposals import read_here
 from ballotcast_services.cli.terminal import count, progress, tell

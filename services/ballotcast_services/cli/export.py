@@ -11,8 +11,8 @@ from ballotcast.runs.policy.catalogue import require_page
 from ballotcast.v1.run_service_pb2 import GetRunRequest
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast_services.cli.options import AnyCycle, Model, connect
-from ballotcast_services.cli.running import Served
-from ballotcast_services.cli.static.standing import ask_standing
+from ballotcast_services.cli.served_run import Served
+from ballotcast_services.cli.static.readers_view import ask_standing
 from ballotcast_services.cli.terminal import say
 from ballotcast_services.local.sessions import desk_settings
 
@@ -26,8 +26,8 @@ UploadMinutes = Annotated[
 
 def _export_run(client: Client, run_id: str, folder: Path, model: str, state_pictures: bool) -> None:
     """Write one Run as a site of its own."""
+    from ballotcast.page.folder_writer import sole_writer
     from ballotcast.page.trackers.site import TrackerSite
-    from ballotcast.page.writing import sole_writer
     from ballotcast_services.runtime.newsrooms import newsroom_of
 
     run = client.runs.GetRun(GetRunRequest(run_id=run_id))

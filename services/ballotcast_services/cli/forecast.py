@@ -23,7 +23,7 @@ from ballotcast_services.cli.options import (
     file_message,
     read_text,
 )
-from ballotcast_services.cli.running import Finished, Served, fate, run_served
+from ballotcast_services.cli.served_run import Finished, Served, fate, run_served
 from ballotcast_services.cli.summary import show_forecast
 from ballotcast_services.cli.terminal import print_json, progress, say, tell
 from ballotcast_services.local.sessions import desk_settings, session
@@ -92,7 +92,7 @@ def _finished(
             finished: Finished
             client = None if in_process else stack.enter_context(session(settings, tell, workers))
             if request.HasField("polls"):
-                from ballotcast_services.cli.checking import warn_of_trial_polls
+                from ballotcast_services.cli.file_checks import warn_of_trial_polls
 
                 warn_of_trial_polls(request, client)
             if feeds:

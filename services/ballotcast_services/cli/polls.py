@@ -12,7 +12,7 @@ from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wording import lead, number
 from ballotcast_services.cli import options
 from ballotcast_services.cli.corrections import Public, Reason, correct
-from ballotcast_services.cli.importing import AcceptSuspect, Check, import_file, show_left_out
+from ballotcast_services.cli.import_command import AcceptSuspect, Check, import_file, show_left_out
 from ballotcast_services.cli.options import AsOf, Cycle, Json, connect
 from ballotcast_services.cli.proposals import proposal_as_json, proposal_on_refusal, propose, show_proposal
 from ballotcast_services.cli.terminal import count, print_json, say, table, tell, when
@@ -37,7 +37,7 @@ def check(
 ) -> None:
     """Show which of a file's polls would count, and why the rest would not. It stores nothing."""
     from ballotcast.wire.files import no_usable_rows
-    from ballotcast_services.cli.checking import check_as_json, check_file, suspect_lines
+    from ballotcast_services.cli.file_checks import check_as_json, check_file, suspect_lines
 
     request = StartRunRequest(
         cycle=cycle, as_of=as_of, polls=options.file_message(file, day_first, mapping=mapping)

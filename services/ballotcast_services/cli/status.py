@@ -6,11 +6,11 @@ from ballotcast.v1.run_service_pb2 import GetStatusRequest, Status
 from ballotcast.v1.tracker_service_pb2 import ListTrackersRequest
 from ballotcast.wire.descriptions import describe_cells
 from ballotcast_services.cli.feeds import show_feeds
-from ballotcast_services.cli.importing import show_left_out
+from ballotcast_services.cli.import_command import show_left_out
 from ballotcast_services.cli.names import show_new_names
 from ballotcast_services.cli.options import AnyCycle, Json, connect
-from ballotcast_services.cli.publishing import show_publishing
-from ballotcast_services.cli.runs.showing import show_runs
+from ballotcast_services.cli.publication_commands import show_publishing
+from ballotcast_services.cli.runs.view_commands import show_runs
 from ballotcast_services.cli.summary import show_headline
 from ballotcast_services.cli.terminal import count, print_json, say, table, when
 

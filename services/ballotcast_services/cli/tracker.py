@@ -25,11 +25,11 @@ from ballotcast.v1.run_service_pb2 import Run, StartRunRequest
 from ballotcast.v1.tracker_pb2 import TrackerReport
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast.wire.files import read_file
-from ballotcast_services.cli.checking import desk_rules, near_miss_notes
+from ballotcast_services.cli.file_checks import desk_rules, near_miss_notes
 from ballotcast_services.cli.live import Live, LiveOption, live_if
 from ballotcast_services.cli.options import AsOf, DayFirst, Json, Mapping, file_message
 from ballotcast_services.cli.proposals import add_saved_mapping
-from ballotcast_services.cli.running import fate
+from ballotcast_services.cli.served_run import fate
 from ballotcast_services.cli.terminal import count, say, tell
 from ballotcast_services.cli.tracker_summary import print_tracker_json, show_tracker
 from ballotcast_services.local.sessions import desk_settings, session
@@ -143,8 +143,8 @@ def _computed_by_the_desk(
 
 
 def _write_page(report: TrackerReport, run: Run | None, folder: Path) -> None:
+    from ballotcast.page.folder_writer import sole_writer
     from ballotcast.page.trackers.site import TrackerSite
-    from ballotcast.page.writing import sole_writer
     from ballotcast_services.runtime.newsrooms import newsroom_of
 
     if run:

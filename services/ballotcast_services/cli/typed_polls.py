@@ -8,7 +8,7 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.report_pb2 import Poll
 from ballotcast.v1.run_service_pb2 import PreviewPollRequest
 from ballotcast_services.cli import options
-from ballotcast_services.cli.importing import AcceptSuspect, Check, show_check, show_import
+from ballotcast_services.cli.import_command import AcceptSuspect, Check, show_check, show_import
 from ballotcast_services.cli.options import AsOf, Cycle, Json, connect
 from ballotcast_services.cli.terminal import print_json
 from ballotcast_services.cli.why import show_movement

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ballotcast.movement.ranking import leading_units
+from ballotcast.movement.unit_order import leading_units
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
 from ballotcast.v1.report_pb2 import Change, CorrectionImpact, Movement, PollImpact
 from ballotcast.wording import lead, number, percent, rounded, signed

@@ -25,10 +25,10 @@ from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.values_pb2 import Results
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.finishing import finish_run, vetted_state
 from ballotcast_services.forecaster.history_event import HistoryEvent
-from ballotcast_services.forecaster.opening import open_run
-from ballotcast_services.forecaster.starting import draft_run, vet_inputs
+from ballotcast_services.forecaster.run_outlooks import open_run
+from ballotcast_services.forecaster.run_starts import draft_run, vet_inputs
+from ballotcast_services.forecaster.run_verdicts import finish_run, vetted_state
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.desk_log import log_entry
 from ballotcast_services.runtime.lanes import Lane

@@ -6,7 +6,7 @@ from datetime import datetime
 from grpc import aio
 
 from ballotcast.errors import BallotcastError, InputError
-from ballotcast.runs.acts import publishing
+from ballotcast.runs.acts import publication_acts
 from ballotcast.runs.policy.webhook import act_text
 from ballotcast.runs.states import word
 from ballotcast.v1 import run_service_pb2 as pb
@@ -14,9 +14,9 @@ from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.night.store import NEXT_SEQUENCE
-from ballotcast_services.forecaster.starting import start_run
+from ballotcast_services.forecaster.run_starts import start_run
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.paging import page_of
+from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.requests import Asked
 
 
@@ -33,7 +33,7 @@ async def change_publishing(desk: Desk, request: pb.ActRequest, asked: Asked) ->
     async def decide(connection: Connection, now: datetime) -> pb.Publishing:
         nonlocal resumed
         state = await desk.cycle_runs(connection, request.cycle)
-        decision = publishing.change_publishing(state, request, outdated, asked.author, now)
+        decision = publication_acts.change_publishing(state, request, outdated, asked.author, now)
         outcome, act = await desk.record(connection, asked, decision), decision.act
         if outcome.changed and not outcome.validate_only:
             await _announce(desk, connection, act)

@@ -17,7 +17,7 @@ from ballotcast.v1.forecast_pb2 import RunKind
 from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.v1.night_pb2 import NightState
 from ballotcast.v1.values_pb2 import Outlook, Results, Workings
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast_services.runtime.database import Connection
 
 STARTS_A_SCHEDULE = (

@@ -20,7 +20,7 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import DropTalliesRequest
 from ballotcast_services.forecaster import input_checks, records, shared_checks
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.finishing import RUNS
+from ballotcast_services.forecaster.run_verdicts import RUNS
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.snapshots import unpack_snapshot

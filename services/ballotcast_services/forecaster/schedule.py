@@ -12,7 +12,7 @@ from ballotcast.trackers.names import NO_POLLS
 from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, Run, StartRunRequest
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.starting import start_run
+from ballotcast_services.forecaster.run_starts import start_run
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.rpc import as_error
 

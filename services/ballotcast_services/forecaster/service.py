@@ -13,15 +13,15 @@ from ballotcast.v1.mapping_service_pb2_grpc import add_MappingServiceServicer_to
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2_grpc import RunServiceServicer, add_RunServiceServicer_to_server
 from ballotcast.v1.values_pb2 import Outlook, Workings
-from ballotcast_services.forecaster import explaining, publishing_acts, records, review_acts, viewing
+from ballotcast_services.forecaster import explanations, publishing_acts, records, review_acts, run_queries
 from ballotcast_services.forecaster.backfill import backfill
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.driving import Driver
 from ballotcast_services.forecaster.log import PublishingLog
 from ballotcast_services.forecaster.night.methods import NightMethods
+from ballotcast_services.forecaster.run_starts import start_asked_run
+from ballotcast_services.forecaster.run_worker import Driver
 from ballotcast_services.forecaster.schedule import Schedule
-from ballotcast_services.forecaster.starting import start_asked_run
-from ballotcast_services.forecaster.tracking import stored_tracker
+from ballotcast_services.forecaster.tracker_runs import stored_tracker
 from ballotcast_services.forecaster.upkeep import Upkeep
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of
@@ -41,16 +41,16 @@ class Runs(NightMethods, RunServiceServicer):
         return await start_asked_run(self._desk, request, _asked(request, context))
 
     async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
-        return await viewing.run_with_progress(self._desk, request.run_id)
+        return await run_queries.run_with_progress(self._desk, request.run_id)
 
     def WatchRun(self, request: pb.GetRunRequest, context: Context) -> AsyncIterator[pb.Run]:
-        return viewing.watch_run(self._desk, request.run_id)
+        return run_queries.watch_run(self._desk, request.run_id)
 
     async def CancelRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
         return await review_acts.cancel_run(self._desk, request, _asked(request, context))
 
     async def ListRuns(self, request: pb.ListRunsRequest, context: Context) -> pb.ListRunsResponse:
-        return await viewing.list_runs(self._desk, request)
+        return await run_queries.list_runs(self._desk, request)
 
     async def ApproveRun(self, request: pb.ReviewRunRequest, context: Context) -> pb.Run:
         return await review_acts.approve_run(self._desk, request, _asked(request, context))
@@ -74,13 +74,13 @@ class Runs(NightMethods, RunServiceServicer):
         return backfill(self._desk, request, _asked(request, context))
 
     async def ReproduceRun(self, request: pb.GetRunRequest, context: Context) -> pb.Reproduction:
-        return await explaining.reproduce_run(self._desk, request.run_id)
+        return await explanations.reproduce_run(self._desk, request.run_id)
 
     async def PreviewPoll(self, request: pb.PreviewPollRequest, context: Context) -> Movement:
-        return await explaining.preview_poll(self._desk, request)
+        return await explanations.preview_poll(self._desk, request)
 
     async def GetStatus(self, request: pb.GetStatusRequest, context: Context) -> pb.Status:
-        return await viewing.status(self._desk, request.cycle, without_outdated=request.without_outdated)
+        return await run_queries.status(self._desk, request.cycle, without_outdated=request.without_outdated)
 
 
 class Records(RecordServiceServicer):
@@ -103,13 +103,13 @@ class Records(RecordServiceServicer):
     async def GetCatalogue(
         self, request: internal.GetCatalogueRequest, context: Context
     ) -> internal.Catalogue:
-        return await viewing.catalogue(self._desk, request)
+        return await run_queries.catalogue(self._desk, request)
 
     async def ExplainMovement(self, request: GetMovementRequest, context: Context) -> Movement:
-        return await explaining.explain_movement(self._desk, request, self._desk.readers_lane)
+        return await explanations.explain_movement(self._desk, request, self._desk.readers_lane)
 
     async def ExplainMovementToDesk(self, request: GetMovementRequest, context: Context) -> Movement:
-        return await explaining.explain_movement(self._desk, request, self._desk.lane)
+        return await explanations.explain_movement(self._desk, request, self._desk.lane)
 
 
 async def wire(service: Service) -> None:

@@ -10,7 +10,7 @@ from ballotcast.runs.policy.shared_holds import Sharer, followers, shared_kinds,
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast_services.forecaster import input_checks
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.tracking import would_be_stopped
+from ballotcast_services.forecaster.tracker_runs import would_be_stopped
 
 
 async def _same_rows(desk: Desk, one: pb.Run, other: pb.Run, kinds: Sequence[str]) -> bool:

@@ -1,5 +1,5 @@
 """Runs every estimator that the library marks with `service="fundamentals"`."""
 
-from ballotcast_services.runtime.estimating import wire
+from ballotcast_services.runtime.estimator_service import wire
 
 __all__ = ["wire"]

@@ -14,7 +14,7 @@ from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.ingest.waiting_event import announce_waiting
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.paging import page_of
+from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.requests import Asked
 
 WORTH_LISTING = "(rows IS NOT NULL OR request_hash <> '')"

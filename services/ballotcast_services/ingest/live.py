@@ -8,7 +8,7 @@ from ballotcast.runs.policy.acts import checked_tracker
 from ballotcast.v1.feed_pb2 import FeedFetch, FetchFeedsRequest, FetchFeedsResponse
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast_services.ingest.credits import own_credit
-from ballotcast_services.ingest.fetching import Fetch, fetch_together
+from ballotcast_services.ingest.http_fetch import Fetch, fetch_together
 from ballotcast_services.ingest.schedule import FeedSchedule, fetch_of
 from ballotcast_services.ingest.store import Store
 

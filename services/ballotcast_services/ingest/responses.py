@@ -13,7 +13,7 @@ from ballotcast.errors import InputError, LimitError
 from ballotcast.runs.acts.inputs.feeds import without_password
 from ballotcast.runs.feeds.old_responses import may_have_stored
 from ballotcast.v1.input_service_pb2 import Import
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast_services.runtime.database import Database, DatabaseUnavailableError
 
 Fate = Literal["stored", "unchanged", "failed"]

@@ -17,14 +17,14 @@ from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_ser
 from ballotcast.v1.mapping_service_pb2_grpc import add_MappingServiceServicer_to_server
 from ballotcast.wire.corrections import embargo_time
 from ballotcast.wire.files import read_file, read_sound_polls, read_typed_polls
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.new_names import list_new_names
 from ballotcast.wire.rows import corrections_over, list_rows, row_details
 from ballotcast.wire.targets import current_row
-from ballotcast_services.ingest import corrections, imports, listing
+from ballotcast_services.ingest import corrections, imports, poll_lists
 from ballotcast_services.ingest.cycles import change_cycle, get_cycle
+from ballotcast_services.ingest.deliveries import Delivery, check_rows, import_rows
 from ballotcast_services.ingest.feeds import Feeds
-from ballotcast_services.ingest.importing import Delivery, check_rows, import_rows
 from ballotcast_services.ingest.live import LiveFeeds
 from ballotcast_services.ingest.log import InputLog
 from ballotcast_services.ingest.mappings import InputMappings, with_mapping
@@ -33,7 +33,7 @@ from ballotcast_services.ingest.snapshots import SnapshotKeeper
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.ingest.waiting_gauge import WaitingGauge
 from ballotcast_services.runtime.outbox import Outbox
-from ballotcast_services.runtime.paging import page_of
+from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of, frozen_cycles_of
 from ballotcast_services.runtime.service import Service
@@ -135,7 +135,7 @@ class Inputs(InputServiceServicer):
         holdings, page = await self._store.holdings(request.cycle), page_of(request, 50, 5000)
         found = await asyncio.to_thread(list_rows, holdings, request, *page, datetime.now(UTC))
         if request.with_discounts:
-            await asyncio.to_thread(listing.add_discounts, holdings, found.rows, datetime.now(UTC))
+            await asyncio.to_thread(poll_lists.add_discounts, holdings, found.rows, datetime.now(UTC))
         return found
 
     async def GetRow(self, request: pb.GetRowRequest, context: Context) -> pb.RowDetails:
@@ -148,7 +148,7 @@ class Inputs(InputServiceServicer):
             )
         if request.with_discounts:
             rows = [details.row, *details.versions]
-            await asyncio.to_thread(listing.add_discounts, holdings, rows, datetime.now(UTC))
+            await asyncio.to_thread(poll_lists.add_discounts, holdings, rows, datetime.now(UTC))
         every = await corrections.list_corrections(self._store, request.cycle)
         details.corrections.extend(corrections_over(details.row, every, holdings))
         return details
@@ -163,18 +163,18 @@ class Inputs(InputServiceServicer):
         self, request: pb.ListPollstersRequest, context: Context
     ) -> pb.ListPollstersResponse:
         holdings = await self._store.holdings(request.cycle)
-        return await asyncio.to_thread(listing.list_pollsters, holdings, request.query, datetime.now(UTC))
+        return await asyncio.to_thread(poll_lists.list_pollsters, holdings, request.query, datetime.now(UTC))
 
     async def ListPolls(self, request: pb.ListPollsRequest, context: Context) -> pb.ListPollsResponse:
         holdings = await self._store.holdings(request.cycle)
-        return await asyncio.to_thread(listing.list_polls, holdings, request, datetime.now(UTC))
+        return await asyncio.to_thread(poll_lists.list_polls, holdings, request, datetime.now(UTC))
 
     async def ListPairings(
         self, request: pb.ListPairingsRequest, context: Context
     ) -> pb.ListPairingsResponse:
         holdings, now = await self._store.holdings(request.cycle), datetime.now(UTC)
         as_of = requested_day(request.as_of, holdings.cycle, now)
-        return await asyncio.to_thread(listing.list_pairings, holdings, as_of, now)
+        return await asyncio.to_thread(poll_lists.list_pairings, holdings, as_of, now)
 
     async def CreateCorrection(self, request: pb.CreateCorrectionRequest, context: Context) -> pb.Correction:
         return await corrections.create_correction(self._store, request, _asked(request, context))

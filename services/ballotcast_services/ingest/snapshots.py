@@ -18,7 +18,7 @@ from ballotcast.v1 import internal_pb2 as pb
 from ballotcast.v1.internal_pb2_grpc import SnapshotServiceServicer
 from ballotcast.v1.run_service_pb2 import GetStatusRequest, StartRunRequest, Status, WithdrawInputRequest
 from ballotcast.v1.values_pb2 import NamedTable
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.new_names import list_new_names
 from ballotcast.wire.rows import waiting_status
 from ballotcast.wire.tables import encode_snapshot, encode_table

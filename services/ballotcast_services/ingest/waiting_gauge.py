@@ -8,7 +8,7 @@ from prometheus_client import Gauge
 
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS
-from ballotcast.inputs.listing import held_back, held_for_names
+from ballotcast.inputs.row_lists import held_back, held_for_names
 from ballotcast_services.ingest.store import Store
 
 WAITING = Gauge(

@@ -17,13 +17,13 @@ from pydantic import SecretStr
 from ballotcast.errors import UnavailableError
 from ballotcast_services.local.children import child, free_port, is_listening, until_started
 from ballotcast_services.local.home import Home
-from ballotcast_services.local.keeping import Server, kept_running
 from ballotcast_services.local.programs import (
     POSTGRES_MAJOR,
     nats_program,
     postgres_programs,
     programs_folder,
 )
+from ballotcast_services.local.supervisor import Server, kept_running
 from ballotcast_services.runtime.settings import Settings
 
 

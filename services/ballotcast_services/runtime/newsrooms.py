@@ -1,7 +1,7 @@
 """The newsroom that the settings describe."""
 
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.templating import environment
+from ballotcast.page.template_environment import environment
 from ballotcast.page.theme import load_theme
 from ballotcast_services.runtime.settings import Settings
 

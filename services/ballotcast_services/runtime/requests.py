@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 from ballotcast.errors import InputError
 from ballotcast.runs.acts.outcome import Outcome, answer_with
 from ballotcast.v1 import act_pb2
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast_services.runtime.database import Connection
 
 Answer = TypeVar("Answer", bound=Message)

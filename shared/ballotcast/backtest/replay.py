@@ -13,7 +13,7 @@ from ballotcast.errors import InputError
 from ballotcast.fitted.past import RACE_POLLS, PostwarElections, RacePolls
 from ballotcast.fundamentals.lean import past_margins
 from ballotcast.inputs.kinds import RESULTS, Tables, kind_named
-from ballotcast.models.building import Outlooks, build_outlooks
+from ballotcast.models.assembly import Outlooks, build_outlooks
 from ballotcast.snapshot import Snapshot, take_snapshot
 from ballotcast.sources.archive.files import Archive
 from ballotcast.sources.archive.final_polls import general_election_polls

@@ -28,6 +28,7 @@ from ballotcast.inputs.corrections import (
     RowCorrection,
     confirmed_names,
 )
+from ballotcast.inputs.doubt_verdicts import Verdicts, judge_doubts, pinned
 from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.embargoes import with_copies_covered
 from ballotcast.inputs.kinds import (
@@ -44,7 +45,6 @@ from ballotcast.inputs.ledger import Ledger, Revisions
 from ballotcast.inputs.name_waits import NameWait, name_waits, without_minor_names, without_names
 from ballotcast.inputs.revisions import latest
 from ballotcast.inputs.roster import NewName, Roster
-from ballotcast.inputs.waiting import Verdicts, judge_doubts, pinned
 
 Made = TypeVar("Made")
 

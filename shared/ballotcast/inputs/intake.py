@@ -15,8 +15,8 @@ from ballotcast.inputs.doubts import DOUBTS, Doubt, figures_of, read_doubts, wri
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import ElectionResults, Kind, KindRows, PollRows
 from ballotcast.inputs.ledger import Imported
-from ballotcast.inputs.listing import HeldBack, held_back
 from ballotcast.inputs.revisions import Changes, stored_as
+from ballotcast.inputs.row_lists import HeldBack, held_back
 from ballotcast.inputs.surprises import find_surprises
 
 

@@ -7,9 +7,9 @@ from ballotcast.inputs.casts import EVERY_NAME, Mentions, casts_of, unvouched_ce
 from ballotcast.inputs.corrected import with_corrections
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import Kind, KindRows, PollRows
-from ballotcast.inputs.listing import WAITS
 from ballotcast.inputs.name_waits import NameWait, name_waits
 from ballotcast.inputs.roster import NewName, Roster
+from ballotcast.inputs.row_lists import WAITS
 
 
 @dataclass(frozen=True, eq=False)

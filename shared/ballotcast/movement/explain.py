@@ -10,7 +10,7 @@ from ballotcast.errors import InputError, TooLittleDataError
 from ballotcast.models.registry import model_named
 from ballotcast.movement.impacts import Impacts, recompute
 from ballotcast.movement.ladder import Cause, are_new, ladder
-from ballotcast.movement.undoing import Difference
+from ballotcast.movement.snapshot_difference import Difference
 from ballotcast.pipeline import RunSettings
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.snapshot import Snapshot

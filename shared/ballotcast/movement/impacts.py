@@ -12,9 +12,9 @@ from ballotcast.errors import TooLittleDataError
 from ballotcast.inputs.corrections import Attribute, Correction
 from ballotcast.inputs.kinds import POLLS
 from ballotcast.inputs.selection import CountedPolls, as_stated
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.movement.search import find_largest
-from ballotcast.movement.undoing import Difference, poll_of
+from ballotcast.movement.snapshot_difference import Difference, poll_of
 from ballotcast.pipeline import RunSettings
 from ballotcast.simulation import simulate
 from ballotcast.simulation.outlook import Outlook

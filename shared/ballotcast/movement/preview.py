@@ -5,7 +5,7 @@ import pandas as pd
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import POLLS, Polls
 from ballotcast.movement.explain import Side, explain
-from ballotcast.movement.undoing import fresh_polls
+from ballotcast.movement.snapshot_difference import fresh_polls
 from ballotcast.pipeline import RunSettings
 from ballotcast.snapshot import Snapshot, take_snapshot
 from ballotcast.v1.report_pb2 import Movement

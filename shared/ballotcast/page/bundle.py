@@ -15,7 +15,7 @@ from ballotcast.page.artwork import fades_in_the_dark
 from ballotcast.page.catalogues import forms
 from ballotcast.page.converter import chart_library
 from ballotcast.page.newsroom import PARTS, Newsroom
-from ballotcast.page.templating import render
+from ballotcast.page.template_environment import render
 from ballotcast.page.theme import HOME
 
 CHART_LIBRARY = "assets/vega.js"

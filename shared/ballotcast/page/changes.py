@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ballotcast.movement.ranking import leading_units
+from ballotcast.movement.unit_order import leading_units
 from ballotcast.page.candidates import Ballot, Candidate
 from ballotcast.page.catalogues import N_
 from ballotcast.page.view import View

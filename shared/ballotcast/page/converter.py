@@ -16,7 +16,7 @@ from threading import Lock
 from typing import Literal, TypeAlias
 
 from ballotcast.errors import InputError, LimitError
-from ballotcast.page.writing import write_files
+from ballotcast.page.folder_writer import write_files
 from ballotcast.sources.home import home_folder
 
 Job: TypeAlias = Literal["library", "svg", "png"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ballotcast.page import bundle, paths
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.templating import render
+from ballotcast.page.template_environment import render
 from ballotcast.v1.feed_pb2 import Credit
 
 

@@ -10,7 +10,7 @@ from ballotcast.page import artwork
 from ballotcast.page.charts.chart import WIDTH, Chart, Drawing
 from ballotcast.page.converter import convert
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.templating import render
+from ballotcast.page.template_environment import render
 
 _KEY_SPACING = 36
 _SLACK = 1.05

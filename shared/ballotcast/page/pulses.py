@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from ballotcast.page import paths
-from ballotcast.page.writing import Update
+from ballotcast.page.folder_writer import Update
 from ballotcast.v1.forecast_service_pb2 import Night
 
 STALE_SECONDS = 60

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 
 from ballotcast.page import paths
-from ballotcast.page.absence import notices_in_place_of
-from ballotcast.page.making import make_files
+from ballotcast.page.error_page import notices_in_place_of
+from ballotcast.page.file_maker import make_files
+from ballotcast.page.folder_writer import Update
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.writing import Update
 from ballotcast.v1.forecast_pb2 import Notice
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 

@@ -11,7 +11,7 @@ from ballotcast.averages.outliers import DISCOUNTED_TRUST
 from ballotcast.backtest.record import track_record
 from ballotcast.election.units import AREAS, NATION
 from ballotcast.errors import NotFoundError
-from ballotcast.page import bundle, exports, notes, paths, payloads, sharing, vocabulary
+from ballotcast.page import bundle, exports, forecast_cards, notes, paths, payloads, vocabulary
 from ballotcast.page.basis import INPUT_NAMES, basis
 from ballotcast.page.candidates import surname
 from ballotcast.page.cards import draw_card
@@ -21,14 +21,14 @@ from ballotcast.page.charts.chart import Chart
 from ballotcast.page.charts.margins import margin_position, poll_margin
 from ballotcast.page.credits import credit_line
 from ballotcast.page.documents import Head, Note, document, version_of
+from ballotcast.page.folder_writer import Update
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.pictures import picture_makers
 from ballotcast.page.run_files import run_update
 from ballotcast.page.scores import with_ours
 from ballotcast.page.story import FEWEST_SIMULATIONS
-from ballotcast.page.templating import render
+from ballotcast.page.template_environment import render
 from ballotcast.page.view import View
-from ballotcast.page.writing import Update
 from ballotcast.simulation.elections import Elections, Margins
 from ballotcast.simulation.kernel import DEFAULT_SIMULATIONS
 from ballotcast.sources.archive import catalogue
@@ -94,7 +94,9 @@ class Site:
         self._makers = bundle.asset_makers(self._newsroom, apart=bool(served_at))
         self._add_data()
         self._add_charts()
-        self._makers[paths.card(NATION)] = lambda: draw_card(sharing.national_card(view), self._newsroom)
+        self._makers[paths.card(NATION)] = lambda: draw_card(
+            forecast_cards.national_card(view), self._newsroom
+        )
         for unit in view.story.forecast.units:
             self._makers[paths.card(unit.code)] = partial(self._unit_card, unit.code)
         self._makers |= {paths.state_page(code): partial(self._state_page, code) for code in AREAS}
@@ -171,7 +173,7 @@ class Site:
         return self._area_charts(code)[kind]
 
     def _unit_card(self, code: str) -> bytes:
-        return draw_card(sharing.unit_card(self._view, code), self._newsroom)
+        return draw_card(forecast_cards.unit_card(self._view, code), self._newsroom)
 
     def _values(self) -> dict[str, object]:
         view = self._view

@@ -13,7 +13,7 @@ from ballotcast.runs.policy.series import Series, is_withdrawn, notice_of
 from ballotcast.v1.forecast_pb2 import Notice
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.run_service_pb2 import Run
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 
 Moment = tuple[int, str]
 """When a Run was published or withdrawn, in microseconds, and its id, which orders Runs that went together."""

@@ -26,7 +26,7 @@ from ballotcast.inputs.kinds import (
 from ballotcast.inputs.shares import read_shares
 from ballotcast.snapshot import Snapshot
 from ballotcast.v1.run_service_pb2 import NamedPoll, OutdatedRun, Run
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wording import PARTY_NAMES
 
 _NOT_FIGURES = (

@@ -7,7 +7,7 @@ from ballotcast.errors import StateError
 from ballotcast.models.configuration import Configuration
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.run_service_pb2 import Run
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 
 
 def sign(run: Run, configuration: Configuration) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ballotcast.election.units import INDEX
+from ballotcast.simulation.bounds import Bounds, settle
 from ballotcast.simulation.conditional.upsets import Sample, sample, winners_by_unit, with_surprises
 from ballotcast.simulation.conditions import Condition, parse_conditions
 from ballotcast.simulation.elections import Elections
 from ballotcast.simulation.forecast import fill_forecast
 from ballotcast.simulation.outlook import Outlook
-from ballotcast.simulation.settling import Bounds, settle
 from ballotcast.simulation.shares import list_thirds
 from ballotcast.simulation.tally import Tally
 from ballotcast.simulation.thirds import in_reach

@@ -21,7 +21,7 @@ from ballotcast.sources.kinds.candidate_results import (
     two_party_votes,
 )
 from ballotcast.sources.kinds.columns import STATE
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE, SOME_VOTES
 from ballotcast.sources.parties import PARTY_WORDS

@@ -21,7 +21,7 @@ from ballotcast.sources.header import (
 )
 from ballotcast.sources.mapped import closest_layout, mapped_row, places_of
 from ballotcast.sources.mapping import IGNORE, SHARE, SourceMapping
-from ballotcast.sources.meaning.judging import is_telling, label_role
+from ballotcast.sources.meaning.further_columns import is_telling, label_role
 from ballotcast.sources.meaning.labels import is_number
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE
 from ballotcast.sources.polls.names import heading_name, reads_as_a_name

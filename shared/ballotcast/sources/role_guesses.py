@@ -14,7 +14,7 @@ from ballotcast.sources.header import Layout, find_columns, role_of, squash
 from ballotcast.sources.joined import with_year
 from ballotcast.sources.mapped import SIDE_BY_SIDE
 from ballotcast.sources.mapping import IGNORE, SHARE
-from ballotcast.sources.meaning.judging import label_role
+from ballotcast.sources.meaning.further_columns import label_role
 from ballotcast.sources.meaning.labels import is_descriptive, is_number
 from ballotcast.sources.numbers import number_readings
 from ballotcast.sources.parties import party_of_primary

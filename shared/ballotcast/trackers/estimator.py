@@ -16,7 +16,7 @@ from ballotcast.election.arrays import Bools, Floats, Ints
 from ballotcast.election.units import INDEX, NATION
 from ballotcast.trackers.constants import Constants
 from ballotcast.trackers.field import days_in_field
-from ballotcast.trackers.filtering import Filtered, filter_polls
+from ballotcast.trackers.kalman_filter import Filtered, filter_polls
 from ballotcast.trackers.question import QuestionPolls
 from ballotcast.trackers.surprises import relative_variances
 

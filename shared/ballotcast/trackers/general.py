@@ -12,9 +12,9 @@ from ballotcast.trackers.constants import GENERAL_CONSTANTS, Constants
 from ballotcast.trackers.days import day_of, number_of
 from ballotcast.trackers.documents import tracked_question
 from ballotcast.trackers.estimator import ADJUSTMENTS, Estimate, estimate
-from ballotcast.trackers.filtering import Filtered
+from ballotcast.trackers.kalman_filter import Filtered
 from ballotcast.trackers.matchups import leading_matchups, matchup_questions, possible_matchups
-from ballotcast.trackers.pooling import national_lines
+from ballotcast.trackers.national_lines import national_lines
 from ballotcast.trackers.question import QuestionPolls
 from ballotcast.trackers.selection import Question, days_until
 from ballotcast.v1.tracker_pb2 import TrackerReport

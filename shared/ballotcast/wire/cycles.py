@@ -11,7 +11,7 @@ from ballotcast.election.calendar import parse_day
 from ballotcast.election.cycles import PARTIES, Convention, Cycle, Party, Ticket, cycle_from
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError
-from ballotcast.inputs.editing import (
+from ballotcast.inputs.cycle_edits import (
     ENTRY_FIELDS,
     describe_entry,
     with_convention,
@@ -20,7 +20,7 @@ from ballotcast.inputs.editing import (
     without_entry,
 )
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 
 YEARS = range(2000, 2101, 4)
 _Made = TypeVar("_Made")

@@ -6,11 +6,11 @@ from itertools import islice
 
 from ballotcast.inputs.kinds import POLL_KINDS
 from ballotcast.inputs.suspicions import MAX_ROWS
-from ballotcast.sources.importing import ImportPlan, PlannedRows
+from ballotcast.sources.import_plan import ImportPlan, PlannedRows
 from ballotcast.sources.plain import headings, plain_cells
 from ballotcast.sources.reading import Rejection
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.new_names import encode_new_names
 from ballotcast.wire.times import timestamp
 

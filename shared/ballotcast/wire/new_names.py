@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from ballotcast.inputs.casts import NAMING_KINDS
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLLS
-from ballotcast.inputs.listing import held_for_names
 from ballotcast.inputs.name_waits import NameWait
 from ballotcast.inputs.roster import NewName
+from ballotcast.inputs.row_lists import held_for_names
 from ballotcast.v1 import input_service_pb2 as pb
 
 

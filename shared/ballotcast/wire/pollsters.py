@@ -8,7 +8,7 @@ from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.pollsters import known_pollsters
 from ballotcast.v1.input_service_pb2 import KnownPollster
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wording import signed
 
 

@@ -13,12 +13,12 @@ from ballotcast.errors import NotFoundError
 from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Kind, KindRows, kind_named, table_time
-from ballotcast.inputs.listing import RETRACTED, Listed, listed, matching, waiting_rows
 from ballotcast.inputs.names import candidate_key
+from ballotcast.inputs.row_lists import RETRACTED, Listed, listed, matching, waiting_rows
 from ballotcast.inputs.shares import read_shares
 from ballotcast.sources.plain import headings, plain_cells
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 
 _WAITING_SHOWN = 100
 

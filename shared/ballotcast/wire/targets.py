@@ -8,6 +8,7 @@ from ballotcast.election.cycles import Cycle
 from ballotcast.errors import InputError, NotFoundError, StateError
 from ballotcast.inputs.amendments import amended_rows, revision_of
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
+from ballotcast.inputs.correction_checks import check_correction
 from ballotcast.inputs.corrections import Amend, AmendPart, Correction, Identities
 from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.holdings import Holdings
@@ -22,10 +23,9 @@ from ballotcast.inputs.kinds import (
     kind_named,
     poll_kind_named,
 )
-from ballotcast.inputs.listing import listed, waiting_rows
 from ballotcast.inputs.revisions import is_partly_embargoed
+from ballotcast.inputs.row_lists import listed, waiting_rows
 from ballotcast.inputs.selection import screen
-from ballotcast.inputs.vetting import check_correction
 from ballotcast.sources.plain import reread
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.corrections import decode_correction, embargo_time

@@ -7,7 +7,7 @@ from ballotcast.backtest import replay, runs
 from ballotcast.backtest.others import FIGURES
 from ballotcast.election.units import UNITS
 from ballotcast.errors import InputError
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.registry import MODELS
 from ballotcast.simulation.simulate import forecast
 from ballotcast_services.cli.backtest import backtest

@@ -3,13 +3,13 @@
 import msgspec
 import pytest
 
-from ballotcast.backtest.fitting import fit_section, fits_named
 from ballotcast.backtest.others import published_forecasts
 from ballotcast.backtest.past_cycles import PastCycles
 from ballotcast.backtest.record import track_record
+from ballotcast.backtest.refits import fit_section, fits_named
 from ballotcast.backtest.replay import Replay
 from ballotcast.backtest.runs import backtest
-from ballotcast.backtest.scoring import score
+from ballotcast.backtest.scorer import score
 from ballotcast.backtest.time_for_change import time_for_change_table
 from ballotcast.election.units import INDEX, STATES
 from ballotcast.fitted import FOLDER, read_sections

@@ -11,10 +11,10 @@ import pytest
 from ballotcast.inputs.corrections import Accept, Amend, Retract
 from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES
 from ballotcast.inputs.ledger import Imported
-from ballotcast.inputs.listing import waiting_rows
+from ballotcast.inputs.row_lists import waiting_rows
 from ballotcast.inputs.selection import select
 from ballotcast.snapshot import take_snapshot
-from ballotcast.sources.importing import plan_import
+from ballotcast.sources.import_plan import plan_import
 from ballotcast.sources.readers import read_input
 from ballotcast.sources.reading import ReadOptions
 from ballotcast.trackers.selection import ADULTS_FIRST, first_versions, public_polls

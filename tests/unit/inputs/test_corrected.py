@@ -8,11 +8,11 @@ import pytest
 
 from ballotcast.election.cycles import ThirdCandidate, Ticket
 from ballotcast.errors import InputError, NotFoundError
+from ballotcast.inputs.correction_checks import check_correction
 from ballotcast.inputs.corrections import Amend, Exclude, Retract, Strike
 from ballotcast.inputs.kinds import APPROVAL, NOMINATIONS, POLLS, PRIMARIES
 from ballotcast.inputs.selection import select
 from ballotcast.inputs.shares import read_shares, write_shares
-from ballotcast.inputs.vetting import check_correction
 from ballotcast.snapshot import take_snapshot
 from tests.made_up_surveys import CYCLE, DAY, FIGURES, surveys
 

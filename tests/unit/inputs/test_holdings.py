@@ -13,7 +13,7 @@ from ballotcast.inputs.corrections import Amend, AmendRow, Embargo, RetractRow
 from ballotcast.inputs.kinds import APPROVAL, ECONOMY, POLLS, RESULTS
 from ballotcast.inputs.ledger import Imported, repeats_of
 from ballotcast.inputs.selection import select_polls
-from ballotcast.inputs.undoing import check_undoing
+from ballotcast.inputs.undone_imports import check_undoing
 from tests.made_up_surveys import CYCLE, DAY, EMPTY, FIGURES, store, surveys
 
 NOW, HOUR = datetime(2027, 6, 1, 15, tzinfo=UTC), timedelta(hours=1)

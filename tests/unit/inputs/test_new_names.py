@@ -7,16 +7,16 @@ import pytest
 
 from ballotcast.errors import InputError, NotFoundError
 from ballotcast.inputs.kinds import POLLS, PRIMARIES
-from ballotcast.inputs.listing import WAITS, waiting_rows
 from ballotcast.inputs.names import candidate_key
 from ballotcast.inputs.near_misses import alike_names
 from ballotcast.inputs.pairings import pairings
+from ballotcast.inputs.row_lists import WAITS, waiting_rows
 from ballotcast.inputs.shares import read_shares, write_shares
 from ballotcast.inputs.trial_names import left_out_notes, without_near_misses
 from ballotcast.runs.acts.import_outcome import import_outcome
 from ballotcast.runs.acts.waiting_notices import renewed_notice, waiting_notice
 from ballotcast.runs.input_changes import rows_among
-from ballotcast.sources.importing import plan_import
+from ballotcast.sources.import_plan import plan_import
 from ballotcast.sources.reading import Reading
 from ballotcast.trackers.primary import primary_questions
 from ballotcast.v1 import input_service_pb2 as pb

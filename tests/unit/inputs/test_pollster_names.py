@@ -9,12 +9,12 @@ from ballotcast.election.cycles import built_in_cycle
 from ballotcast.inputs.corrections import Alias, Amend, Exclude, Grade
 from ballotcast.inputs.kinds import APPROVAL, POLLS, RATINGS
 from ballotcast.inputs.ledger import Imported
-from ballotcast.inputs.listing import listed, matching
 from ballotcast.inputs.pollster_names import taken_by
 from ballotcast.inputs.pollsters import known_pollsters
+from ballotcast.inputs.row_lists import listed, matching
 from ballotcast.inputs.selection import as_stated, select
 from ballotcast.snapshot import take_snapshot
-from ballotcast.sources.importing import plan_import
+from ballotcast.sources.import_plan import plan_import
 from ballotcast.sources.readers import read_input
 from ballotcast.sources.reading import Reading
 from ballotcast.trackers.report import track

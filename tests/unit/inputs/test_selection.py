@@ -9,6 +9,7 @@ import pytest
 
 from ballotcast.election.cycles import Ticket, built_in_cycle
 from ballotcast.errors import InputError, NotFoundError
+from ballotcast.inputs.correction_checks import check_correction
 from ballotcast.inputs.corrections import Alias, Amend, Exclude, Grade, Retract
 from ballotcast.inputs.kinds import NOMINATIONS, POLLS, RATINGS
 from ballotcast.inputs.names import candidate_key, pollster_key
@@ -16,7 +17,6 @@ from ballotcast.inputs.pairings import pairings
 from ballotcast.inputs.pollsters import UNGRADED_SCORE
 from ballotcast.inputs.selection import ASSUMED_SAMPLE_SIZE, select_polls
 from ballotcast.inputs.surveys import fresh_shares
-from ballotcast.inputs.vetting import check_correction
 from tests.poll_files import on, poll, read
 
 CYCLE = built_in_cycle(2020)

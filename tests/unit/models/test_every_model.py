@@ -9,7 +9,7 @@ import pytest
 
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.election.units import DRAWN, INDEX, UNITS
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.registry import MODELS
 from ballotcast.simulation.elections import decide
 from ballotcast.simulation.scenario import scenario

@@ -12,9 +12,9 @@ from ballotcast.election.cycles import Ticket
 from ballotcast.election.units import AREAS, INDEX, STATES
 from ballotcast.fitted import YEARS
 from ballotcast.fundamentals.contests import past_contests
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.bayesian.national_prior import TIME_FOR_CHANGE, national_prior
 from ballotcast.models.bayesian.state_prior import STATE_DIFFERENCES, election_day_prior
-from ballotcast.models.building import build_outlooks
 from ballotcast.models.fundamentals.regression import STATE_REGRESSION, predict_margins
 from ballotcast.models.hybrid.elasticity import ELASTICITIES
 from tests.made_up import made_up_campaign

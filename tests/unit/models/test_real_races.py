@@ -8,7 +8,7 @@ import pytest
 
 from ballotcast.backtest.replay import Replay
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.simulation.scenario import scenario
 from ballotcast.simulation.simulate import forecast
 from ballotcast.sources.archive.files import Archive

@@ -12,7 +12,7 @@ from ballotcast import pipeline
 from ballotcast.election.cycles import Ticket
 from ballotcast.election.units import DRAWN, INDEX
 from ballotcast.fundamentals.lean import past_margins
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.simulation.scenario import scenario
 from ballotcast.simulation.simulate import forecast
 from ballotcast.wire.workings import polling_averages

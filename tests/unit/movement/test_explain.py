@@ -11,7 +11,7 @@ from ballotcast.models.configuration import Configuration
 from ballotcast.movement import impacts
 from ballotcast.movement.explain import Side, explain
 from ballotcast.movement.preview import preview
-from ballotcast.movement.ranking import leading_units
+from ballotcast.movement.unit_order import leading_units
 from ballotcast.pipeline import RunSettings, run
 from tests.made_up import made_up_campaign, poll_rows
 

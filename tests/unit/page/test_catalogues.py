@@ -13,8 +13,8 @@ from ballotcast.election.units import AREAS
 from ballotcast.models.configuration import Configuration
 from ballotcast.models.registry import MODELS
 from ballotcast.page import vocabulary
-from ballotcast.page.absence import absence
 from ballotcast.page.catalogues import PLACEHOLDER, read_catalogue
+from ballotcast.page.error_page import absence
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.site import NightSite
 from ballotcast.page.theme import HOME

@@ -2,8 +2,8 @@ import pytest
 
 from ballotcast.election.units import INDEX, UNITS
 from ballotcast.errors import InputError, LimitError
+from ballotcast.simulation.bounds import settle
 from ballotcast.simulation.conditions import MAX_CONDITIONS, parse_conditions
-from ballotcast.simulation.settling import settle
 from tests.unit.simulation.outlooks import ELECTORATE, VOTES
 
 DEM_270 = "CA TX FL NY IL PA OH GA MI NC NJ"

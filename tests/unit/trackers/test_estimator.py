@@ -9,7 +9,7 @@ from scipy.linalg import solve
 from ballotcast.election.units import INDEX
 from ballotcast.trackers.constants import Constants
 from ballotcast.trackers.estimator import estimate
-from ballotcast.trackers.filtering import filter_polls
+from ballotcast.trackers.kalman_filter import filter_polls
 from ballotcast.trackers.question import QuestionPolls
 from ballotcast.trackers.weights import flood_credits, poll_activities, poll_variances
 

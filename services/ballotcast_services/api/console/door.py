@@ -28,9 +28,9 @@ from ballotcast_services.api.console.backfills import Backfills
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.forms import blame
 from ballotcast_services.api.console.night_queue import Queues
+from ballotcast_services.api.console.phrases import sentence
 from ballotcast_services.api.console.sessions import OneTimeLink, Sessions
 from ballotcast_services.api.console.visits import ROOT, Look, Screen, Visit, redirect
-from ballotcast_services.api.console.wording import sentence
 from ballotcast_services.runtime.rpc import as_error
 
 _SIGN_IN = "signin-"

@@ -13,7 +13,7 @@ from ballotcast.election.units import NAME_OF, NATION, STATES, UNITS
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS
 from ballotcast.sources.numbers import number_readings
 from ballotcast.wire.times import timestamp
-from ballotcast_services.api.console.wording import kind_words
+from ballotcast_services.api.console.phrases import kind_words
 
 PARTIES = [("dem", "Democratic"), ("rep", "Republican")]
 POPULATIONS = [("", "Not given"), ("lv", "Likely voters"), ("rv", "Registered voters"), ("a", "Adults")]

@@ -18,7 +18,7 @@ from ballotcast.runs.mappings.saved import find_mapping
 from ballotcast.sources.mapping import read_mapping, write_mapping
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import MappingProposal, ProposeMappingRequest, SavedMapping
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame, field_named
 from ballotcast_services.api.console.mapping_form import SAVED_CHOICE, MappingForm

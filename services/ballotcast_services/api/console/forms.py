@@ -12,11 +12,11 @@ from wtforms import Field, Form
 
 from ballotcast.errors import BallotcastError, InputError, StateError, UnavailableError
 from ballotcast.v1.act_pb2 import Outcome
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.fields import HiddenField
+from ballotcast_services.api.console.phrases import sentence
 from ballotcast_services.api.console.visits import Visit
-from ballotcast_services.api.console.wording import sentence
 
 Request = TypeVar("Request", bound=Message)
 ONLY_LOG = "Only put this in the log"

@@ -11,7 +11,7 @@ from ballotcast.runs.mappings.saved import find_mapping
 from ballotcast.sources.mapping import SourceMapping, read_mapping, write_mapping
 from ballotcast.v1 import mapping_service_pb2 as pb
 from ballotcast.v1.input_service_pb2 import File
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame
@@ -23,8 +23,8 @@ from ballotcast_services.api.console.mapping_menus import (
     reading_fault,
     role_choices,
 )
+from ballotcast_services.api.console.phrases import sentence
 from ballotcast_services.api.console.visits import Visit
-from ballotcast_services.api.console.wording import sentence
 
 SAVED_CHOICE = "use "
 """Begins the step of a button that chooses a saved mapping."""

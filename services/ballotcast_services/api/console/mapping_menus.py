@@ -14,7 +14,7 @@ from ballotcast.sources.mapped import LABEL_ROLES, places_of
 from ballotcast.sources.mapping import IGNORE, SHARE, FileFacts, SourceMapping
 from ballotcast.v1.mapping_service_pb2 import MappingProposal
 from ballotcast_services.api.console import fields
-from ballotcast_services.api.console.wording import sentence
+from ballotcast_services.api.console.phrases import sentence
 
 _PREFIX = "map-"
 _CHOICES = {"state": fields.PLACES, "party": fields.PARTIES, "population": fields.POPULATIONS[1:]}

@@ -12,20 +12,20 @@ from ballotcast.errors import NotFoundError
 from ballotcast.page.newsroom import Newsroom
 from ballotcast_services.api.access import Keys
 from ballotcast_services.api.console import (
-    calling,
     candidates,
-    correcting,
-    counting,
-    entering,
+    correction_forms,
+    entry_forms,
     feeds,
     keys,
     log,
     mappings,
     names,
+    night_calls,
+    night_counts,
     overview,
     pollsters,
-    publishing,
-    reviewing,
+    publication_forms,
+    review_forms,
     rows,
     runs,
     setup,
@@ -46,8 +46,8 @@ from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.service import Service
 
 _PARTS = (
-    overview, entering, rows, correcting, names, pollsters, runs, reviewing, publishing,
-    setup, starts, candidates, feeds, mappings, keys, log, calling, counting,
+    overview, entry_forms, rows, correction_forms, names, pollsters, runs, review_forms, publication_forms,
+    setup, starts, candidates, feeds, mappings, keys, log, night_calls, night_counts,
 )  # fmt: skip
 """Each has `SCREENS`, by their addresses under a cycle's."""
 

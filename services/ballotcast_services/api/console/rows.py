@@ -11,8 +11,8 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetAveragesRequest
 from ballotcast.v1.tracker_service_pb2 import GetTrackerRequest
 from ballotcast_services.api.console.client import if_found
+from ballotcast_services.api.console.phrases import SERIES
 from ballotcast_services.api.console.visits import Screen, Visit
-from ballotcast_services.api.console.wording import SERIES
 
 _TRACKER_OF = {kinds[0]: tracker for tracker, kinds in KINDS_READ.items()}
 

@@ -15,8 +15,8 @@ from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest, GetForecastRe
 from ballotcast.v1.input_service_pb2 import ListCorrectionsRequest, ListImportsRequest
 from ballotcast.v1.tracker_service_pb2 import CompareTrackersRequest, GetTrackerRequest
 from ballotcast_services.api.console.client import Api, if_found
+from ballotcast_services.api.console.phrases import day, sentence
 from ballotcast_services.api.console.visits import Screen, Visit
-from ballotcast_services.api.console.wording import day, sentence
 
 
 async def figures_of(api: Api, run_id: str, tracker: str) -> Any:

@@ -15,15 +15,15 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ballotcast.election.calendar import campaign_day
 from ballotcast.errors import BallotcastError, InputError
-from ballotcast.movement.ranking import leading_units
+from ballotcast.movement.unit_order import leading_units
 from ballotcast.page import bundle
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.templating import environment, render
+from ballotcast.page.template_environment import environment, render
 from ballotcast.runs.states import has_ended, standing_of, word
 from ballotcast.v1.forecast_pb2 import RunKind
 from ballotcast.v1.run_service_pb2 import NoteLife
 from ballotcast_services.api.access import Role
-from ballotcast_services.api.console import wording
+from ballotcast_services.api.console import phrases
 from ballotcast_services.api.console.backfills import Backfills
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.night_queue import Queues, night_queues
@@ -47,20 +47,20 @@ class Look:
         )
         templates = environment(self._newsroom)
         helpers = (
-            *(wording.ago, wording.counted, wording.duration, wording.named_shares, wording.row_figures),
+            *(phrases.ago, phrases.counted, phrases.duration, phrases.named_shares, phrases.row_figures),
             *(
-                wording.column_name,
-                wording.kind_words,
-                wording.stored_cell,
-                wording.row_subject,
-                wording.sentence,
-                wording.when,
+                phrases.column_name,
+                phrases.kind_words,
+                phrases.stored_cell,
+                phrases.row_subject,
+                phrases.sentence,
+                phrases.when,
             ),
-            *(wording.correction_words, has_ended, leading_units, standing_of),
+            *(phrases.correction_words, has_ended, leading_units, standing_of),
         )
         templates.filters |= {each.__name__: each for each in helpers}
         templates.tests["has_ended"] = has_ended
-        templates.filters |= {"series": wording.SERIES.get, "kind_of": lambda run: word(RunKind, run.kind)}
+        templates.filters |= {"series": phrases.SERIES.get, "kind_of": lambda run: word(RunKind, run.kind)}
         templates.filters["life_of"] = lambda note: word(NoteLife, note.life)
 
     async def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
@@ -150,7 +150,7 @@ class Visit:
         try:
             return Later(address, await ask())
         except BallotcastError as error:
-            return Later(address, failure=wording.sentence(error))
+            return Later(address, failure=phrases.sentence(error))
 
     async def page(self, template: str, title: str, status: int = 200, /, **values: Any) -> Response:
         done = "" if self.following else self.request.session.pop("done", "")

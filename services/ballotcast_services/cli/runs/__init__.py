@@ -2,8 +2,8 @@
 
 from typer import Typer
 
-from ballotcast_services.cli.runs import reviewing, showing
+from ballotcast_services.cli.runs import review_commands, view_commands
 
 app = Typer()
-for _part in (showing, reviewing):
+for _part in (view_commands, review_commands):
     app.add_typer(_part.app)

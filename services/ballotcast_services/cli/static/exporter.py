@@ -8,18 +8,18 @@ from pathlib import Path
 from ballotcast.client import Client
 from ballotcast.errors import NotFoundError
 from ballotcast.page import paths
-from ballotcast.page.absence import absence_update, notices_in_place_of, take_down
+from ballotcast.page.error_page import absence_update, notices_in_place_of, take_down
+from ballotcast.page.folder_writer import Update, sole_writer
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.folder import night_update
 from ballotcast.page.night.site import NightSite
 from ballotcast.page.run_files import leading_run_id
 from ballotcast.page.trackers.folders import front_pages, tracker_absence, tracker_run_id, trackers_update
-from ballotcast.page.writing import Update, sole_writer
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.run_service_pb2 import PUBLICATION_WITHDRAWN, GetRunRequest
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
-from ballotcast_services.cli.running import Served
-from ballotcast_services.cli.static.standing import PATIENCE_SECONDS, Standing
+from ballotcast_services.cli.served_run import Served
+from ballotcast_services.cli.static.readers_view import PATIENCE_SECONDS, Standing
 from ballotcast_services.runtime.newsrooms import newsroom_of
 from ballotcast_services.runtime.settings import Settings
 

@@ -11,18 +11,18 @@ from pathlib import Path
 
 from ballotcast.errors import LimitError, UnavailableError
 from ballotcast.page import paths
-from ballotcast.page.absence import notices_in_place_of
+from ballotcast.page.error_page import notices_in_place_of
+from ballotcast.page.folder_writer import Update
 from ballotcast.page.night.folder import NightFolder
 from ballotcast.page.night.site import NightSite
 from ballotcast.page.pulses import STALE_SECONDS, Pulse, read_pulse
 from ballotcast.page.trackers.folders import FRONT, tracker_absence
 from ballotcast.page.trackers.paths import folder_of
-from ballotcast.page.writing import Update
 from ballotcast.trackers.names import TRACKERS
 from ballotcast.v1.forecast_service_pb2 import Bulletin, Night
 from ballotcast_services.cli.static.exporter import Exporter
 from ballotcast_services.cli.static.part import Edition, Part
-from ballotcast_services.cli.static.standing import Standing, ask_days
+from ballotcast_services.cli.static.readers_view import Standing, ask_days
 from ballotcast_services.cli.terminal import count
 
 THAW_SECONDS = 5.0

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ballotcast.errors import BallotcastError, LimitError, NotFoundError, UnavailableError
+from ballotcast.page.folder_writer import FullDiskError, sole_writer
 from ballotcast.page.pulses import STALE_SECONDS
-from ballotcast.page.writing import FullDiskError, sole_writer
 from ballotcast_services.cli.static.exporter import Exporter
 from ballotcast_services.cli.static.keeper import Keeper
-from ballotcast_services.cli.static.standing import ask_night, ask_standing
+from ballotcast_services.cli.static.readers_view import ask_night, ask_standing
 from ballotcast_services.cli.terminal import say, tell
 from ballotcast_services.local.sessions import desk_settings, session
 

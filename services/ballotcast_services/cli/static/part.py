@@ -6,7 +6,7 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from ballotcast.page.writing import Update
+from ballotcast.page.folder_writer import Update
 
 News = TypeVar("News")
 RETRY_SECONDS = 5.0

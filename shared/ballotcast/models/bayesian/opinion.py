@@ -16,7 +16,7 @@ from ballotcast.models.bayesian.constants import PollSettings
 from ballotcast.models.bayesian.gaussian import Posterior
 from ballotcast.models.bayesian.state_prior import Prior
 from ballotcast.models.bayesian.walks import Scales
-from ballotcast.models.polling import weighted_average
+from ballotcast.models.poll_parts import weighted_average
 from ballotcast.simulation.outlook import Details, Effect, OpinionPoint, PollingAverage
 from ballotcast.snapshot import Snapshot
 

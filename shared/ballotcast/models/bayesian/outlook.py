@@ -20,7 +20,7 @@ from ballotcast.models.bayesian.opinion import Opinion, track_opinion
 from ballotcast.models.bayesian.shared_error import SHARED_ERROR
 from ballotcast.models.bayesian.state_prior import STATE_DIFFERENCES, Prior, election_day_prior
 from ballotcast.models.model import Estimates, Estimator, Model
-from ballotcast.models.polling import showing_bounce
+from ballotcast.models.poll_parts import showing_bounce
 from ballotcast.simulation.outlook import Details, Effect, Factors, Outlook, Part
 from ballotcast.snapshot import Snapshot
 

@@ -14,7 +14,7 @@ import numpy as np
 from ballotcast.election.arrays import Floats
 from ballotcast.fundamentals.similarity import OWN_CORRELATION
 from ballotcast.models.ensemble.evidence import Evidence
-from ballotcast.models.ensemble.pooling import SAFE_LEAN, Parameters, member_weights
+from ballotcast.models.ensemble.pool import SAFE_LEAN, Parameters, member_weights
 
 HORIZONS = (0, 40, 130, 250)
 NATIONAL_DRIFT = 0.08

@@ -10,13 +10,13 @@ from ballotcast.election.arrays import Floats
 from ballotcast.election.units import DRAWN
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.logits import POINTS_PER_LOGIT
-from ballotcast.models.ensemble import pooling, training
+from ballotcast.models.ensemble import pool, trainer
 from ballotcast.models.ensemble.constants import EnsembleConfig
 from ballotcast.models.ensemble.errors import ensemble_errors
 from ballotcast.models.ensemble.evidence import Evidence, gather_evidence
-from ballotcast.models.ensemble.pooling import MEMBERS, Parameters
+from ballotcast.models.ensemble.pool import MEMBERS, Parameters
 from ballotcast.models.model import Estimates, Model
-from ballotcast.models.polling import BOUNCE, showing_bounce
+from ballotcast.models.poll_parts import BOUNCE, showing_bounce
 from ballotcast.simulation.outlook import Details, Factors, Outlook
 from ballotcast.snapshot import Snapshot
 
@@ -25,15 +25,15 @@ def build(snapshot: Snapshot, config: EnsembleConfig, estimates: Estimates) -> O
     members = estimates.outlooks
     if not members:
         raise TooLittleDataError("none of the models that it combines could run")
-    trained = training.TRAINED.load(snapshot.cycle.year)
-    parameters = pooling.parameters_at(trained.horizons, snapshot.days_left)
+    trained = trainer.TRAINED.load(snapshot.cycle.year)
+    parameters = pool.parameters_at(trained.horizons, snapshot.days_left)
     if not config.adjust:
         parameters = replace(parameters, sizes=(0.0,) * len(parameters.sizes))
     evidence = gather_evidence(snapshot, members, trained.last_poll_miss(snapshot.cycle.year))
     return Outlook(
         snapshot.electorate,
         showing_bounce(
-            pooling.parts(evidence, parameters), {name: _bounce(each) for name, each in members.items()}
+            pool.parts(evidence, parameters), {name: _bounce(each) for name, each in members.items()}
         ),
         _factors(evidence, parameters, config),
         link="logit",
@@ -82,5 +82,5 @@ ENSEMBLE = Model(
     estimators=(),
     build=build,
     builds_on=MEMBERS,
-    fits=(SPONSOR_LEAN, training.TRAINED),
+    fits=(SPONSOR_LEAN, trainer.TRAINED),
 )

@@ -23,7 +23,7 @@ from ballotcast.election.arrays import Floats
 from ballotcast.election.units import INDEX, NATION
 from ballotcast.models.constants import scheduled
 from ballotcast.models.four_index.constants import PointRules
-from ballotcast.models.polling import weighted_average
+from ballotcast.models.poll_parts import weighted_average
 from ballotcast.simulation.outlook import PollingAverage
 from ballotcast.snapshot import Snapshot
 

@@ -30,7 +30,7 @@ from ballotcast.models.four_index.indexes import (
 )
 from ballotcast.models.model import Estimates, Estimator, Model
 from ballotcast.models.nation import LEAN, expected_nation
-from ballotcast.models.polling import Bounces, bounce_in, nominee_error, showing_bounce
+from ballotcast.models.poll_parts import Bounces, bounce_in, nominee_error, showing_bounce
 from ballotcast.simulation.outlook import Details, Factors, Outlook, Part
 from ballotcast.snapshot import Snapshot
 

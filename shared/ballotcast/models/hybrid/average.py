@@ -27,7 +27,7 @@ from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.lean import WIDEST_MARGIN
 from ballotcast.models.constants import scheduled
 from ballotcast.models.hybrid.constants import TrendRules
-from ballotcast.models.polling import weighted_average
+from ballotcast.models.poll_parts import weighted_average
 from ballotcast.simulation.outlook import PollingAverage
 from ballotcast.snapshot import Snapshot
 

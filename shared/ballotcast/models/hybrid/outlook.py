@@ -27,7 +27,7 @@ from ballotcast.models.hybrid.average import TrendedPolls, trend_polls
 from ballotcast.models.hybrid.constants import HybridConfig
 from ballotcast.models.hybrid.elasticity import ELASTICITIES, relation_to_nation
 from ballotcast.models.model import Estimates, Estimator, ForecastPast, Model
-from ballotcast.models.polling import bounce_in, nominee_error, showing_bounce
+from ballotcast.models.poll_parts import bounce_in, nominee_error, showing_bounce
 from ballotcast.simulation.outlook import Details, Factors, Outlook, Part
 from ballotcast.snapshot import Snapshot
 

@@ -14,7 +14,7 @@ import numpy as np
 from ballotcast.averages.adjusted import adjusted_polls
 from ballotcast.averages.common import age_in_days, area_of, area_totals
 from ballotcast.election.arrays import Floats
-from ballotcast.models.polling import weighted_average
+from ballotcast.models.poll_parts import weighted_average
 from ballotcast.models.search_trends.constants import LoessRules
 from ballotcast.simulation.outlook import PollingAverage
 from ballotcast.snapshot import Snapshot

@@ -16,7 +16,7 @@ from ballotcast.fundamentals.similarity import Likeness, likeness
 from ballotcast.inputs.kinds import DEMOGRAPHY
 from ballotcast.models.model import Estimates, Estimator, Model
 from ballotcast.models.nation import LEAN, expected_nation
-from ballotcast.models.polling import Bounces, bounce_in, nominee_error, showing_bounce
+from ballotcast.models.poll_parts import Bounces, bounce_in, nominee_error, showing_bounce
 from ballotcast.models.search_trends.average import LoessPolls, smooth_polls
 from ballotcast.models.search_trends.constants import SearchTrendsConfig
 from ballotcast.models.search_trends.past_misses import POLLING_ERROR

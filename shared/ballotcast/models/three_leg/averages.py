@@ -29,7 +29,7 @@ from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.units import INDEX, NATION
 from ballotcast.fundamentals.approval import approval_this_term
 from ballotcast.models.constants import scheduled
-from ballotcast.models.polling import weighted_average
+from ballotcast.models.poll_parts import weighted_average
 from ballotcast.models.three_leg.constants import ScoreRules
 from ballotcast.simulation.outlook import PollingAverage
 from ballotcast.snapshot import Snapshot

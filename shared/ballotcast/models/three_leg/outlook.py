@@ -17,7 +17,7 @@ from ballotcast.models.constants import (
 )
 from ballotcast.models.model import Estimates, Estimator, Model
 from ballotcast.models.nation import LEAN
-from ballotcast.models.polling import Bounces, bounce_in, nominee_error, showing_bounce
+from ballotcast.models.poll_parts import Bounces, bounce_in, nominee_error, showing_bounce
 from ballotcast.models.three_leg.averages import (
     ScoredApproval,
     ScoredPolls,

@@ -13,7 +13,7 @@ from ballotcast.page.charts.chart import Chart, Drawing
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.palette import OTHER, STEPS, TOSSUP, Rating, Swatch
 from ballotcast.page.story import Story
-from ballotcast.page.templating import render
+from ballotcast.page.template_environment import render
 from ballotcast.page.words import alphabetical
 
 _TILES = """

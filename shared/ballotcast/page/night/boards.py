@@ -11,7 +11,7 @@ from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.races import Race
 from ballotcast.page.night.story import NightStory
 from ballotcast.page.palette import LIKELY, TOSSUP, Rating, Swatch
-from ballotcast.page.templating import render
+from ballotcast.page.template_environment import render
 
 
 def _key(story: NightStory, ratings: Sequence[Rating | None], *, chances: bool) -> tuple[Swatch, ...]:

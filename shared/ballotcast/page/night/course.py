@@ -15,7 +15,7 @@ from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.retractions import Retraction, stood_at
 from ballotcast.page.night.story import NightStory
 from ballotcast.page.palette import DEM, MUTED, REP, Swatch
-from ballotcast.page.templating import render
+from ballotcast.page.template_environment import render
 from ballotcast.page.words import Words, capital
 from ballotcast.v1.forecast_service_pb2 import CoursePoint
 

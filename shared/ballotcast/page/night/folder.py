@@ -8,11 +8,11 @@ from pathlib import Path
 from ballotcast.election.units import NATION
 from ballotcast.errors import InputError, StateError
 from ballotcast.page import paths
-from ballotcast.page.making import make_files
+from ballotcast.page.file_maker import make_files
+from ballotcast.page.folder_writer import Update, sole_writer, write_files
 from ballotcast.page.night.site import NightSite, acts_of
 from ballotcast.page.pulses import Pulse, read_pulse
 from ballotcast.page.site import Site
-from ballotcast.page.writing import Update, sole_writer, write_files
 from ballotcast.v1.forecast_service_pb2 import Night
 
 PICTURE_SECONDS = 20

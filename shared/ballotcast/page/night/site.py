@@ -12,7 +12,7 @@ from ballotcast.page.cards import draw_card
 from ballotcast.page.charts.chart import WIDTH, Chart
 from ballotcast.page.documents import Head, document, version_of
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.night import boards, sharing
+from ballotcast.page.night import boards, night_cards
 from ballotcast.page.night.course import course_chart
 from ballotcast.page.night.exports import export_makers
 from ballotcast.page.night.races import (
@@ -75,7 +75,9 @@ class NightSite:
             chart = cache(partial(self._chart, name))
             self._makers[f"charts/{name}.html"] = partial(self._frame, name, chart)
             self._add_pictures(name, chart)
-        self._makers[paths.card(NATION)] = lambda: draw_card(sharing.national_card(story, races), newsroom)
+        self._makers[paths.card(NATION)] = lambda: draw_card(
+            night_cards.national_card(story, races), newsroom
+        )
         for race in races:
             self._makers[paths.state_page(race.code)] = partial(self._race_page, race)
             self._makers[paths.card(race.code)] = partial(self._race_card, race)
@@ -128,7 +130,7 @@ class NightSite:
         return self._document("night/race.html", paths.state_page(race.code), title, race)
 
     def _race_card(self, race: Race) -> bytes:
-        return draw_card(sharing.race_card(race), self.newsroom)
+        return draw_card(night_cards.race_card(race), self.newsroom)
 
     @cached_property
     def _values(self) -> dict[str, object]:

@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 
 from ballotcast.page import bundle
-from ballotcast.page.absence import assets_update, notices_in_place_of
+from ballotcast.page.error_page import assets_update, notices_in_place_of
+from ballotcast.page.folder_writer import Update
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.trackers import paths
 from ballotcast.page.trackers.front import FrontPage
 from ballotcast.page.trackers.site import TrackerSite
-from ballotcast.page.writing import Update
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.tracker_pb2 import TrackerReport
 

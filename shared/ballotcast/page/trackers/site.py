@@ -11,16 +11,16 @@ from ballotcast.page.cards import draw_card
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.credits import credit_line
 from ballotcast.page.documents import Head, document, version_of
-from ballotcast.page.making import make_files
+from ballotcast.page.file_maker import make_files
+from ballotcast.page.folder_writer import Update
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.pictures import picture_makers
 from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
 from ballotcast.page.trackers.exports import export_makers
 from ballotcast.page.trackers.presidents import presidents_chart
-from ballotcast.page.trackers.sharing import tracker_card
 from ballotcast.page.trackers.subject import CHANGE_DAYS, Subject
-from ballotcast.page.writing import Update
+from ballotcast.page.trackers.tracker_cards import tracker_card
 from ballotcast.trackers.views import earlier_presidents
 from ballotcast.v1.tracker_pb2 import TrackerReport
 

@@ -14,7 +14,7 @@ from ballotcast.runs.acts.outcome import (
     effect,
     unchanged,
 )
-from ballotcast.sources.importing import ImportPlan, PlannedRows
+from ballotcast.sources.import_plan import ImportPlan, PlannedRows
 from ballotcast.sources.plain import plain_cells
 from ballotcast.wire.descriptions import name_row, row_figures
 from ballotcast.wire.imports import plan_etag

@@ -15,7 +15,7 @@ from ballotcast.sources.mapped import same_headings
 from ballotcast.sources.mapping import read_mapping
 from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import SavedMapping, SaveMappingRequest
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.mappings import constants_clause, file_mapping, mapping_notes
 from ballotcast.wire.times import timestamp
 from ballotcast.wording import several

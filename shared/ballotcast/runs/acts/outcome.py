@@ -11,7 +11,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from ballotcast.election.calendar import eastern_time
 from ballotcast.errors import InputError, LimitError, StateError
 from ballotcast.v1 import act_pb2
-from ballotcast.wire.hashing import content_hash
+from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.times import timestamp
 
 MAX_TEXT_LENGTH = 2000

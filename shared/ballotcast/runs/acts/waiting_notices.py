@@ -6,11 +6,11 @@ from datetime import datetime
 from ballotcast.inputs.casts import NAMING_KINDS
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS, table_time
-from ballotcast.inputs.listing import held_back, held_for_names
 from ballotcast.inputs.name_waits import NameWait
+from ballotcast.inputs.row_lists import held_back, held_for_names
 from ballotcast.runs.acts.inputs.counted_polls import cells_of
 from ballotcast.runs.acts.inputs.names import quoted
-from ballotcast.sources.importing import ImportPlan
+from ballotcast.sources.import_plan import ImportPlan
 from ballotcast.wire.descriptions import name_row
 from ballotcast.wording import several
 

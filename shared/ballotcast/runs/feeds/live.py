@@ -14,7 +14,7 @@ from ballotcast.runs.feeds.credits import credits_shown, publisher_credit
 from ballotcast.runs.mappings.feeds import Response
 from ballotcast.runs.trials import kinds_read, polls_kind, requested_day, requested_snapshot
 from ballotcast.snapshot import Snapshot
-from ballotcast.sources.importing import ImportPlan, plan_import
+from ballotcast.sources.import_plan import ImportPlan, plan_import
 from ballotcast.sources.reading import Reading
 from ballotcast.v1.feed_pb2 import Credit, FeedFetch
 from ballotcast.v1.input_service_pb2 import Import, Rejection

@@ -9,7 +9,7 @@ from typing import Self
 
 from ballotcast.election.counts import Count
 from ballotcast.election.units import NAME_OF
-from ballotcast.simulation.night.screening import Screening, screen
+from ballotcast.simulation.night.count_screen import Screening, screen
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.v1 import forecast_service_pb2 as pb
 from ballotcast.v1.night_pb2 import NightState, StoredCount

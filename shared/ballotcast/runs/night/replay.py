@@ -5,12 +5,12 @@ from datetime import date, datetime, timedelta
 
 from ballotcast.election.counts import Count
 from ballotcast.election.units import UNITS
-from ballotcast.runs.night.reckoning import course_point
+from ballotcast.runs.night.reckoner import course_point
 from ballotcast.simulation.conditions import SIDES, parse_conditions
 from ballotcast.simulation.elections import OTHER
 from ballotcast.simulation.night import night
+from ballotcast.simulation.night.count_screen import Screening, screen
 from ballotcast.simulation.night.estimate import estimate
-from ballotcast.simulation.night.screening import Screening, screen
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import Call, Night

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Floats
+from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.rows import Rows, linearise
 from ballotcast.simulation.conditional.truncated import truncated_moments
 from ballotcast.simulation.outlook import Outlook
-from ballotcast.simulation.settling import Bounds
 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 4, 40
 _STEP = 0.6

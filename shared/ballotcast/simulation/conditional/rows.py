@@ -11,8 +11,8 @@ from scipy.special import ndtr
 
 from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.units import DRAWN, UNITS
+from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.outlook import Link, Outlook
-from ballotcast.simulation.settling import Bounds
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ballotcast.election.arrays import Bools, Floats
 from ballotcast.election.units import AREAS, UNITS
+from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.sequence import draw_in_sequence
 from ballotcast.simulation.conditional.shocks import ShockProposal, apply_shocks, shock_count
 from ballotcast.simulation.conditional.weights import (
@@ -19,7 +20,6 @@ from ballotcast.simulation.conditional.weights import (
 from ballotcast.simulation.elections import Margins
 from ballotcast.simulation.kernel import Kernel
 from ballotcast.simulation.outlook import Outlook
-from ballotcast.simulation.settling import Bounds
 
 _FEWEST_DRAWS = 20_000
 _MOST_DRAWS = 120_000

@@ -15,11 +15,11 @@ import numpy as np
 
 from ballotcast.election.arrays import Bools, Floats, Ints
 from ballotcast.election.units import DRAWN, UNITS
+from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.guide import Guide, fit_guide
 from ballotcast.simulation.conditional.rows import to_points, to_values
 from ballotcast.simulation.conditional.truncated import truncated_draws
 from ballotcast.simulation.outlook import Outlook
-from ballotcast.simulation.settling import Bounds
 
 
 def draw_in_sequence(

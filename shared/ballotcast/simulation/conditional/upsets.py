@@ -14,6 +14,7 @@ from scipy.special import log_ndtr, softmax
 
 from ballotcast.election.arrays import Bools, Floats, Ints
 from ballotcast.election.units import INDEX, NATION, Electorate
+from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.sampler import conditional_draws
 from ballotcast.simulation.conditional.truncated import truncated_draws
 from ballotcast.simulation.conditional.weights import (
@@ -26,7 +27,6 @@ from ballotcast.simulation.conditional.weights import (
 from ballotcast.simulation.conditions import SIDES, WINNER, Condition
 from ballotcast.simulation.elections import OTHER, Elections, Margins
 from ballotcast.simulation.outlook import UNNAMED, Outlook, Third
-from ballotcast.simulation.settling import Bounds
 from ballotcast.simulation.thirds import Contention, bars, in_reach, mean_shares
 
 _MOST_PASSES = 4

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from ballotcast.election.cycles import PARTIES
 from ballotcast.simulation.night.calls import as_conditions
+from ballotcast.simulation.night.count_screen import Screening
 from ballotcast.simulation.night.estimate import estimate
 from ballotcast.simulation.night.paths import paths_to_majority
-from ballotcast.simulation.night.screening import Screening
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.simulation.scenario import MAX_SCENARIO_SIMULATIONS, scenario, scenario_with_draws
 from ballotcast.simulation.simulate import elections

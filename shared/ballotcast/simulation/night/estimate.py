@@ -8,17 +8,17 @@ import numpy as np
 
 from ballotcast.election.units import UNITS, majority_of
 from ballotcast.errors import InputError
+from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.sampler import within_bounds
 from ballotcast.simulation.conditional.upsets import Sample, has_outcome, sample, winners_by_unit
 from ballotcast.simulation.conditions import WINNER, Condition
 from ballotcast.simulation.elections import Elections
-from ballotcast.simulation.night.screening import Screening
+from ballotcast.simulation.night.count_screen import Screening
+from ballotcast.simulation.night.kalman_update import given_counts
 from ballotcast.simulation.night.third_votes import thirds_given_counts
 from ballotcast.simulation.night.turnout import turnout_given_counts
-from ballotcast.simulation.night.updating import given_counts
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.simulation.scenario import scenario_with_draws
-from ballotcast.simulation.settling import Bounds
 from ballotcast.simulation.simulate import elections
 from ballotcast.simulation.thirds import mean_shares
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast

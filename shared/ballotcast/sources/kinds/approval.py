@@ -13,7 +13,7 @@ from ballotcast.inputs.surveys import group_numbers
 from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.joined import JOINED, split_joined
 from ballotcast.sources.kinds.columns import STATE
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.meaning.labels import is_descriptive
 from ballotcast.sources.meaning.vocabulary import NOT_A_POLL, SUBSAMPLE, job_approval
 from ballotcast.sources.polls import survey

@@ -13,7 +13,7 @@ from ballotcast.sources.blanks import is_blank
 from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, STATE, contests, release_dates
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.meaning.vocabulary import GROUP, NOT_MEASURED
 from ballotcast.sources.numbers import is_under_one
 from ballotcast.sources.reading import Reading, ReadOptions

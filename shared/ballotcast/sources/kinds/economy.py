@@ -18,7 +18,7 @@ from ballotcast.sources.kinds.vintages import (
     stated_release,
     unrevised_periods,
 )
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.meaning.labels import texts_in
 from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.meaning.vocabulary import GROUP, NOT_A_LEVEL

@@ -9,7 +9,7 @@ from ballotcast.inputs.kinds import EXPERTS, NUMBER
 from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, STATE, contests, one_spelling, release_dates
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.table import read_table

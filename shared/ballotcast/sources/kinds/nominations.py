@@ -11,7 +11,7 @@ from ballotcast.inputs.names import candidate_key
 from ballotcast.sources.header import Layout
 from ballotcast.sources.keys import one_for_each_key, reading_of
 from ballotcast.sources.kinds.columns import DATED, one_spelling, release_dates
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.meaning.vocabulary import OFFICE
 from ballotcast.sources.parties import party_named

@@ -11,7 +11,7 @@ from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, one_spelling, release_dates
 from ballotcast.sources.mapping import MappingNeededError
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE, SIGN
 from ballotcast.sources.numbers import number_readings
 from ballotcast.sources.reading import Reading, ReadOptions

@@ -17,7 +17,7 @@ from ballotcast.sources.kinds.candidate_results import (
     votes_in_columns,
 )
 from ballotcast.sources.kinds.columns import STATE, YEAR, election_years
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, GROUP, NOT_MEASURED, OFFICE, SOME_VOTES
 from ballotcast.sources.parties import name_and_party

@@ -14,7 +14,7 @@ from ballotcast.sources.dates import read_date
 from ballotcast.sources.header import Layout
 from ballotcast.sources.keys import reading_of
 from ballotcast.sources.kinds.columns import DATED, STATE, YEAR, contests, election_years, release_dates
-from ballotcast.sources.meaning.judging import judged_values
+from ballotcast.sources.meaning.further_columns import judged_values
 from ballotcast.sources.numbers import UNDER_ONE, number_readings
 from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.sources.releases import election_day

@@ -9,7 +9,7 @@ from ballotcast.election.cycles import Cycle, Party
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.inputs.names import candidate_key, surname
 from ballotcast.sources.header import squash
-from ballotcast.sources.meaning.judging import reject_labels, reject_other_years
+from ballotcast.sources.meaning.further_columns import reject_labels, reject_other_years
 from ballotcast.sources.meaning.labels import is_descriptive, texts_in
 from ballotcast.sources.meaning.places import reject_other_places
 from ballotcast.sources.meaning.vocabulary import GENERAL_ELECTION, OFFICE, RACE

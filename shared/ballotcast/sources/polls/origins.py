@@ -8,7 +8,7 @@ import pandas as pd
 from ballotcast.election.cycles import Cycle
 from ballotcast.inputs.kinds import FLAG, TEXT
 from ballotcast.sources.header import squash
-from ballotcast.sources.meaning.judging import is_publishers
+from ballotcast.sources.meaning.further_columns import is_publishers
 from ballotcast.sources.parties import OTHER_PARTY, bracketed_marks, party_named
 from ballotcast.sources.table import Table
 from ballotcast.sources.values import MAX_TEXT_LENGTH, Values, tidy

@@ -10,7 +10,7 @@ from ballotcast.sources.blanks import is_blank
 from ballotcast.sources.header import Layout
 from ballotcast.sources.joined import JOINED
 from ballotcast.sources.mapping import SHARE
-from ballotcast.sources.meaning.judging import is_publishers
+from ballotcast.sources.meaning.further_columns import is_publishers
 from ballotcast.sources.parties import party_of_primary
 from ballotcast.sources.polls import survey
 from ballotcast.sources.polls.long import numbered_questions, one_row_each, shares_by_question

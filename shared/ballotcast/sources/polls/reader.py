@@ -12,7 +12,7 @@ from ballotcast.inputs.limits import fieldwork_window
 from ballotcast.sources.header import Layout, squash
 from ballotcast.sources.joined import split_joined
 from ballotcast.sources.keys import continued_lines
-from ballotcast.sources.meaning.judging import is_publishers, judged_values, reject_qualified
+from ballotcast.sources.meaning.further_columns import is_publishers, judged_values, reject_qualified
 from ballotcast.sources.meaning.vocabulary import (
     GENERAL_ELECTION,
     NOT_A_POLL,

@@ -12,7 +12,7 @@ from ballotcast.inputs.kinds import FLAG, TEXT
 from ballotcast.inputs.limits import MAX_SAMPLE_SIZE, MIN_SAMPLE_SIZE
 from ballotcast.sources.header import squash
 from ballotcast.sources.joined import DATES
-from ballotcast.sources.meaning.judging import reject_labels
+from ballotcast.sources.meaning.further_columns import reject_labels
 from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.meaning.vocabulary import OFFICE, SUBSAMPLE
 from ballotcast.sources.polls.origins import ORIGIN_COLUMNS, read_origins, remark_on

@@ -12,12 +12,12 @@ from ballotcast.averages.adjusted import adjusted_polls
 from ballotcast.averages.doubts import USUAL_UNDECIDED, undecided_factor
 from ballotcast.election.units import AREAS, DRAWN, INDEX, STATE_OF, STATES
 from ballotcast.fundamentals.logits import every_area
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.bayesian.campaign import Campaign
 from ballotcast.models.bayesian.constants import BayesianConfig, PollSettings
 from ballotcast.models.bayesian.opinion import likeliest_scales, track_opinion
 from ballotcast.models.bayesian.outlook import PRIOR
 from ballotcast.models.bayesian.shared_error import SHARED_ERROR
-from ballotcast.models.building import build_outlooks
 from tests.made_up import made_up_campaign, poll_rows
 from tests.unit.models.campaigns import without_conventions
 

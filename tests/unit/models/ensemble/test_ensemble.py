@@ -8,12 +8,12 @@ from scipy.stats import multivariate_normal, t
 
 from ballotcast.election.units import DRAWN, INDEX
 from ballotcast.errors import TooLittleDataError
-from ballotcast.models.ensemble import pooling, training
+from ballotcast.models.ensemble import pool, trainer
 from ballotcast.models.ensemble.constants import EnsembleConfig
 from ballotcast.models.ensemble.errors import ensemble_errors
 from ballotcast.models.ensemble.evidence import gather_evidence
 from ballotcast.models.ensemble.outlook import build
-from ballotcast.models.ensemble.pooling import ADJUSTMENTS, MEMBERS
+from ballotcast.models.ensemble.pool import ADJUSTMENTS, MEMBERS
 from ballotcast.models.model import Estimates
 from ballotcast.simulation.outlook import Details, Effect, Factors, Outlook, Part, PollingAverage
 from tests.made_up import LEAN, made_up_campaign, poll_rows
@@ -123,20 +123,20 @@ def test_a_statewide_poll_of_maine_counts_for_both_districts():
 
 
 def test_a_polling_miss_carries_to_the_next_election_only():
-    trained = training.Trained((), 2020, tuple(ONES))
+    trained = trainer.Trained((), 2020, tuple(ONES))
     assert trained.last_poll_miss(2024).all()
     assert not trained.last_poll_miss(2028).any()
 
 
 def test_parameters_are_interpolated_in_root_days_and_then_held():
-    near, far = (replace(training.prior(days), sizes=(size,) * 6) for days, size in ((0, 0.0), (100, 1.0)))
-    assert pooling.parameters_at([near, far], 25).sizes == pytest.approx([0.5] * 6)
-    assert pooling.parameters_at([near, far], 700).vector == pytest.approx(far.vector)
+    near, far = (replace(trainer.prior(days), sizes=(size,) * 6) for days, size in ((0, 0.0), (100, 1.0)))
+    assert pool.parameters_at([near, far], 25).sizes == pytest.approx([0.5] * 6)
+    assert pool.parameters_at([near, far], 700).vector == pytest.approx(far.vector)
 
 
 def test_the_likelihood_is_that_of_the_outlook(snapshot, evidence):
     """Differences of log density, against a sum over the values of the Outlook's own t factor."""
-    trained = training.TRAINED.load(2020)
+    trained = trainer.TRAINED.load(2020)
     outlook = ensemble(snapshot)
     seen = replace(evidence, last_poll_miss=trained.last_poll_miss(2020))
     common, *normal = outlook.factors
@@ -148,21 +148,21 @@ def test_the_likelihood_is_that_of_the_outlook(snapshot, evidence):
         np.log(chances @ rest.pdf(2 * np.arctanh(each / 100) - values[:, None] * common.loadings.T))
         for each in results
     ]
-    ours = [training.log_likelihood(training.Case(seen, each), trained.horizons[0]) for each in results]
+    ours = [trainer.log_likelihood(trainer.Case(seen, each), trained.horizons[0]) for each in results]
     assert np.diff(ours) == pytest.approx(np.diff(exact), abs=0.05)
 
 
 def test_the_states_scale_is_found_from_their_misses(evidence):
-    rng, parameters = np.random.default_rng(2), training.prior(0)
+    rng, parameters = np.random.default_rng(2), trainer.prior(0)
     errors = ensemble_errors(evidence, parameters, 9)
     misses = rng.multivariate_normal(0 * ONES, 0.7**2 * (errors.shared + errors.own), 60)
     results = 100 * np.tanh(np.arctanh(LEAN / 100) + (misses + rng.normal(0, 5, (60, 1))) / 100)
-    found = training.calibrated([training.Case(evidence, each) for each in results], parameters)
+    found = trainer.calibrated([trainer.Case(evidence, each) for each in results], parameters)
     assert found.state_scale == pytest.approx(0.7, abs=0.05)
 
 
 def test_with_no_earlier_election_the_prior_stands():
-    assert training.posterior_mode([], 40).vector == pytest.approx(training.prior(40).vector, abs=1e-3)
+    assert trainer.posterior_mode([], 40).vector == pytest.approx(trainer.prior(40).vector, abs=1e-3)
 
 
 def test_training_finds_the_better_member_and_a_planted_adjustment(evidence):
@@ -180,9 +180,9 @@ def test_training_finds_the_better_member_and_a_planted_adjustment(evidence):
         }
         result = seen + 0.4 * change + rng.normal(0, 2) + rng.normal(0, 1, len(DRAWN))
         result[INDEX["NE-3"]] = np.nan
-        cases.append(training.Case(replace(evidence, centres=centres, lean_change=change), result))
-    fitted = training.posterior_mode(cases, 0)
+        cases.append(trainer.Case(replace(evidence, centres=centres, lean_change=change), result))
+    fitted = trainer.posterior_mode(cases, 0)
     sizes = dict(zip(ADJUSTMENTS, fitted.sizes, strict=True))
-    assert pooling.member_weights(cases[0].evidence, fitted)[0] > 0.85
+    assert pool.member_weights(cases[0].evidence, fitted)[0] > 0.85
     assert sizes["trend in lean"] == pytest.approx(0.4, abs=0.1)
     assert sizes["safe states"] == pytest.approx(0, abs=0.03)

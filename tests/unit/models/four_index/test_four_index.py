@@ -8,7 +8,7 @@ import pytest
 from ballotcast.election.units import DRAWN, INDEX, REGION_OF
 from ballotcast.fundamentals.contests import past_contests
 from ballotcast.fundamentals.lean import Lean, partisan_lean
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.configuration import Configuration
 from ballotcast.models.four_index.constants import FourIndexConfig
 from ballotcast.models.four_index.economic_index import INDICATORS, fit_index_scale, readings

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ballotcast.election.units import INDEX
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.hybrid.average import trend_polls
 from ballotcast.models.hybrid.constants import TrendRules
 from ballotcast.models.hybrid.elasticity import relation_to_nation

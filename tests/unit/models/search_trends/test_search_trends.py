@@ -9,7 +9,7 @@ from statsmodels.regression.linear_model import OLS
 from ballotcast.election.units import INDEX, STATES
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.lean import partisan_lean, past_margins
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.search_trends.constants import SearchRules
 from ballotcast.models.search_trends.past_misses import PRIOR, fit_beta, fit_polling_error, fit_weibull
 from ballotcast.models.search_trends.regression import estimate_from_trends, scaled_interest

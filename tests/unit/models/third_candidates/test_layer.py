@@ -12,7 +12,7 @@ from ballotcast import pipeline
 from ballotcast.election.cycles import ThirdCandidate, built_in_cycle
 from ballotcast.election.units import INDEX
 from ballotcast.inputs.shares import write_shares
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.third_candidates.layer import third_candidates
 from ballotcast.simulation.simulate import forecast
 from ballotcast.snapshot import take_snapshot

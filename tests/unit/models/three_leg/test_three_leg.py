@@ -7,7 +7,7 @@ from scipy.stats import norm
 from ballotcast.election.units import DRAWN, INDEX, STATES
 from ballotcast.errors import InputError
 from ballotcast.fundamentals.similarity import IN_STATE, likeness
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.configuration import Configuration
 from ballotcast.simulation.simulate import draws
 from tests.made_up import made_up_campaign, poll_rows

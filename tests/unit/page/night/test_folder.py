@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 
 from ballotcast.errors import InputError, StateError
+from ballotcast.page.folder_writer import sole_writer
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.folder import NightFolder
 from ballotcast.page.night.site import NightSite
 from ballotcast.page.pulses import read_pulse
-from ballotcast.page.writing import sole_writer
 from tests.made_up_night import LATE, made_up_night
 
 

@@ -6,7 +6,7 @@ from ballotcast.runs.night.acts import additions, calls, proposals
 from ballotcast.runs.night.acts.acted import Hand
 from ballotcast.runs.night.counts import FEED, TYPED, CountBook, of_unit
 from ballotcast.runs.night.events import events
-from ballotcast.runs.night.reckoning import Reckoner, premises
+from ballotcast.runs.night.reckoner import Reckoner, premises
 from ballotcast.runs.night.views import readers_night
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast.v1.night_pb2 import CallUnitsRequest, NightState, StoredCount

@@ -17,12 +17,12 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from ballotcast.election.units import NAME_OF
 from ballotcast.errors import BallotcastError, StateError
 from ballotcast.runs.acts.outcome import Outcome, answer_with
-from ballotcast.runs.night import reckoning
+from ballotcast.runs.night import reckoner
 from ballotcast.runs.night.acts import additions, calls, proposals, rulings, switches
 from ballotcast.runs.night.counts import TYPED, count_text
 from ballotcast.runs.night.queue import alarms
 from ballotcast.runs.night.winners import winner_name
-from ballotcast.simulation.night import screening
+from ballotcast.simulation.night import count_screen
 from ballotcast.v1 import forecast_service_pb2 as pb
 from ballotcast.v1.night_pb2 import CallUnitsRequest, Expectation
 from ballotcast.wire.counts import encode_count
@@ -200,9 +200,9 @@ class Desk(RuleBasedStateMachine):
 
 @pytest.fixture(autouse=True)
 def no_simulation(monkeypatch):
-    monkeypatch.setattr(reckoning, "night", quick_night)
-    measures = screening.yardsticks(frozen_run()[0], DAY)
-    monkeypatch.setattr(screening, "yardsticks", lambda *_: measures)
+    monkeypatch.setattr(reckoner, "night", quick_night)
+    measures = count_screen.yardsticks(frozen_run()[0], DAY)
+    monkeypatch.setattr(count_screen, "yardsticks", lambda *_: measures)
 
 
 def test_an_act_does_what_its_dry_run_said_or_is_refused():

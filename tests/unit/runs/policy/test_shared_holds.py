@@ -16,7 +16,7 @@ from ballotcast.runs.policy.shared_holds import awaits_forecast, forecast_must_s
 from ballotcast.runs.states import standing_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
-from ballotcast_services.forecaster.tracking import would_be_stopped
+from ballotcast_services.forecaster.tracker_runs import would_be_stopped
 
 TIMES = (datetime(2028, 5, 1, tzinfo=UTC) + timedelta(seconds=each) for each in count())
 JUMPED, FOLLOWS = Findings(jumps=("it jumped",)), Findings(shared=(SharedDoubt("approval", "a poll"),))

@@ -4,12 +4,12 @@ import zlib
 
 import pytest
 
-from ballotcast.models.building import build_outlooks
+from ballotcast.models.assembly import build_outlooks
 from ballotcast.simulation.forecast import blank_forecast
 from ballotcast.simulation.kernel import Kernel
 from ballotcast.simulation.simulate import tally, tally_batches
 from ballotcast.v1.values_pb2 import BatchResult
-from ballotcast_services.aggregator.merging import _merge
+from ballotcast_services.aggregator.merger import _merge
 from tests.made_up import made_up_campaign
 
 SIMULATIONS = 1100

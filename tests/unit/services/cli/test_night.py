@@ -9,7 +9,7 @@ from typer import Abort
 
 from ballotcast.errors import StateError, UnavailableError
 from ballotcast.v1.night_pb2 import AddCountsResponse, CallUnitsResponse
-from ballotcast_services.cli.night import calling, counting
+from ballotcast_services.cli.night import call_commands, count_commands
 
 DOUBT = "the estimate gives the Republican only 1% in California"
 
@@ -41,10 +41,10 @@ def test_a_doubted_call_is_made_only_after_a_yes_at_a_terminal(monkeypatch, caps
         confirmed.append(request.confirmed)
         return CallUnitsResponse(doubts=[] if request.confirmed else [DOUBT])
 
-    connect(monkeypatch, calling, CallUnits=call_units)
+    connect(monkeypatch, call_commands, CallUnits=call_units)
     monkeypatch.setattr("sys.stdin", Typed(typed, terminal))
     with pytest.raises(refusal) if refusal else nullcontext():
-        calling.call(["CA", "rep"], as_json=True)
+        call_commands.call(["CA", "rep"], as_json=True)
     assert confirmed == ([False] if refusal else [False, True])
     assert (DOUBT in capsys.readouterr().err) == terminal
 
@@ -70,9 +70,9 @@ def test_a_watched_file_is_sent_once_for_each_settled_change_and_again_after_an_
             raise UnavailableError("the forecaster is down")
         return AddCountsResponse()
 
-    connect(monkeypatch, counting, AddCounts=add_counts)
-    monkeypatch.setattr(counting, "time", SimpleNamespace(sleep=sleep))
+    connect(monkeypatch, count_commands, AddCounts=add_counts)
+    monkeypatch.setattr(count_commands, "time", SimpleNamespace(sleep=sleep))
     with pytest.raises(KeyboardInterrupt):
-        counting.counts(path, watch=True, as_json=True)
+        count_commands.counts(path, watch=True, as_json=True)
     assert sent == [b"first", b"second", b"second", b"third"]
     assert "still watching: the forecaster is down" in capsys.readouterr().err

@@ -4,7 +4,7 @@ from concurrent.futures import Executor, Future
 
 import pytest
 
-from ballotcast.page.writing import FullDiskError
+from ballotcast.page.folder_writer import FullDiskError
 from ballotcast_services.cli.static.part import Edition, Part
 
 

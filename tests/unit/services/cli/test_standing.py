@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from ballotcast_services.cli.static.standing import leading_cycle
+from ballotcast_services.cli.static.readers_view import leading_cycle
 
 
 @pytest.mark.parametrize(

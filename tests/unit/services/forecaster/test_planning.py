@@ -11,7 +11,7 @@ from ballotcast.pipeline import RunSettings
 from ballotcast.runs.provenance import sign
 from ballotcast.v1.internal_pb2 import EstimateResponse
 from ballotcast.v1.run_service_pb2 import Run
-from ballotcast_services.forecaster.planning import Planner
+from ballotcast_services.forecaster.estimator_client import Planner
 from ballotcast_services.runtime.memo import Memo
 
 

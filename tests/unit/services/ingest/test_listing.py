@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from ballotcast.inputs.kinds import POLLS
 from ballotcast.v1.input_service_pb2 import ListPollsRequest
-from ballotcast_services.ingest.listing import list_polls
+from ballotcast_services.ingest.poll_lists import list_polls
 from tests.made_up_surveys import EMPTY, store, surveys
 
 NOW = datetime(2027, 6, 1, 16, tzinfo=UTC)

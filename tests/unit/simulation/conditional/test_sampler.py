@@ -9,11 +9,11 @@ from scipy import integrate, stats
 
 from ballotcast.election.units import DRAWN, INDEX, UNITS
 from ballotcast.errors import InputError
+from ballotcast.simulation.bounds import settle
 from ballotcast.simulation.conditional.sampler import conditional_draws
 from ballotcast.simulation.conditional.truncated import truncated_draws, truncated_moments
 from ballotcast.simulation.conditions import parse_conditions
 from ballotcast.simulation.outlook import Factors
-from ballotcast.simulation.settling import settle
 from ballotcast.simulation.simulate import draws
 from tests.unit.simulation.outlooks import KINDS, VOTES, made_up_outlook
 

@@ -11,7 +11,7 @@ from ballotcast.election.units import AT_STATES, INDEX, STATES
 from ballotcast.errors import InputError
 from ballotcast.simulation.night import night
 from ballotcast.simulation.night.estimate import MOST_SURE, estimate
-from ballotcast.simulation.night.updating import given_counts
+from ballotcast.simulation.night.kalman_update import given_counts
 from ballotcast.simulation.outlook import Part
 from ballotcast.simulation.simulate import draws
 from ballotcast.sources.archive.files import Archive

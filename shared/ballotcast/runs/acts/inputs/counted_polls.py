@@ -10,7 +10,7 @@ import pandas as pd
 from ballotcast.election.calendar import default_as_of
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS, Kind, KindRows, poll_kind_named, table_time
-from ballotcast.inputs.listing import waiting_rows
+from ballotcast.inputs.row_lists import waiting_rows
 from ballotcast.inputs.selection import select
 from ballotcast.runs.acts.outcome import Effect, effect
 from ballotcast.sources.plain import plain_cells

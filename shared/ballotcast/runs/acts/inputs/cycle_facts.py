@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from ballotcast.election.cycles import PARTIES, PARTY_ADJECTIVES, Convention, Cycle, ThirdCandidate, Ticket
-from ballotcast.inputs.editing import Entry, describe_entry, entries_of, line_of
+from ballotcast.inputs.cycle_edits import Entry, describe_entry, entries_of, line_of
 from ballotcast.runs.acts.outcome import Effect, effect
 
 _DATED = ("tickets", "conventions", "third_candidates")

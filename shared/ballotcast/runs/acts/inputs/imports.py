@@ -11,7 +11,7 @@ from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, Kind
 from ballotcast.inputs.ledger import Repeats
-from ballotcast.inputs.undoing import check_undoing
+from ballotcast.inputs.undone_imports import check_undoing
 from ballotcast.runs.acts.inputs.counted_polls import counting_effects, named
 from ballotcast.runs.acts.inputs.names import names_waiting_again
 from ballotcast.runs.acts.inputs.row_corrections import RUNS_STAY

@@ -12,7 +12,7 @@ from ballotcast.inputs.attributions import apply_attributions, attributions_in_f
 from ballotcast.inputs.corrections import Amend, AmendPart
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLL_KINDS, POLLS, Kind, kind_named, poll_kind_named, table_time
-from ballotcast.inputs.listing import waiting_rows
+from ballotcast.inputs.row_lists import waiting_rows
 from ballotcast.runs.acts.inputs.counted_polls import cells_of, counting_effects
 from ballotcast.runs.acts.inputs.names import new_people, quoted
 from ballotcast.runs.acts.inputs.state import Inputs, maker_of

@@ -12,7 +12,7 @@ from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast_services.api.access import Caller, Role
-from ballotcast_services.api.console.calling import choose_winner, night
+from ballotcast_services.api.console.night_calls import choose_winner, night
 from ballotcast_services.api.console.visits import Look, Visit
 
 

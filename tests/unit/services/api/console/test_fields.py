@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from starlette.datastructures import FormData
 
-from ballotcast_services.api.console.entering import POLL_CLUES, PollFields
+from ballotcast_services.api.console.entry_forms import POLL_CLUES, PollFields
 from ballotcast_services.api.console.fields import EasternTimeField
 from ballotcast_services.api.console.forms import field_named
 

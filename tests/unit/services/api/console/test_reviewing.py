@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
-from ballotcast_services.api.console.reviewing import ApprovePastDays
+from ballotcast_services.api.console.review_forms import ApprovePastDays
 
 
 async def test_held_days_are_listed_from_every_page_and_the_samples_are_not():

@@ -1,0 +1,162 @@
+"""Asking each night's feeds for counts when they are due. Replicas take turns, so the AP's quota is spent once."""
+
+import asyncio
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from prometheus_client import Counter
+
+from ballotcast.runs.mappings.feeds import FeedLayout
+from ballotcast.runs.night import intake
+from ballotcast.runs.night.acts.proposals import propose
+from ballotcast.runs.night.clock import election_day
+from ballotcast.runs.night.counts import FEED
+from ballotcast.runs.night.events import feed_waits
+from ballotcast.v1.night_pb2 import NightState
+from ballotcast.wire.hashes import content_hash
+from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.forecaster.night import feeds, store
+from ballotcast_services.forecaster.night.mappings import count_reader
+from ballotcast_services.forecaster.night.state_writer import Keeper
+from ballotcast_services.runtime.database import DatabaseUnavailableError
+from ballotcast_services.runtime.failures import ordinary_failures
+from ballotcast_services.runtime.logs import log
+from ballotcast_services.runtime.mappings import layout_among, packed_response, settled_response, store_layout
+from ballotcast_services.runtime.rpc import as_error
+from ballotcast_services.runtime.service import Service
+
+_CLAIM_SECONDS = feeds.FETCH_SECONDS + 10
+
+FETCHES = Counter("ballotcast_night_fetches", "Fetches of election night's feeds", ["outcome"])
+for _outcome in ("good", "failed"):
+    FETCHES.labels(_outcome)
+
+
+class Poller:
+    def __init__(self, service: Service, desk: Desk, keeper: Keeper) -> None:
+        self._service, self._desk, self._keeper = service, desk, keeper
+        self.more_waiting = asyncio.Event()
+
+    async def poll_night_feeds(self) -> None:
+        """Claim each feed that is due. If this replica dies, the claim runs out soon after a fetch would have."""
+        async with self._desk.database.transaction() as connection:
+            nights = await store.select(connection, "AND id IN (SELECT night_id FROM forecaster.night_feeds)")
+            due = await connection.fetch(
+                "UPDATE forecaster.night_feeds SET due_time = now() + make_interval(secs => $1)"
+                " WHERE due_time <= now() AND night_id = ANY($2) RETURNING *",
+                *(_CLAIM_SECONDS, [night.id for night in nights if not night.state.HasField("final_time")]),
+            )
+        for feed in due:
+            self._service.spawn(self._poll(feed))
+
+    async def _poll(self, feed: Any) -> None:
+        try:
+            try:
+                with ordinary_failures():
+                    await self._take(feed)
+                FETCHES.labels("good").inc()
+            except DatabaseUnavailableError:
+                await self._give_back(feed)
+            except Exception as failure:
+                FETCHES.labels("failed").inc()
+                await self._note_failure(feed, failure)
+        except Exception as failure:
+            log.warning("night feed's failure not stored", feed=feed["name"], error=str(as_error(failure)))
+
+    async def _give_back(self, feed: Any) -> None:
+        """Our own outage is no fault of the feed's, so its claim is ended as soon as that can be written."""
+        for _ in range(_CLAIM_SECONDS):
+            await asyncio.sleep(1)
+            with suppress(DatabaseUnavailableError):
+                await self._desk.database.value(
+                    "UPDATE forecaster.night_feeds SET due_time = now() WHERE id = $1 AND due_time = $2",
+                    *(feed["id"], feed["due_time"]),
+                )
+                return
+
+    async def _take(self, feed: Any) -> None:
+        """Store the counts, the proposals and the place in the feed together, so that nothing is skipped."""
+        desk, url, place = self._desk, feed["url"], feed["place"]
+        async with desk.database.transaction() as connection:
+            state = (await store.get(connection, feed["night_id"])).state
+        occasion = intake.Occasion(election_day(state), state.rehearsal, datetime.now(UTC))
+        layout, response = None, None
+        if feed["format"] == "ap":
+            content = await feeds.fetch(place or url, desk.settings.secret("ap_key").strip())
+            taken = await asyncio.to_thread(intake.from_ap_reply, content, occasion)
+            place = taken.next_request and feeds.next_address(url, taken.next_request)
+        else:
+            kept = await settled_response(feed)
+            content = kept or await feeds.fetch(url, None)
+            place, taken = content_hash(content), intake.Intake([], [])
+            if place != feed["place"] or feed["note"]:  # a count that was dated ahead may have come due
+                taken, layout = await self._read_file(
+                    feed, state, content, feed["response_time"] if kept else None
+                )
+                response = await packed_response(layout, content) if layout else None
+        unseen = await store.unseen(desk.database, feed["night_id"], taken.counts)
+        at_once = taken.truncated and bool(place) and place != feed["place"]
+        async with desk.database.transaction() as connection:
+            night = await store.get(connection, feed["night_id"], for_update=True)
+            if night.state.HasField("final_time"):
+                return
+            current = await connection.fetchval(
+                "UPDATE forecaster.night_feeds SET place = $3, success_time = now(), error = '', note = $4,"
+                " reported = false, due_time = now() + make_interval(secs => $5)"
+                " WHERE revision = $1 AND place = $2 RETURNING id",
+                *(
+                    feed["revision"],
+                    feed["place"],
+                    place,
+                    _left_out(taken),
+                    0 if at_once else feed["interval_seconds"],
+                ),
+            )
+            if current and layout:
+                await store_layout(connection, "forecaster.night_feeds", feed, layout, response)
+                if layout.waiting and not feed["waiting"]:
+                    await self._keeper.tell(connection, night, feed_waits(feed["name"], layout.waiting))
+            if current:
+                await store.add_counts(connection, night.id, unseen, feed["name"], FEED)
+                state, entries = propose(night.state, taken.winners)
+                await store.log(connection, night, entries, feed["name"])
+                await self._keeper.save(connection, night, state)
+        desk.outbox.send()
+        self._keeper.counts_added.set()
+        if at_once:
+            self.more_waiting.set()
+
+    async def _read_file(
+        self, feed: Any, state: NightState, content: bytes, received: datetime | None
+    ) -> tuple[intake.Intake, FeedLayout | None]:
+        database = self._desk.database
+        reader = await count_reader(database, state, datetime.now(UTC), received)
+        layout = await layout_among(database, "forecaster.night_feeds", feed, "night_id")
+        response = await self._keeper.files_lane.run(intake.from_feed, content, layout, reader)
+        if response.empty:
+            return intake.Intake([], []), None
+        taken = response.read or intake.Intake([], [])
+        return await store.with_stored_times(database, feed["night_id"], taken), response.layout
+
+    async def _note_failure(self, feed: Any, failure: Exception) -> None:
+        error, refusal = str(as_error(failure)), failure if isinstance(failure, feeds.RefusedError) else None
+        if error != feed["error"]:
+            log.warning("night feed failed", feed=feed["name"], error=error)
+        await self._desk.database.value(
+            "UPDATE forecaster.night_feeds SET error = $2, due_time = now() + make_interval(secs => $3),"
+            " place = CASE WHEN $4 THEN '' ELSE place END, response = CASE WHEN waiting <> '' THEN response END"
+            " WHERE revision = $1",
+            feed["revision"],
+            error.replace("\0", ""),
+            (refusal and refusal.wait_seconds) or feed["interval_seconds"],
+            bool(refusal and refusal.place_is_lost),
+        )
+
+
+def _left_out(taken: intake.Intake) -> str:
+    if not taken.rejected:
+        return ""
+    first, more = taken.rejected[0], len(taken.rejected) - 1
+    line = f"line {first.line}: " if first.line else ""
+    return (line + first.reason + (f" (and {more:,} more)" if more else "")).replace("\0", "")

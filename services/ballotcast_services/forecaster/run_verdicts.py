@@ -1,0 +1,128 @@
+"""The end of a Run: failed, held or published, as the publication policy decides."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import UTC
+
+from prometheus_client import Counter, Histogram
+
+from ballotcast.models.registry import HEADLINE
+from ballotcast.runs.policy import decisions
+from ballotcast.runs.policy.checks import JumpLimits, failed_checks, jumps
+from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.holds import Findings, awaits_vetting, doubted, rival
+from ballotcast.runs.policy.series import Series
+from ballotcast.runs.policy.shared_holds import awaits_forecast, sharers
+from ballotcast.runs.provenance import require_unmixed
+from ballotcast.runs.states import has_ended, standing_of
+from ballotcast.v1 import run_service_pb2 as pb
+from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
+from ballotcast_services.forecaster import input_checks, records, shared_checks
+from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.forecaster.tracker_runs import tracker_findings
+from ballotcast_services.runtime.broker import woken
+from ballotcast_services.runtime.database import Connection
+
+RUNS = Counter("ballotcast_runs", "Runs that have ended", ["outcome"])
+for _outcome in ("published", "held", "trial", "failed"):
+    RUNS.labels(_outcome)
+DURATION = Histogram(
+    "ballotcast_run_duration_seconds",
+    "From a Run's Snapshot to its Forecasts",
+    buckets=(1, 2, 3, 5, 10, 30, 60, 300),
+)
+
+
+async def vetted_state(desk: Desk, run: pb.Run) -> CycleRuns:
+    """Give the Run's cycle, once any Run that must be judged first has ended or seems to be stuck."""
+    deadline = time.monotonic() + desk.settings.stall_seconds
+    with desk.broker.listen("runs") as ended:
+        while True:
+            state = await desk.current(0 if run.sample else run.cycle)
+            waits = awaits_vetting(state.series[run.tracker], run) or awaits_forecast(state, run)
+            if not waits or time.monotonic() > deadline:
+                return state
+            await woken(ended, 1)
+
+
+async def finish_run(
+    desk: Desk,
+    run: pb.Run,
+    *,
+    backfilled: bool = False,
+    on_stored: Callable[[Connection, Series], Awaitable[None]] | None = None,
+) -> pb.Run:
+    """Judge a Run whose figures are stored. The webhook hears of a `backfilled` one only if it becomes the latest.
+
+    The figures are fetched and compared outside the lock. If another Run is published meanwhile, they are
+    compared again. `on_stored` is called in the transaction that stores the decision, with the Series that it leaves.
+    """
+    forecasts = [] if run.tracker else await desk.forecasts(run.id)
+    require_unmixed(run, forecasts)
+    trial = run.kind == RUN_KIND_TRIAL
+    while True:
+        before = CycleRuns(run.cycle) if trial else await vetted_state(desk, run)
+        findings = Findings() if trial else await _findings(desk, run, forecasts, before)
+        async with desk.deciding(run.cycle) as (connection, now):
+            run = await records.get(connection, run.id, for_update=True)
+            if has_ended(run):
+                return run
+            state = before if trial else await desk.cycle_runs(connection, run.cycle, run.sample)
+            if _compared(state, run) != _compared(before, run):
+                continue
+            series = state.series[run.tracker]
+            for headline in (each for each in forecasts if each.model == HEADLINE):
+                run.dem_win_probability = headline.dem_win_probability
+            run, *overtaken = decisions.finish(series, run, findings, desk.settings.approve_every_run, now)
+            latest = series.with_runs([run]).standing == run
+            await desk.store(connection, [run, *overtaken], quietly=backfilled and not latest)
+            if on_stored:
+                await on_stored(connection, series.with_runs([run, *overtaken]))
+        RUNS.labels("trial" if trial else standing_of(run)).inc()
+        DURATION.observe((now - run.create_time.ToDatetime(UTC)).total_seconds())
+        return run
+
+
+def _compared(state: CycleRuns, run: pb.Run) -> list[str]:
+    """Name the Runs against which this one is judged."""
+    series = state.series[run.tracker]
+    others = (
+        each
+        for sharer in sharers(state, run)
+        for each in (sharer.readers, sharer.first_held, *sharer.stopped)
+    )
+    return [each.id if each else "" for each in (rival(series, run), doubted(series, run), *others)]
+
+
+async def _findings(desk: Desk, run: pb.Run, forecasts: list[Forecast], state: CycleRuns) -> Findings:
+    series = state.series[run.tracker]
+    findings = await _of_its_figures(desk, run, forecasts, rival(series, run))
+    if series.standing and not findings.jumps and (stopped := doubted(series, run)):
+        left = await input_checks.unsettled(desk, series.standing, stopped, run)
+        findings = replace(findings, unsettled=left.text, unsettled_polls=left.polls)
+    shared = await shared_checks.doubts(desk, state, run)
+    return replace(findings, shared=shared, embargoed=bool(await input_checks.embargoed(desk, [run])))
+
+
+async def _of_its_figures(
+    desk: Desk, run: pb.Run, forecasts: list[Forecast], compared: pb.Run | None
+) -> Findings:
+    if run.tracker:
+        return await tracker_findings(desk, run, compared)
+    settings, failed = desk.settings, tuple(failed_checks(forecasts, run.simulations))
+    headline = next((forecast for forecast in forecasts if forecast.model == HEADLINE), None)
+    if not (compared and headline):
+        return Findings(failed)
+    limits = JumpLimits(settings.jump_probability, settings.jump_margin, settings.jump_unit_margin)
+    return Findings(failed, tuple(jumps(await desk.forecast(compared, HEADLINE), headline, limits)))
+
+
+async def fail_run(desk: Desk, run_id: str, reason: str) -> None:
+    """Make an unfinished Run fail."""
+    async with desk.deciding((await desk.run(run_id)).cycle) as (connection, now):
+        run = await records.get(connection, run_id, for_update=True)
+        if has_ended(run):
+            return
+        await desk.store(connection, [decisions.fail(run, reason, now)])
+    RUNS.labels("failed").inc()

@@ -1,0 +1,165 @@
+"""Fit the ensemble to its members' out-of-sample forecasts of earlier cycles.
+
+At each horizon the parameters are the posterior mode under normal priors and the ensemble's own
+errors. So a miss that all states share counts as one observation, not fifty.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from scipy import linalg
+from scipy.special import chdtri, logsumexp, ndtr
+
+from ballotcast.election.arrays import Floats
+from ballotcast.election.units import DRAWN
+from ballotcast.fitted import Fit
+from ballotcast.models.ensemble.constants import TAIL_DF, UNPOLLED_NATIONAL_SD
+from ballotcast.models.ensemble.errors import HORIZONS, NATIONAL_DRIFT, ensemble_errors
+from ballotcast.models.ensemble.evidence import WIDEST_CENTRE, Evidence, gather_evidence
+from ballotcast.models.ensemble.pool import ADJUSTMENTS, MEMBERS, Parameters, pool_and_adjustments
+from ballotcast.models.model import ForecastPast
+
+STATE_DRIFT = 0.02
+CYCLE_DISCOUNT = 0.8
+"""Polling changes, so each cycle counts this much of the one after it."""
+DECIMALS = 3
+TAIL_POINTS = 64
+
+PRIOR_SD = np.array(
+    [
+        *[1.0] * len(MEMBERS),
+        *(0.06, 0.04, 0.2, 0.2, 0.2, 0.25),  # the adjustments, in order
+        *(0.4, 0.6, 0.6, 0.6, 0.4, 0.4, 0.25),  # logs of the three standard deviations and the four factors
+        0.0,  # the states' scale is fitted afterwards
+    ]
+)
+
+
+def prior(days_left: int) -> Parameters:
+    """Equal weights, no adjustment, and errors that grow as a random walk's."""
+    return Parameters(
+        days_left,
+        log_weights=(0.0,) * len(MEMBERS),
+        sizes=(0.0,) * len(ADJUSTMENTS),
+        national_sd=np.sqrt(3.0**2 + NATIONAL_DRIFT * days_left),
+        shared_sd=np.sqrt(2.2**2 + STATE_DRIFT * days_left),
+        own_sd=np.sqrt(2.0**2 + STATE_DRIFT * days_left),
+        unpolled_factor=1.5,
+        safe_shared_factor=1.3,
+        safe_own_factor=1.3,
+        incumbent_factor=0.9,
+        state_scale=1.0,
+    )
+
+
+@dataclass(frozen=True)
+class Trained:
+    horizons: tuple[Parameters, ...]
+    missed_year: int
+    """The election that `poll_misses` describes."""
+    poll_misses: tuple[float, ...]
+
+    def last_poll_miss(self, year: int) -> Floats:
+        return np.array(self.poll_misses) if self.missed_year == year - 4 else np.zeros(len(DRAWN))
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One earlier election, seen from one horizon."""
+
+    evidence: Evidence
+    result: Floats
+    """(drawn,) margins, NaN where unknown."""
+    weight: float = 1.0
+
+
+def _misses(case: Case, parameters: Parameters) -> Floats:
+    pool, adjustments = pool_and_adjustments(case.evidence, parameters)
+    centre = np.clip(pool + adjustments.sum(axis=0), -WIDEST_CENTRE, WIDEST_CENTRE)
+    return np.asarray(100 * (np.arctanh(case.result / 100) - np.arctanh(centre / 100)))
+
+
+def log_likelihood(case: Case, parameters: Parameters) -> float:
+    """Return the log density of the result under the ensemble's errors, up to a constant."""
+    known = np.isfinite(case.result)
+    miss = _misses(case, parameters)[known]
+    errors = ensemble_errors(case.evidence, parameters, UNPOLLED_NATIONAL_SD)
+    root = np.linalg.cholesky((errors.shared + errors.own)[np.ix_(known, known)])
+    whitened, ones = linalg.solve_triangular(root, np.column_stack([miss, np.ones(len(miss))]), lower=True).T
+    # A t is a normal of uncertain variance, and for each variance Sherman and Morrison's formula applies.
+    common = errors.common * _tail_variances() + case.evidence.nominee_sd**2
+    spread = 1 + common * (ones @ ones)
+    distance = whitened @ whitened - common * (ones @ whitened) ** 2 / spread
+    return float(logsumexp(-(distance + np.log(spread)) / 2) - np.log(root.diagonal()).sum())
+
+
+@cache
+def _tail_variances() -> Floats:
+    """Return equally likely variances, whose normals mix to a t of variance 1."""
+    return np.asarray((TAIL_DF - 2) / chdtri(TAIL_DF, (np.arange(TAIL_POINTS) + 0.5) / TAIL_POINTS))
+
+
+def posterior_mode(cases: Sequence[Case], days_left: int) -> Parameters:
+    from scipy.optimize import minimize
+
+    start = prior(days_left).vector
+
+    def surprise(scores: Floats) -> float:
+        parameters = Parameters.from_vector(days_left, start + PRIOR_SD * scores)
+        return float(
+            scores @ scores / 2 - sum(case.weight * log_likelihood(case, parameters) for case in cases)
+        )
+
+    scores = minimize(surprise, np.zeros(len(start)), method="BFGS", options={"gtol": 1e-3}).x
+    # The optimiser's last digits are noise.
+    return Parameters.from_vector(days_left, (start + PRIOR_SD * scores).round(DECIMALS))
+
+
+def calibrated(cases: Sequence[Case], parameters: Parameters) -> Parameters:
+    """Scale the states' errors for the least CRPS of their distances from the nation (Gneiting and others, 2005).
+
+    The likelihood widens every state to fit a few such as Utah in 2016, which the CRPS does not.
+    The scale is shrunk toward 1, which counts as one election.
+    """
+    scales, losses = np.geomspace(0.5, 2, 201)[:, None], np.zeros(201)
+    for case in cases:
+        known = np.isfinite(case.result)
+        errors = ensemble_errors(case.evidence, parameters, UNPOLLED_NATIONAL_SD)
+        voters = case.evidence.voter_shares[known]
+        from_nation = np.eye(len(voters)) - voters / voters.sum()
+        covariance = from_nation @ (errors.shared + errors.own)[np.ix_(known, known)] @ from_nation.T
+        z = from_nation @ _misses(case, parameters)[known] / np.sqrt(covariance.diagonal()) / scales
+        crps = scales * (z * (2 * ndtr(z) - 1) + np.sqrt(2 / np.pi) * np.exp(-(z**2) / 2) - np.pi**-0.5)
+        losses += case.weight * crps.mean(axis=1)
+    scale = scales[losses.argmin(), 0] ** (len(cases) / (len(cases) + 1))
+    return replace(parameters, state_scale=round(float(scale), DECIMALS))
+
+
+def poll_misses(past: ForecastPast, year: int) -> Floats:
+    """(drawn,) result minus late polls, less the mean over units, shrunk by n / (n + 1) for n polls."""
+    polls = past.poll_errors()
+    polls = polls[(polls["year"] == year) & polls["unit"].isin(DRAWN)]
+    misses = (polls["actual_margin"] - polls["margin"]).groupby(polls["unit"])
+    shrunk = (misses.mean() - misses.mean().mean()) * misses.size() / (misses.size() + 1)
+    return np.asarray(shrunk.reindex(list(DRAWN), fill_value=0.0), float)
+
+
+def past_cases(past: ForecastPast, days_left: int) -> list[Case]:
+    cases = []
+    for age, year in enumerate(reversed(past.cycles)):
+        if members := past.outlooks(year, days_left, MEMBERS):
+            evidence = gather_evidence(past.snapshot(year, days_left), members, poll_misses(past, year - 4))
+            cases.append(Case(evidence, past.margins(year)[: len(DRAWN)], CYCLE_DISCOUNT**age))
+    return cases
+
+
+def train(past: ForecastPast) -> Trained:
+    cases = {days_left: past_cases(past, days_left) for days_left in HORIZONS}
+    horizons = tuple(calibrated(each, posterior_mode(each, days_left)) for days_left, each in cases.items())
+    last_year = past.year - 4
+    return Trained(horizons, last_year, tuple(poll_misses(past, last_year).round(1)))
+
+
+TRAINED = Fit("ensemble", Trained, train)
