@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 
 from ballotcast.client import Client
-from ballotcast.election.units import STATES
+from ballotcast.election.units import STATES, UNITS
 from ballotcast.page import paths
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import Call
@@ -90,7 +90,8 @@ def main() -> None:
         admin.runs.AddCounts(AddCountsRequest(counts=every_state(final, 0, 20)))
         home = f"/cycles/{final.cycle}/"
         counts = (count_of(final, state, n, 20 + n) for n in itertools.count(1) for state in _OTHERS)
-        files = itertools.cycle(random.Random(0).sample(sorted(paths.NIGHT_FILES), len(paths.NIGHT_FILES)))
+        names = sorted(paths.night_files(UNITS))
+        files = itertools.cycle(random.Random(0).sample(names, len(names)))
 
         def send() -> None:
             admin.runs.AddCounts(AddCountsRequest(counts=[next(counts)]))

@@ -28,6 +28,7 @@ def _rest_seconds(path: str) -> float:
 class _Moment:
     night: Night
     acts: object
+    files: set[str]
     recipe: Recipe
 
 
@@ -45,19 +46,21 @@ class NightPages:
         """Give a file of the night that `current` gives, or None if there is no night or the file is not its own."""
         document = made_from = None
         for _ in range(_ATTEMPTS):  # the desk may retract a call while a picture is being drawn
-            if path not in paths.NIGHT_FILES or not (night := current()):
+            if not ((night := current()) and (moment := self._moment(night, address, path))):
                 return None
-            moment = self._moment(night, address, path)
             if moment.acts == made_from:
                 break
             document, made_from = await page_file(self._capacity, caller, moment.recipe, path), moment.acts
         return document
 
-    def _moment(self, night: Night, address: str, path: str) -> _Moment:
+    def _moment(self, night: Night, address: str, path: str) -> _Moment | None:
         latest = self._latest.get(address)
         if not latest or latest.night is not night:
             recipe = Recipe.of(partial(NightSite, night, self._newsroom, served_at=address))
-            latest = self._latest[address] = _Moment(night, acts_of(night), recipe)
+            files = paths.night_files([unit.code for unit in night.forecast.units])
+            latest = self._latest[address] = _Moment(night, acts_of(night), files, recipe)
+        if path not in latest.files:
+            return None
         used, since = self._in_use.get((address, path), (None, 0.0))
         now = time.monotonic()
         if used and (used is latest or (used.acts == latest.acts and now - since < _rest_seconds(path))):

@@ -12,6 +12,7 @@ from ballotcast.election.units import UNITS
 from ballotcast.errors import NotFoundError, UnavailableError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.page import bundle
+from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.paths import INDEX
 from ballotcast.page.site import CONTENT_SECURITY_POLICY, Site
@@ -43,7 +44,7 @@ class Pages:
         self._reading, self._shelf, self._keys, self._newsroom = reading, shelf, keys, newsroom
         self._capacity, self._recipes = capacity, Memo[Recipe](8, drop_abandoned=True)
         self._reports = PageReports(reading, keys, capacity)
-        self._assets = Recipe.of(partial(bundle.Assets, newsroom))
+        self._assets = Recipe.of(partial(SiteBuilder, newsroom, served=True))
         self._trackers = TrackerPages(reading, shelf, keys, capacity, newsroom)
         self._nights = NightPages(capacity, newsroom)
         self._last_edition = 0

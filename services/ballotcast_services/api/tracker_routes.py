@@ -9,9 +9,10 @@ from starlette.routing import Route
 
 from ballotcast.errors import BallotcastError
 from ballotcast.page.newsroom import Newsroom
+from ballotcast.page.paths import INDEX
 from ballotcast.page.site import CONTENT_SECURITY_POLICY
-from ballotcast.page.trackers.front import FrontPage
-from ballotcast.page.trackers.paths import INDEX, folder_of
+from ballotcast.page.trackers.front import FrontSite
+from ballotcast.page.trackers.paths import FRONT, folder_of
 from ballotcast.page.trackers.site import TrackerSite
 from ballotcast.runs.trackers import (
     has_forecast,
@@ -47,8 +48,8 @@ def _site(trackers: Sequence[_Stamped], newsroom: Newsroom, home: str, beside: S
     return TrackerSite(_report(trackers[0]), newsroom, home, beside, served=True)
 
 
-def _front(trackers: Sequence[_Stamped], newsroom: Newsroom, home: str, beside: Sequence[str]) -> FrontPage:
-    return FrontPage(list(map(_report, trackers)), newsroom, f"/{home}", home, forecast="" in beside)
+def _front(trackers: Sequence[_Stamped], newsroom: Newsroom, home: str, beside: Sequence[str]) -> FrontSite:
+    return FrontSite(list(map(_report, trackers)), newsroom, home, served=True, forecast="" in beside)
 
 
 class TrackerPages:
@@ -133,7 +134,8 @@ class TrackerPages:
             return Recipe.of(partial(build, trackers, self._newsroom, home, beside))
 
         recipe = await self._recipes.get((build, headings, home, beside), make)
-        document = await page_file(self._capacity, caller, recipe, request.path_params.get("path") or INDEX)
+        path = FRONT if build is _front else request.path_params.get("path") or INDEX
+        document = await page_file(self._capacity, caller, recipe, path)
         for run in runs:  # it may be withdrawn by now
             await self._reading.named(run.id, caller)
         response = sent(request, document)

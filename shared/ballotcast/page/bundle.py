@@ -10,7 +10,6 @@ import msgspec
 from babel.messages.extract import extract
 
 from ballotcast import __version__
-from ballotcast.errors import NotFoundError
 from ballotcast.page.artwork import fades_in_the_dark
 from ballotcast.page.catalogues import forms
 from ballotcast.page.converter import chart_library
@@ -72,18 +71,6 @@ def asset_makers(newsroom: Newsroom, *, apart: bool) -> dict[str, Callable[[], b
     return {f"assets/{name}": partial(assets.__getitem__, name) for name in assets} | {
         CHART_LIBRARY: partial(chart_library, apart=apart)
     }
-
-
-class Assets:
-    """A site that has the assets alone, for pages that belong to no Run."""
-
-    def __init__(self, newsroom: Newsroom) -> None:
-        self._makers = asset_makers(newsroom, apart=True)
-
-    def read(self, path: str) -> bytes:
-        if path not in self._makers:
-            raise NotFoundError(f"the page has no file {path!r}")
-        return self._makers[path]()
 
 
 @cache

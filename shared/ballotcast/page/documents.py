@@ -22,9 +22,9 @@ class Note:
 class Head:
     title: str
     description: str
-    base: str
+    base: str = ""
     """What leads from this document to the folder that holds `assets/`: "", "../" or "/cycles/2028/"."""
-    version: str
+    version: str = ""
     """It changes whenever what the document shows does. An open page asks for its own address again every few
     seconds, and takes the answer's content if that has another version. An empty one is never asked for."""
     address: str = ""

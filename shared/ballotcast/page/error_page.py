@@ -1,7 +1,6 @@
 """What a reader gets where there is no forecast to give: a page or a frame that says why, with the desk's note."""
 
 from collections.abc import Collection
-from datetime import UTC, datetime
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 
@@ -48,16 +47,11 @@ def notices_in_place_of(files: Collection[str], newsroom: Newsroom, bulletin: Bu
     return Update(notices, frozenset(files).difference(notices, pulse))
 
 
-def assets_update(newsroom: Newsroom) -> Update:
-    """Give the assets that a page with no chart needs."""
+def absence_update(files: Collection[str], newsroom: Newsroom, bulletin: Bulletin) -> Update:
+    """Take down a static site's files with figures, and give it the assets that its notices need."""
     makers = bundle.asset_makers(newsroom, apart=False)
-    return Update({path: make() for path, make in makers.items() if path != bundle.CHART_LIBRARY})
-
-
-def absence_update(folder: Path, newsroom: Newsroom, bulletin: Bulletin) -> Update:
-    """Give what takes a static site's forecast down."""
-    files = [*paths.every_path(), *paths.old_data(folder, datetime.now(UTC))]
-    return assets_update(newsroom) | notices_in_place_of(files, newsroom, bulletin)
+    assets = Update({path: make() for path, make in makers.items() if path != bundle.CHART_LIBRARY})
+    return assets | notices_in_place_of(files, newsroom, bulletin)
 
 
 def take_down(folder: Path, notices: Update) -> None:

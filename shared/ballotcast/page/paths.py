@@ -1,10 +1,11 @@
 """Where each file of the forecast's page lies in its folder."""
 
 import time
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from ballotcast.election.units import AREAS, NATION, UNITS
+from ballotcast.election.units import NATION
 
 INDEX = "index.html"
 HEADLINE = "charts/headline.html"
@@ -37,43 +38,40 @@ def area_charts(code: str) -> dict[str, str]:
     }
 
 
-NIGHT_FILES = frozenset(
-    [
-        *(
-            f"charts/{name}.{suffix}"
-            for name in ("headline", *NIGHT_CHARTS)
-            for suffix in ("html", "svg", "png")
-        ),
-        *(f"exports/{name}.{suffix}" for name in NIGHT_EXPORTS for suffix in ("csv", "json")),
-        *map(state_page, UNITS),
-        *map(card, AREAS),
+def chart_files(names: Iterable[str]) -> list[str]:
+    return [f"charts/{name}.{suffix}" for name in names for suffix in ("html", "svg", "png")]
+
+
+def export_files(names: Iterable[str]) -> list[str]:
+    return [f"exports/{name}.{suffix}" for name in names for suffix in ("csv", "json")]
+
+
+def night_files(units: Sequence[str]) -> set[str]:
+    """Give the files that election night's page has. A frozen Run's page has all the others."""
+    return {
+        *chart_files(("headline", *NIGHT_CHARTS)),
+        *export_files(NIGHT_EXPORTS),
+        *map(state_page, units),
+        *map(card, (*units, NATION)),
         "charts/estimate.html",
         INDEX,
-    ]
-)
-"""The files that election night's page has. A frozen Run's page has all the others."""
+    }
 
 
-def every_path() -> list[str]:
-    """List each path at which any Run's page or the night's can have figures, outside the folders under `data/`."""
-    charts = [*NATIONAL_CHARTS, *(name for code in AREAS for name in area_charts(code).values())]
-    own = [
-        *(f"charts/{name}.{suffix}" for name in charts for suffix in ("html", "svg", "png")),
-        *(f"exports/{name}.{suffix}" for name in EXPORTS for suffix in ("csv", "json")),
-        *(path for code in AREAS for path in (card(code), state_page(code))),
-        HEADLINE,
-        INDEX,
-    ]
-    return [*sorted(NIGHT_FILES.difference(own)), FINAL_FORECAST, PULSE, *own]
+def files_with_figures(folder: Path, units: Sequence[str], withdrawn: datetime | None = None) -> list[str]:
+    """List each path at which a Run's page or the night's can have left figures that must not outlast it."""
+    charts = [*NATIONAL_CHARTS, *(name for code in (*units, NATION) for name in area_charts(code).values())]
+    own = [*chart_files(charts), *export_files(EXPORTS), state_page(NATION), FINAL_FORECAST, PULSE]
+    return [*night_files(units).union(own), *old_data(folder, units, withdrawn)]
 
 
-def old_data(folder: Path, withdrawn: datetime | None = None) -> list[str]:
+def old_data(folder: Path, units: Sequence[str], withdrawn: datetime | None = None) -> list[str]:
     """List the files under a site's `data/` that no cached page can still need, or that may have withdrawn figures.
 
-    Those are all that were written before the withdrawal or soon after, when a write may have been under way.
+    The latter were written before the withdrawal, or soon after it by a write that was already under way.
     """
     versions = sorted((each.stat().st_mtime, each) for each in Path(folder).glob(f"data/{'[0-9a-f]' * 12}"))
-    ours, now = {f"{name}.js" for name in (*AREAS, "draws")}, time.time()
+    ours, now = {f"{name}.js" for name in (*units, NATION, "draws")}, time.time()
     replaced = [written for written, _ in versions[1:]] + [now]
     return [
         path.relative_to(folder).as_posix()

@@ -1,7 +1,8 @@
-"""Every file of one Run's page, each made when it is first asked for."""
+"""The site of one Run's forecast."""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from datetime import UTC
 from functools import cache, partial
 from pathlib import Path
 
@@ -9,22 +10,20 @@ from markupsafe import Markup
 
 from ballotcast.averages.outliers import DISCOUNTED_TRUST
 from ballotcast.backtest.record import track_record
-from ballotcast.election.units import AREAS, NATION
-from ballotcast.errors import NotFoundError
-from ballotcast.page import bundle, exports, forecast_cards, notes, paths, payloads, vocabulary
+from ballotcast.election.units import NATION
+from ballotcast.page import exports, forecast_cards, notes, paths, payloads, vocabulary
 from ballotcast.page.basis import INPUT_NAMES, basis
+from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.candidates import surname
-from ballotcast.page.cards import draw_card
 from ballotcast.page.changes import Changes
 from ballotcast.page.charts.calibration import horizon_name
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.charts.margins import margin_position, poll_margin
 from ballotcast.page.credits import credit_line
-from ballotcast.page.documents import Head, Note, document, version_of
+from ballotcast.page.documents import Head, Note
+from ballotcast.page.error_page import notices_in_place_of
 from ballotcast.page.folder_writer import Update
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.pictures import picture_makers
-from ballotcast.page.run_files import run_update
 from ballotcast.page.scores import with_ours
 from ballotcast.page.story import FEWEST_SIMULATIONS
 from ballotcast.page.template_environment import render
@@ -33,6 +32,7 @@ from ballotcast.simulation.elections import Elections, Margins
 from ballotcast.simulation.kernel import DEFAULT_SIMULATIONS
 from ballotcast.sources.archive import catalogue
 from ballotcast.v1.forecast_pb2 import Forecast
+from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.report_pb2 import Report
 
 CONTENT_SECURITY_POLICY = (
@@ -53,16 +53,18 @@ _HELPERS = {
 }
 
 
-def _version(view: View, *options: object) -> str:
-    """Name all that the files are made from, except for the Run's age, so that replicas agree."""
+def _contents(view: View) -> list[bytes]:
+    """Give all that the files are made from, except for the Run's age, so that replicas agree on the version."""
     report, scenario = deepcopy((view.report, view.scenario or Forecast()))
     for forecast in (*report.forecasts, scenario):
         forecast.ClearField("age_seconds")
-    messages = (each.SerializeToString(deterministic=True) for each in (report, scenario))
-    return version_of(view.newsroom, *messages, track_record().to_json(), repr(options).encode())
+    return [
+        *(each.SerializeToString(deterministic=True) for each in (report, scenario)),
+        track_record().to_json(),
+    ]
 
 
-class Site:
+class Site(SiteBuilder):
     """`draws(n)` gives the first n simulated elections of `report.model`.
 
     With a `scenario`, the page leads with that forecast in place of the Run's own. While the Run is `frozen`, the
@@ -84,63 +86,63 @@ class Site:
         state_pictures: bool = False,
         trackers: bool = False,
     ) -> None:
-        self._newsroom = Newsroom(newsroom) if isinstance(newsroom, str) else newsroom
-        self._view = view = View(report, self._newsroom, scenario, frozen)
-        self._draws, self._served_at = draws, served_at
-        self._state_pictures = bool(served_at) or state_pictures
-        self._trackers = trackers
-        self._version = _version(view, served_at, self._state_pictures, trackers, frozen)
-        self._area_charts, self._area = cache(view.area_charts), cache(self._render_area)
-        self._makers = bundle.asset_makers(self._newsroom, apart=bool(served_at))
-        self._add_data()
-        self._add_charts()
-        self._makers[paths.card(NATION)] = lambda: draw_card(
-            forecast_cards.national_card(view), self._newsroom
+        newsroom = Newsroom(newsroom) if isinstance(newsroom, str) else newsroom
+        self._view = view = View(report, newsroom, scenario, frozen)
+        options = repr((state_pictures, trackers, frozen)).encode()
+        super().__init__(
+            newsroom, *_contents(view), options, home=served_at.removeprefix("/"), served=bool(served_at)
         )
-        for unit in view.story.forecast.units:
-            self._makers[paths.card(unit.code)] = partial(self._unit_card, unit.code)
-        self._makers |= {paths.state_page(code): partial(self._state_page, code) for code in AREAS}
-        self._makers[paths.FINAL_FORECAST if frozen else paths.INDEX] = self.index
-        if frozen:
-            self._makers = {
-                path: make for path, make in self._makers.items() if path not in paths.NIGHT_FILES
-            }
-
-    def paths(self) -> list[str]:
-        """List the files in an order that is safe to upload in: the index comes after all that it names."""
-        return list(self._makers)
-
-    def read(self, path: str) -> bytes:
-        if path not in self._makers:
-            raise NotFoundError(f"the page has no file {path!r}")
-        return self._makers[path]()
+        self._values |= _HELPERS | {"view": view, "report": report}
+        self._draws, self._trackers = draws, trackers
+        self._units = [unit.code for unit in view.story.forecast.units]
+        self._page = paths.FINAL_FORECAST if frozen else paths.INDEX
+        self._area_charts, self._area = cache(view.area_charts), cache(self._render_area)
+        self._add_data()
+        self._add_charts(state_pictures or self._served)
+        self._add_card(paths.card(NATION), partial(forecast_cards.national_card, view))
+        for code in self._units:
+            self._add_card(paths.card(code), partial(forecast_cards.unit_card, view, code))
+        for code in (*self._units, NATION):
+            self._makers[paths.state_page(code)] = partial(self._state_page, code)
+        self._makers[self._page] = self.index  # last, so that it is uploaded after all that it names
+        for path in paths.night_files(self._units) if frozen else ():
+            self._makers.pop(path, None)
 
     def update(self, folder: Path) -> Update:
-        """Make this page's files, and list those of an earlier page in the folder that this one lacks."""
-        return run_update(folder, self._makers, self._newsroom, self._view.run.forecast.notices)
+        """A frame that only the night had may still be open somewhere, so a notice takes the place of its figures."""
+        update = super().update(folder)
+        nightly = update.outdated & {*paths.night_files(self._units), paths.FINAL_FORECAST}
+        left = [path for path in nightly if Path(folder, path).exists()]
+        return update | notices_in_place_of(left, self.newsroom, Bulletin())
 
-    def write(self, folder: Path) -> None:
-        """Write this page's files, remove those of an earlier page that this one lacks, and leave all others."""
-        self.update(folder).write(folder)
+    def _replaced(self, folder: Path) -> set[str]:
+        notices = self._view.run.forecast.notices
+        withdrawn = max((each.withdraw_time.ToDatetime(UTC) for each in notices), default=None)
+        found = set(paths.files_with_figures(folder, self._units, withdrawn))
+        return found - {*paths.night_files(self._units), paths.PULSE} if self._view.frozen else found
 
     def index(self, state: str = "") -> bytes:
         """Make the page itself. With a `state`, it has that state's tags, for a link that opens there."""
         view, words = self._view, self._view.words
         settings = payloads.settings(view.story) | {
             "data": f"data/{self._version}/",
-            "page": paths.FINAL_FORECAST if view.frozen else paths.INDEX,
-            "served": bool(self._served_at),
+            "page": self._page,
+            "served": self._served,
             "takesChoices": view.takes_choices,
         }
         forecast = view.run.forecast
-        values = {"settings": settings, "record": track_record(), "publishers": catalogue.credits()}
-        more = {
-            "changes": Changes(view),
-            "trackers": self._trackers,
-            "basis": basis(forecast, words),
-            "withdrawals": notes.withdrawals(forecast.notices, words),
-        }
-        return self._document("index.html", self._page_head("", state), **values, **more)
+        return self._document(
+            "index.html",
+            self._page,
+            self._page_head(state),
+            settings=settings,
+            record=track_record(),
+            publishers=catalogue.credits(),
+            changes=Changes(view),
+            trackers=self._trackers,
+            basis=basis(forecast, words),
+            withdrawals=notes.withdrawals(forecast.notices, words),
+        )
 
     def _elections(self, count: int) -> Elections:
         drawn = self._draws(min(count, self._view.run.forecast.simulations))
@@ -150,61 +152,36 @@ class Site:
         view, data = self._view, f"data/{self._version}/"
         if view.takes_choices:
             self._makers[f"{data}draws.js"] = lambda: payloads.winners(self._elections(DEFAULT_SIMULATIONS))
-        self._makers |= {f"{data}{code}.js": partial(self._area_script, code) for code in AREAS}
+        self._makers |= {
+            f"{data}{code}.js": partial(self._area_script, code) for code in (*self._units, NATION)
+        }
         self._makers |= exports.export_makers(view, self._elections)
 
-    def _add_charts(self) -> None:
+    def _add_charts(self, state_pictures: bool) -> None:
         view = self._view
         for name in view.charts:
             self._add_chart(name, partial(view.charts.__getitem__, name), pictures=True)
-        for code in AREAS:
+        for code in (*self._units, NATION):
             for kind, name in paths.area_charts(code).items():
-                self._add_chart(name, partial(self._area_chart, code, kind), self._state_pictures)
-        self._makers[paths.HEADLINE] = partial(self._frame, paths.HEADLINE, "headline-frame.html")
+                self._add_chart(name, partial(self._area_chart, code, kind), state_pictures)
+        self._makers[paths.HEADLINE] = lambda: self._frame(paths.HEADLINE, None, view.stamp())
 
     def _add_chart(self, name: str, chart: Callable[[], Chart], pictures: bool) -> None:
-        path, stamp = f"charts/{name}", self._view.stamp(current=name in self._view.current_charts)
-        self._makers[f"{path}.html"] = lambda: self._frame(path, "frame.html", chart(), stamp)
+        view, path = self._view, f"charts/{name}.html"
+        stamp = view.stamp(current=name in view.current_charts)
+        self._makers[path] = lambda: self._frame(path, chart(), stamp)
         if pictures:
-            signed = stamp + credit_line(self._view.report.credits, self._view.words)
-            self._makers |= picture_makers(path, chart, self._newsroom, signed, apart=bool(self._served_at))
+            self._add_pictures(name, chart, stamp + credit_line(view.report.credits, view.words))
 
     def _area_chart(self, code: str, kind: str) -> Chart:
         return self._area_charts(code)[kind]
 
-    def _unit_card(self, code: str) -> bytes:
-        return draw_card(forecast_cards.unit_card(self._view, code), self._newsroom)
+    def _head(self, title: str, description: str, shown: Sequence[Note], code: str = NATION) -> Head:
+        """Describe a document whose address and card are those of the area with this `code`."""
+        address, cited = "" if code == NATION else paths.state_page(code), self._view.report.credits
+        return Head(title, description, address=address, card=paths.card(code), notes=shown, credits=cited)
 
-    def _values(self) -> dict[str, object]:
-        view = self._view
-        return _HELPERS | {
-            "view": view,
-            "report": view.report,
-            "files": self._makers.keys(),
-            "version": self._version,
-        }
-
-    def _document(self, template: str, head: Head, **values: object) -> bytes:
-        return document(self._newsroom, template, head, **self._values(), **values)
-
-    def _head(
-        self, path: str, title: str, description: str, shown: Sequence[Note], code: str = NATION
-    ) -> Head:
-        """Describe the document at `path`. Its card is the area's with this `code`."""
-        home, base = self._served_at.removeprefix("/"), self._served_at or "../" * path.count("/")
-        address = home + ("" if code == NATION else paths.state_page(code))
-        return Head(
-            title,
-            description,
-            base,
-            self._version,
-            address,
-            home + paths.card(code),
-            shown,
-            credits=self._view.report.credits,
-        )
-
-    def _page_head(self, path: str, code: str) -> Head:
+    def _page_head(self, code: str) -> Head:
         view, story = self._view, self._view.story
         _, forecast = view.words.gettext, view.run.forecast
         shown = [
@@ -216,12 +193,12 @@ class Site:
         for unit in story.forecast.units:
             if unit.code == code:
                 description = f"{story.unit_tip(unit)}\n{view.stamp()}".replace("\n", ". ")
-                return self._head(path, f"{view.words.place(code)}: {title}", description, shown, code)
+                return self._head(f"{view.words.place(code)}: {title}", description, shown, code)
         return self._head(
-            path, title, f"{story.plain_headline}. {story.odds_text(story.forecast)}. {view.stamp()}", shown
+            title, f"{story.plain_headline}. {story.odds_text(story.forecast)}. {view.stamp()}", shown
         )
 
-    def _frame(self, path: str, template: str, chart: Chart | None = None, stamp: str = "") -> bytes:
+    def _frame(self, path: str, chart: Chart | None, stamp: str) -> bytes:
         view, forecast = self._view, self._view.run.forecast
         # A frame mentions a withdrawal only while it shows the Run that stepped in for the withdrawn one.
         later = [
@@ -230,20 +207,20 @@ class Site:
             if each.withdraw_time.ToNanoseconds() > forecast.publish_time.ToNanoseconds()
         ]
         shown = [*notes.desk_notes(forecast, view.words), *notes.withdrawals(later, view.words)]
-        stamp = stamp or view.stamp()
-        head = self._head(path, chart.title if chart else view.story.plain_headline, stamp, shown)
-        return self._document(template, head, chart=chart, stamp=stamp)
+        head = self._head(chart.title if chart else view.story.plain_headline, stamp, shown)
+        template = "frame.html" if chart else "headline-frame.html"
+        return self._document(template, path, head, chart=chart, stamp=stamp)
 
     def _render_area(self, code: str) -> str:
         """Make the closer look at one area. Its links lead from the site's own folder."""
         return render(
-            self._newsroom, "area.html", **self._values(), base="", code=code, charts=self._area_charts(code)
+            self.newsroom, "area.html", **self._values, base="", code=code, charts=self._area_charts(code)
         )
 
     def _area_script(self, code: str) -> bytes:
         return payloads.script(self._area(code))
 
     def _state_page(self, code: str) -> bytes:
-        head = self._page_head(paths.state_page(code), code)
-        area = self._area(code).replace(' data-own href="', f' href="{head.base}')
-        return self._document("state.html", head, code=code, area=Markup(area))
+        path = paths.state_page(code)
+        area = self._area(code).replace(' data-own href="', f' href="{self._base(path)}')
+        return self._document("state.html", path, self._page_head(code), code=code, area=Markup(area))

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ballotcast.election.units import UNITS
 from ballotcast.errors import InputError
 from ballotcast.page import paths
 from ballotcast.page.error_page import absence_update, take_down
@@ -34,7 +35,10 @@ def data_files(run, **options):
 
 def withdraw(folder):
     bulletin = Bulletin(notices=[Notice(as_of="2027-03-02", note="A poll was mistyped.")])
-    take_down(folder, absence_update(folder, Newsroom(), bulletin))
+    take_down(
+        folder,
+        absence_update(paths.files_with_figures(folder, UNITS, datetime.now(UTC)), Newsroom(), bulletin),
+    )
 
 
 @pytest.fixture(scope="module")
@@ -54,16 +58,18 @@ def test_an_earlier_data_folder_outlives_cached_pages_but_not_a_withdrawal(tmp_p
     for name, minutes_old in (("a", 90), ("b", 60), ("c", 1)):
         write_files(tmp_path, [(f"data/{12 * name}/{file}", b"") for file in ("OH.js", "theirs.js")])
         os.utime(tmp_path / "data" / (12 * name), (0, time.time() - 60 * minutes_old))
-    assert paths.old_data(tmp_path) == [f"data/{12 * 'a'}/OH.js"]
-    assert len(paths.old_data(tmp_path, datetime.now(UTC))) == 3
+    assert paths.old_data(tmp_path, UNITS) == [f"data/{12 * 'a'}/OH.js"]
+    assert len(paths.old_data(tmp_path, UNITS, datetime.now(UTC))) == 3
 
 
-def test_every_file_that_can_hold_figures_is_known_to_a_later_export():
+def test_every_file_that_can_hold_figures_is_known_to_a_later_export(tmp_path):
     run = campaign_run().copy()
     run.report.credits.add(name="Publisher A")
     own = run.site(state_pictures=True).paths()
     with_figures = {path for path in own if not path.startswith(("assets/", "data/"))}
-    assert with_figures | paths.NIGHT_FILES | {paths.FINAL_FORECAST, paths.PULSE} == set(paths.every_path())
+    assert with_figures | paths.night_files(UNITS) | {paths.FINAL_FORECAST, paths.PULSE} == set(
+        paths.files_with_figures(tmp_path, UNITS)
+    )
 
 
 def test_after_a_withdrawal_only_the_desks_note_is_left(written, tmp_path):

@@ -10,7 +10,7 @@ from PIL import Image, ImageColor
 
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.site import Site
-from ballotcast.page.trackers.front import FrontPage
+from ballotcast.page.trackers.front import FrontSite
 from ballotcast.page.trackers.site import TrackerSite
 from ballotcast.trackers.views import tracker_view
 from ballotcast_services.cli.summary import show_forecast
@@ -30,7 +30,7 @@ def has_a_warning(card):
 )
 def test_a_trackers_warning_travels(capsys, last, day, old):
     report = tracked("approval", approval(range(last - 40, last + 1, 4)))
-    site, front = TrackerSite(report, Newsroom()), FrontPage([report], Newsroom(), "").read()
+    site, front = TrackerSite(report, Newsroom()), FrontSite([report], Newsroom()).read("index.html")
     frames = [site.read(f"charts/{name}.html") for name in ("headline", "average", "presidents")]
     texts = [words(page) for page in (site.read("index.html"), front, *frames)]
     texts += [" ".join(picture_words(site, name)) for name in ("average", "presidents")]

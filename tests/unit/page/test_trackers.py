@@ -13,7 +13,7 @@ from PIL import Image
 from ballotcast.election.cycles import Ticket, built_in_cycle
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.trackers.folders import trackers_update
-from ballotcast.page.trackers.front import FrontPage
+from ballotcast.page.trackers.front import FrontSite
 from ballotcast.page.trackers.site import TrackerSite
 from ballotcast.trackers.names import TRACKERS
 from ballotcast.trackers.views import tracker_view
@@ -118,7 +118,7 @@ def test_an_editors_note_reaches_pages_and_frames_and_changes_their_version():
     pages = [
         made.read("index.html"),
         made.read("charts/dem/PA.html"),
-        FrontPage([report], Newsroom(), "").read(),
+        FrontSite([report], Newsroom()).read("index.html"),
     ]
     assert all("Candidate Elm has left the race." in words(page) for page in pages)
     assert version(pages[0]) != before

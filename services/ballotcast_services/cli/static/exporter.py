@@ -3,9 +3,13 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
+import msgspec
+
 from ballotcast.client import Client
+from ballotcast.election.units import UNITS
 from ballotcast.errors import NotFoundError
 from ballotcast.page import paths
 from ballotcast.page.error_page import absence_update, notices_in_place_of, take_down
@@ -13,8 +17,8 @@ from ballotcast.page.folder_writer import Update, sole_writer
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.folder import night_update
 from ballotcast.page.night.site import NightSite
-from ballotcast.page.run_files import leading_run_id
-from ballotcast.page.trackers.folders import front_pages, tracker_absence, tracker_run_id, trackers_update
+from ballotcast.page.trackers.folders import tracker_absence, tracker_run_id, trackers_update
+from ballotcast.page.trackers.front import front_pages
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.run_service_pb2 import PUBLICATION_WITHDRAWN, GetRunRequest
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
@@ -22,6 +26,13 @@ from ballotcast_services.cli.served_run import Served
 from ballotcast_services.cli.static.readers_view import PATIENCE_SECONDS, Standing
 from ballotcast_services.runtime.newsrooms import newsroom_of
 from ballotcast_services.runtime.settings import Settings
+
+
+def leading_run_id(folder: Path) -> str:
+    """Give the id of the Run whose forecast a folder has, or nothing."""
+    with suppress(OSError, msgspec.DecodeError, LookupError):
+        return str(msgspec.json.decode(Path(folder, "exports/toplines.json").read_bytes())[0]["run_id"])
+    return ""
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,7 @@ class Exporter:
                 trackers=bool(standing.trackers),
                 kept=self.kept,
             ).update(self.folder)
-        update = absence_update(self.folder, self.newsroom, standing.forecast)
+        update = self._absence(standing.forecast)
         if standing.has_forecast or not standing.trackers:
             return update
         # The front page is the trackers', and the folder may still have an earlier cycle's forecast.
@@ -92,7 +103,7 @@ class Exporter:
         """
         notice = self._withdrawal(leading_run_id(self.folder), standing.forecast)
         if notice:
-            take_down(self.folder, absence_update(self.folder, self.newsroom, notice))
+            take_down(self.folder, self._absence(notice))
         return bool(notice)
 
     def take_down_trackers(self, standing: Standing) -> bool:
@@ -105,6 +116,10 @@ class Exporter:
         if update.files:
             take_down(self.folder, update)
         return bool(update.files)
+
+    def _absence(self, bulletin: Bulletin) -> Update:
+        files = paths.files_with_figures(self.folder, UNITS, datetime.now(UTC))
+        return absence_update(files, self.newsroom, bulletin)
 
     def _withdrawal(self, run_id: str, bulletin: Bulletin) -> Bulletin | None:
         """If a Run was withdrawn, give the Bulletin as it would be with no Run in its place."""

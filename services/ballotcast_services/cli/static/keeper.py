@@ -16,8 +16,8 @@ from ballotcast.page.folder_writer import Update
 from ballotcast.page.night.folder import NightFolder
 from ballotcast.page.night.site import NightSite
 from ballotcast.page.pulses import STALE_SECONDS, Pulse, read_pulse
-from ballotcast.page.trackers.folders import FRONT, tracker_absence
-from ballotcast.page.trackers.paths import folder_of
+from ballotcast.page.trackers.folders import tracker_absence
+from ballotcast.page.trackers.paths import FRONT, folder_of
 from ballotcast.trackers.names import TRACKERS
 from ballotcast.v1.forecast_service_pb2 import Bulletin, Night
 from ballotcast_services.cli.static.exporter import Exporter

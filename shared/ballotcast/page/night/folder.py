@@ -2,13 +2,11 @@
 
 import time
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from ballotcast.election.units import NATION
 from ballotcast.errors import InputError, StateError
 from ballotcast.page import paths
-from ballotcast.page.file_maker import make_files
 from ballotcast.page.folder_writer import Update, sole_writer, write_files
 from ballotcast.page.night.site import NightSite, acts_of
 from ballotcast.page.pulses import Pulse, read_pulse
@@ -24,8 +22,7 @@ def night_update(folder: Path, site: NightSite) -> Update:
     """Make every file of the night, and its pulse."""
     if site.night.sequence < _sequence_in(folder, site.night):
         raise StateError(f"{folder} has a later night than this one: choose another folder")
-    files = make_files({path: partial(site.read, path) for path in site.paths()})
-    return Update(dict(files)) | Pulse.of_night(site.night, datetime.now(UTC)).update()
+    return site.update(folder) | Pulse.of_night(site.night, datetime.now(UTC)).update()
 
 
 def write_site(folder: Path, site: Site, night: NightSite | None = None) -> None:

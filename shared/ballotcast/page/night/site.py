@@ -1,16 +1,15 @@
-"""Every file of election night's page, each made when it is asked for."""
+"""The site of election night."""
 
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 from ballotcast.election.units import NATION
-from ballotcast.errors import NotFoundError
-from ballotcast.page import bundle, notes, paths
-from ballotcast.page.cards import draw_card
+from ballotcast.page import notes, paths
+from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.charts.chart import WIDTH, Chart
-from ballotcast.page.documents import Head, document, version_of
+from ballotcast.page.documents import Head
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night import boards, night_cards
 from ballotcast.page.night.course import course_chart
@@ -24,15 +23,10 @@ from ballotcast.page.night.races import (
 )
 from ballotcast.page.night.retractions import brief_notes
 from ballotcast.page.night.story import NightStory
-from ballotcast.page.pictures import picture_makers
 from ballotcast.v1.forecast_service_pb2 import Night
 
 _HALF_WIDTH = 472
 """Of a chart that shares a row of the page with another."""
-_HELPERS = {
-    "closest_first": closest_first,
-    "margin_position": margin_position,
-}
 
 
 def acts_of(night: Night) -> tuple[object, ...]:
@@ -45,7 +39,7 @@ def acts_of(night: Night) -> tuple[object, ...]:
     return forecast.run_id, calls, retractions, states, told
 
 
-class NightSite:
+class NightSite(SiteBuilder):
     """A page that is `served_at` an address of the api draws its pictures in other processes.
 
     One that is `kept` in a folder checks that folder's pulse, and says when that has stopped.
@@ -57,44 +51,33 @@ class NightSite:
         night.forecast.ClearField("pause_time")  # a pause holds Runs back, and the night goes on
         if night.HasField("final_time"):
             night.ClearField("stale_since")
-        self.newsroom, self._served_at, self._kept = newsroom, served_at, kept
+        contents = night.SerializeToString(deterministic=True), repr(kept).encode()
+        super().__init__(newsroom, *contents, home=served_at.removeprefix("/"), served=bool(served_at))
+        self._served_at, self._kept = served_at, kept
         self._story = story = NightStory(night.forecast, newsroom.words, night)
         self._races = races = races_of(story)
-        self._version = version_of(
-            newsroom, night.SerializeToString(deterministic=True), repr((served_at, kept)).encode()
-        )
-        self._makers = bundle.asset_makers(newsroom, apart=bool(served_at))
+        self._values |= {"closest_first": closest_first, "margin_position": margin_position}
+        self._values |= {"story": story, "races": races, "nation": Nation.of(races), "stamp": story.stamp}
+        # A kept folder draws the pictures in this order, so those that most readers see come first.
         self._makers |= {paths.INDEX: self.index} | export_makers(night)
         for name in ("headline", "estimate"):
             path = f"charts/{name}.html"
-            self._makers[path] = partial(
-                self._document, f"night/{name}-frame.html", path, story.plain_headline
-            )
-        self._add_pictures("headline", partial(boards.called_chart, story, newsroom))
+            self._makers[path] = partial(self._page, f"night/{name}-frame.html", path, story.plain_headline)
+        self._add_pictures("headline", partial(boards.called_chart, story, newsroom), story.stamp)
         for name in paths.NIGHT_CHARTS:
             chart = cache(partial(self._chart, name))
             self._makers[f"charts/{name}.html"] = partial(self._frame, name, chart)
-            self._add_pictures(name, chart)
-        self._makers[paths.card(NATION)] = lambda: draw_card(
-            night_cards.national_card(story, races), newsroom
-        )
+            self._add_pictures(name, chart, story.stamp)
+        self._add_card(paths.card(NATION), partial(night_cards.national_card, story, races))
         for race in races:
-            self._makers[paths.state_page(race.code)] = partial(self._race_page, race)
-            self._makers[paths.card(race.code)] = partial(self._race_card, race)
-
-    def paths(self) -> list[str]:
-        """List the files: the assets, then the page, then what fewer readers see."""
-        return list(self._makers)
-
-    def read(self, path: str) -> bytes:
-        if path not in self._makers:
-            raise NotFoundError(f"the page has no file {path!r}")
-        return self._makers[path]()
+            path, title = paths.state_page(race.code), f"{story.words.place(race.code)}: {story.title}"
+            self._makers[path] = partial(self._page, "night/race.html", path, title, race)
+            self._add_card(paths.card(race.code), partial(night_cards.race_card, race))
 
     def index(self) -> bytes:
         story, newsroom = self._story, self.newsroom
         names = paths.COURSE_CHARTS if story.has_course else ()
-        return self._document(
+        return self._page(
             "night/page.html",
             paths.INDEX,
             story.title,
@@ -117,37 +100,13 @@ class NightSite:
             return boards.forecast_chart(story, name)
         return boards.blank_chart(story, name)
 
-    def _add_pictures(self, name: str, chart: Callable[[], Chart]) -> None:
-        self._makers |= picture_makers(
-            f"charts/{name}", chart, self.newsroom, self._story.stamp, apart=bool(self._served_at)
-        )
-
     def _frame(self, name: str, chart: Callable[[], Chart]) -> bytes:
-        return self._document("night/frame.html", f"charts/{name}.html", chart().title, chart=chart())
+        return self._page("night/frame.html", f"charts/{name}.html", chart().title, chart=chart())
 
-    def _race_page(self, race: Race) -> bytes:
-        title = f"{self._story.words.place(race.code)}: {self._story.title}"
-        return self._document("night/race.html", paths.state_page(race.code), title, race)
-
-    def _race_card(self, race: Race) -> bytes:
-        return draw_card(night_cards.race_card(race), self.newsroom)
-
-    @cached_property
-    def _values(self) -> dict[str, object]:
-        story = self._story
-        return _HELPERS | {
-            "story": story,
-            "races": self._races,
-            "nation": Nation.of(self._races),
-            "stamp": story.stamp,
-            "files": self._makers.keys(),
-            "version": self._version,
-        }
-
-    def _document(
+    def _page(
         self, template: str, path: str, title: str, race: Race | None = None, **values: object
     ) -> bytes:
-        story, home = self._story, self._served_at.removeprefix("/")
+        story = self._story
         # Other sites keep a description for hours, as they do a card, so it has no estimate.
         summary = race.status if race else f"{story.plain_headline}. {story.tally_text}"
         retractions = race.retractions if race else story.retractions
@@ -156,12 +115,10 @@ class NightSite:
         head = Head(
             title if framed else story.marked(title),
             f"{summary}. {story.stamp_with(retractions)}",
-            self._served_at or "../" * path.count("/"),
-            self._version,
-            home + (path if race else ""),
-            home + paths.card(race.code if race else NATION),
-            [*story.caveats, *retracted, *notes.desk_notes(story.forecast, story.words)],
+            address=path if race else "",
+            card=paths.card(race.code if race else NATION),
+            notes=[*story.caveats, *retracted, *notes.desk_notes(story.forecast, story.words)],
             sequence=self.night.sequence,
             pulse=paths.PULSE if self._kept else "",
         )
-        return document(self.newsroom, template, head, race=race, **self._values, **values)
+        return self._document(template, path, head, race=race, **values)

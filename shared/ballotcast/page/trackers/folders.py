@@ -6,17 +6,15 @@ from pathlib import Path
 
 import msgspec
 
-from ballotcast.page import bundle
-from ballotcast.page.error_page import assets_update, notices_in_place_of
+from ballotcast.page.error_page import absence_update
 from ballotcast.page.folder_writer import Update
 from ballotcast.page.newsroom import Newsroom
+from ballotcast.page.paths import INDEX
 from ballotcast.page.trackers import paths
-from ballotcast.page.trackers.front import FrontPage
+from ballotcast.page.trackers.front import FrontSite, front_pages
 from ballotcast.page.trackers.site import TrackerSite
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.tracker_pb2 import TrackerReport
-
-FRONT = f"trackers/{paths.INDEX}"
 
 
 def trackers_update(
@@ -35,7 +33,7 @@ def trackers_update(
     `unchanged` keep the files that they have.
     """
     beside = [*(report.heading.tracker for report in reports), *[""] * forecast]
-    update = Update({path: make() for path, make in bundle.asset_makers(newsroom, apart=False).items()})
+    update = Update()
     for report in (each for each in reports if each.heading.tracker not in unchanged):
         home = paths.folder_of(report.heading.tracker)
         own = TrackerSite(report, newsroom, home, beside, state_pictures=state_pictures).update(site / home)
@@ -43,27 +41,18 @@ def trackers_update(
         update |= (own | run).under(home)
     for tracker, bulletin in withdrawn.items():
         update |= tracker_absence(site, tracker, newsroom, bulletin)
-    fronts = front_pages(forecast=forecast)
     if not reports:
-        return update | notices_in_place_of(fronts, newsroom, next(iter(withdrawn.values())))
-    return update | Update(
-        {
-            path: FrontPage(reports, newsroom, "../" * path.count("/"), forecast=forecast).read()
-            for path in fronts
-        }
-    )
-
-
-def front_pages(*, forecast: bool) -> list[str]:
-    """List the pages that gather the trackers, in a site with a `forecast` or without."""
-    return [FRONT] if forecast else [FRONT, paths.INDEX]
+        return update | absence_update(
+            front_pages(forecast=forecast), newsroom, next(iter(withdrawn.values()))
+        )
+    return update | FrontSite(reports, newsroom, forecast=forecast).update(site)
 
 
 def tracker_absence(site: Path, tracker: str, newsroom: Newsroom, bulletin: Bulletin) -> Update:
     """Make each of a tracker's pages and frames say why it has no figures, and remove its other files."""
     home = paths.folder_of(tracker)
-    found = {paths.INDEX, *paths.files_with_figures(site / home)}
-    return (assets_update(newsroom) | notices_in_place_of(found, newsroom, bulletin)).under(home)
+    found = {INDEX, *paths.files_with_figures(site / home)}
+    return absence_update(found, newsroom, bulletin).under(home)
 
 
 def tracker_run_id(site: Path, tracker: str) -> str:

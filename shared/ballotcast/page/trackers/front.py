@@ -1,10 +1,12 @@
 """The page that gathers a cycle's trackers. It is the front page of a desk that publishes no forecast."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from ballotcast.errors import NotFoundError
-from ballotcast.page.documents import Head, document, version_of
+from ballotcast.page.builder import SiteBuilder
+from ballotcast.page.documents import Head
 from ballotcast.page.newsroom import Newsroom
+from ballotcast.page.paths import INDEX, PULSE
 from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
 from ballotcast.page.trackers.subject import Subject
@@ -13,37 +15,37 @@ from ballotcast.v1.tracker_pb2 import TrackerReport
 _MOST_OTHER_MATCHUPS = 4
 
 
-class FrontPage:
-    """`base` leads to the cycle's folder, which holds `assets/` and `trackers/`. `home` is that folder's address."""
+def front_pages(*, forecast: bool) -> list[str]:
+    """List the pages that gather the trackers, in a cycle with a `forecast` or without."""
+    return [paths.FRONT] if forecast else [paths.FRONT, INDEX]
+
+
+class FrontSite(SiteBuilder):
+    """`home` is the address of the cycle's folder, which holds `assets/` and `trackers/`."""
 
     def __init__(
         self,
         reports: Sequence[TrackerReport],
         newsroom: Newsroom,
-        base: str,
         home: str = "",
         *,
+        served: bool = False,
         forecast: bool = False,
     ) -> None:
-        self._reports, self._newsroom, self._base, self._home, self._forecast = (
-            reports,
-            newsroom,
-            base,
-            home,
-            forecast,
-        )
+        contents = (report.SerializeToString(deterministic=True) for report in reports)
+        super().__init__(newsroom, *contents, repr(forecast).encode(), home=home, served=served)
+        self._reports, self._forecast = reports, forecast
+        self._makers |= {path: partial(self._page, path) for path in front_pages(forecast=forecast)}
 
-    def read(self, path: str = paths.INDEX) -> bytes:
-        if path != paths.INDEX:
-            raise NotFoundError(f"the front page has no file {path!r}")
-        words, leads, others = self._newsroom.words, [], {}
+    def _page(self, path: str) -> bytes:
+        words, leads, others = self.newsroom.words, [], {}
         for report in self._reports:
             subjects = [Subject(report.heading, each, each.areas[0].code, words) for each in report.questions]
             if report.heading.tracker == "general":
                 lined = [each for each in subjects[1:] if each.today and not each.question.superseded]
                 subjects, others[subjects[0]] = subjects[:1], lined[:_MOST_OTHER_MATCHUPS]
             leads += subjects
-        first, contents = leads[0], (report.SerializeToString(deterministic=True) for report in self._reports)
+        first, folder = leads[0], paths.folder_of(leads[0].heading.tracker)
         notes = [
             note
             for report in self._reports
@@ -52,21 +54,17 @@ class FrontPage:
         head = Head(
             title=words.gettext("The latest polls"),
             description=f"{first.title}: {story.figures(first)}. {story.travelling_stamp(first)}",
-            base=self._base,
-            version=version_of(self._newsroom, *contents, repr((self._base, self._forecast)).encode()),
-            address=f"{self._home}trackers/",
-            card=self._home
-            + paths.folder_of(first.heading.tracker)
-            + paths.card(first.question.id, first.code),
+            address="trackers/",
+            card=folder + paths.card(first.question.id, first.code),
             notes=list(dict.fromkeys(notes)),
             credits=list(
                 {each.name: each for report in self._reports for each in report.heading.credits}.values()
             ),
-            pulse=paths.folder_of(first.heading.tracker) + paths.PULSE if self._newsroom.kept else "",
+            pulse=folder + PULSE if self.newsroom.kept else "",
         )
-        return document(
-            self._newsroom,
+        return self._document(
             "trackers/front.html",
+            path,
             head,
             leads=[(subject, average_chart(subject), others.get(subject, [])) for subject in leads],
             beside=[*(report.heading.tracker for report in self._reports), *[""] * self._forecast],

@@ -3,16 +3,19 @@
 from pathlib import Path
 
 from ballotcast.election.units import AREAS
+from ballotcast.page.paths import INDEX, PULSE, chart_files, export_files
 
-INDEX = "index.html"
-PULSE, RUN = "pulse.json", "run.json"
+RUN = "run.json"
+"""It names the Run that a static folder has."""
+FRONT = f"trackers/{INDEX}"
+"""The page that gathers the trackers, in their cycle's folder."""
 AVERAGE, PRESIDENTS, HEADLINE = "average", "presidents", "headline"
 """Charts whose names never change. The first and the last follow whichever question leads the tracker."""
 EXPORTS = ("averages", "polls", "presidents", "credits")
 
 
 def folder_of(tracker: str) -> str:
-    """Returns a tracker's folder under its cycle's."""
+    """Give a tracker's folder under its cycle's."""
     return f"trackers/{tracker}/"
 
 
@@ -29,18 +32,8 @@ def chart_name(question: str, code: str) -> str:
 
 
 def files_with_figures(folder: Path) -> list[str]:
-    """Lists the files that a tracker's page has left in a folder, apart from its assets."""
-    fixed = [
-        INDEX,
-        PULSE,
-        RUN,
-        *(f"exports/{name}.{suffix}" for name in EXPORTS for suffix in ("csv", "json")),
-    ]
-    fixed += [
-        f"charts/{name}.{suffix}"
-        for name in (AVERAGE, PRESIDENTS, HEADLINE)
-        for suffix in ("html", "svg", "png")
-    ]
+    """List the files that a tracker's page has left in a folder, apart from its assets."""
+    fixed = [INDEX, PULSE, RUN, *export_files(EXPORTS), *chart_files((AVERAGE, PRESIDENTS, HEADLINE))]
     patterns = ("polls/*/*.html", "cards/*/*.png", *(f"charts/*/*.{each}" for each in ("html", "svg", "png")))
     by_place = (path for pattern in patterns for path in folder.glob(pattern) if path.stem in AREAS)
     return [path for path in fixed if (folder / path).exists()] + [

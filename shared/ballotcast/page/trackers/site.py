@@ -1,20 +1,16 @@
-"""Every file of one tracker's page, each made when it is first asked for."""
+"""The site of one tracker's Run."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
 from ballotcast.election.units import NATION
-from ballotcast.errors import NotFoundError
-from ballotcast.page import bundle
-from ballotcast.page.cards import draw_card
+from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.credits import credit_line
-from ballotcast.page.documents import Head, document, version_of
-from ballotcast.page.file_maker import make_files
-from ballotcast.page.folder_writer import Update
+from ballotcast.page.documents import Head
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.pictures import picture_makers
+from ballotcast.page.paths import INDEX
 from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
 from ballotcast.page.trackers.exports import export_makers
@@ -27,7 +23,7 @@ from ballotcast.v1.tracker_pb2 import TrackerReport
 MOST_POLLS_LISTED = 200
 
 
-class TrackerSite:
+class TrackerSite(SiteBuilder):
     """`home` is the folder's address under the newsroom's, such as "trackers/approval/".
 
     A page that is `served` by the api has pictures of every chart. Those are slow to write, so a static page has
@@ -45,23 +41,20 @@ class TrackerSite:
         served: bool = False,
         state_pictures: bool = False,
     ) -> None:
-        self._report, self._newsroom, self._home, self._beside, self._served = (
-            report,
-            newsroom,
-            home,
-            beside,
-            served,
+        options = repr((tuple(beside), state_pictures)).encode()
+        super().__init__(
+            newsroom, report.SerializeToString(deterministic=True), options, home=home, served=served
         )
-        options = repr((home, tuple(beside), served, state_pictures)).encode()
-        self._version = version_of(newsroom, report.SerializeToString(deterministic=True), options)
+        self._report, self._beside = report, beside
         self._stamp = story.stamp(report.heading, newsroom.words)
+        self._values |= {"story": story, "paths": paths, "stamp": self._stamp}
         self._subjects = [
             Subject(report.heading, question, area.code, newsroom.words)
             for question in report.questions
             for area in question.areas
         ]
         self._chart, lead = cache(average_chart), self._subjects[0]
-        self._makers = bundle.asset_makers(newsroom, apart=served) | export_makers(report)
+        self._makers |= export_makers(report)
         for subject in self._subjects:
             place = (subject.question.id, subject.code)
             pictures = (
@@ -70,7 +63,7 @@ class TrackerSite:
             self._add_chart(
                 paths.chart_name(*place), partial(self._chart, subject), subject, pictures=pictures
             )
-            self._makers[paths.card(*place)] = partial(self._card, subject)
+            self._add_card(paths.card(*place), partial(tracker_card, subject))
         self._add_chart(paths.AVERAGE, partial(self._chart, lead), lead, pictures=True)
         self._presidents: Callable[[], Chart] | None = None
         if report.earlier_terms and lead.national and lead.today and report.heading.day_of_term > 0:
@@ -80,68 +73,32 @@ class TrackerSite:
         for subject in self._subjects:
             path = paths.page(subject.question.id, subject.code)
             self._makers[path] = partial(self._page, path, subject)
-        self._makers[paths.INDEX] = partial(self._page, paths.INDEX, lead)
+        self._makers[INDEX] = partial(self._page, INDEX, lead)
 
-    def paths(self) -> list[str]:
-        """Lists the files in an order that is safe to upload in: a page comes after all that it names."""
-        return list(self._makers)
-
-    def read(self, path: str) -> bytes:
-        if path not in self._makers:
-            raise NotFoundError(f"the tracker's page has no file {path!r}")
-        return self._makers[path]()
-
-    def update(self, folder: Path) -> Update:
-        """Makes this page's files, and lists those of an earlier page in the folder that this one lacks."""
-        outdated = frozenset(paths.files_with_figures(Path(folder))).difference(self._makers)
-        return Update(dict(make_files(self._makers)), outdated)
-
-    def write(self, folder: Path) -> None:
-        """Writes this page's files, removes those of an earlier page that this one lacks, and leaves all others."""
-        self.update(folder).write(folder)
+    def _replaced(self, folder: Path) -> list[str]:
+        return paths.files_with_figures(folder)
 
     def _add_chart(self, name: str, chart: Callable[[], Chart], subject: Subject, *, pictures: bool) -> None:
         self._makers[f"charts/{name}.html"] = partial(self._frame, name, chart, subject)
         if pictures:
-            self._makers |= picture_makers(
-                f"charts/{name}",
-                chart,
-                self._newsroom,
-                self._stamp + credit_line(self._report.heading.credits, self._newsroom.words),
-                apart=self._served,
-                warning=story.staleness(subject),
-            )
+            signed = self._stamp + credit_line(self._report.heading.credits, self.newsroom.words)
+            self._add_pictures(name, chart, signed, story.staleness(subject))
 
-    def _card(self, subject: Subject) -> bytes:
-        return draw_card(tracker_card(subject), self._newsroom)
-
-    def _document(self, template: str, path: str, subject: Subject, /, **values: object) -> bytes:
-        place, words = (subject.question.id, subject.code), self._newsroom.words
-        head = Head(
+    def _head(self, path: str, subject: Subject) -> Head:
+        place = (subject.question.id, subject.code)
+        return Head(
             title=subject.title,
             description=f"{story.figures(subject)}. {story.travelling_stamp(subject)}",
-            base=f"/{self._home}" if self._served else "../" * path.count("/"),
-            version=self._version,
-            address=self._home
-            + (paths.page(*place) if path != paths.INDEX and subject is not self._subjects[0] else ""),
-            card=self._home + paths.card(*place),
-            notes=story.reader_notes(subject.heading, words, framed=path.startswith("charts/")),
+            address="" if subject is self._subjects[0] else paths.page(*place),
+            card=paths.card(*place),
+            notes=story.reader_notes(subject.heading, self.newsroom.words, framed=path.startswith("charts/")),
             credits=subject.heading.credits,
-        )
-        shared = {"story": story, "paths": paths, "files": self._makers.keys(), "version": self._version}
-        return document(
-            self._newsroom, template, head, subject=subject, stamp=self._stamp, **shared, **values
         )
 
     def _frame(self, name: str, chart: Callable[[], Chart] | None, subject: Subject) -> bytes:
-        template = "frame.html" if chart else "trackers/headline-frame.html"
-        return self._document(
-            template,
-            f"charts/{name}.html",
-            subject,
-            chart=chart and chart(),
-            warning=story.staleness(subject),
-        )
+        template, path = "frame.html" if chart else "trackers/headline-frame.html", f"charts/{name}.html"
+        values = {"subject": subject, "chart": chart and chart(), "warning": story.staleness(subject)}
+        return self._document(template, path, self._head(path, subject), **values)
 
     def _page(self, path: str, subject: Subject) -> bytes:
         places = [each for each in self._subjects if each.question.id == subject.question.id]
@@ -152,7 +109,8 @@ class TrackerSite:
         return self._document(
             "trackers/page.html",
             path,
-            subject,
+            self._head(path, subject),
+            subject=subject,
             chart=self._chart(subject),
             places=sorted(
                 places,

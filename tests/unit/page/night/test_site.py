@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from ballotcast.election.units import UNITS
 from ballotcast.page import paths
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.site import NightSite
@@ -14,7 +15,7 @@ from tests.made_up_report import SCRIPT, campaign_run, early_run, three_way_run
 from tests.unit.page.reading import picture_words, tag, words
 
 TIED = "AZ CA CO CT DC DE HI IL MA MD ME ME-1 MI MN NH NJ NM NV NY OR RI VA VT WA WI"
-FRAMES = sorted(path for path in paths.NIGHT_FILES if re.fullmatch(r"charts/.*html", path))
+FRAMES = sorted(path for path in paths.night_files(UNITS) if re.fullmatch(r"charts/.*html", path))
 
 
 def site_of(night, **options):
@@ -282,7 +283,7 @@ def test_cards_follow_the_calls_and_never_carry_the_estimate():
 def test_the_night_and_the_frozen_runs_page_share_out_every_file():
     own = {path for path in site_of(made_up_night()).paths() if not path.startswith("assets/")}
     frozen = campaign_run().site(frozen=True)
-    assert own == paths.NIGHT_FILES
+    assert own == paths.night_files(UNITS)
     assert not own & set(frozen.paths())
     assert {path for path in campaign_run().site().paths() if not path.startswith("data/")} <= own | set(
         frozen.paths()

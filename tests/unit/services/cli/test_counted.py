@@ -55,13 +55,14 @@ def test_a_mistake_is_refused_with_its_cause(ask, options, cause):
         ask(**options)
 
 
-def without_pictures(makers):
-    return [(path, make()) for path, make in makers.items() if path.endswith((".html", ".json"))]
+def the_nights_pages(makers):
+    """The Run's own files and all pictures are slow to make."""
+    wanted = makers if "exports/course.json" in makers else ()
+    return {path: makers[path]() for path in wanted if path.endswith((".html", ".json"))}
 
 
 def test_out_gives_the_nights_page_marked_as_a_trial_with_its_course_and_calls(ask, tmp_path, monkeypatch):
-    monkeypatch.setattr("ballotcast.page.run_files.make_files", lambda _: [])  # the Run's own files are slow
-    monkeypatch.setattr("ballotcast.page.night.folder.make_files", without_pictures)
+    monkeypatch.setattr("ballotcast.page.builder.make_files", the_nights_pages)
     ask(out=tmp_path / "site", given=["PA=dem"])
     text = words((tmp_path / "site/index.html").read_bytes())
     assert "Trial. This is not a published forecast." in text
