@@ -14,7 +14,7 @@ from ballotcast.runs.states import require_forecast, standing_of
 from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
 from ballotcast.v1.internal_pb2 import ListForecastsRequest, ListStampsRequest, Stamp
-from ballotcast.v1.internal_pb2_grpc import TallyServiceStub
+from ballotcast.v1.internal_pb2_grpc import TallyServiceStub, TrackServiceStub
 from ballotcast.v1.mapping_service_pb2_grpc import MappingServiceStub
 from ballotcast.v1.run_service_pb2 import OutdatedRun, Run
 from ballotcast_services.forecaster import records
@@ -41,6 +41,7 @@ class Desk:
         self.snapshots = Snapshots(service)
         self.input_mappings = MappingServiceStub(service.channel("ingest"))
         self.aggregator = TallyServiceStub(service.channel("aggregator"))
+        self.averages = TrackServiceStub(service.channel("averages"))
         self.configuration = Configuration.from_file(self.settings.configuration_file)
         self.run_added = asyncio.Event()
         self.comparisons = Memo[OutdatedRun | None](64)

@@ -1,31 +1,36 @@
-"""Computing, storing and checking a Run of a tracker. From there it is published as any other Run is."""
+"""Fetching a Run's tracker from averages, storing it and checking it. It is then published as any Run is."""
 
+import asyncio
 from collections.abc import Collection
 
-from ballotcast import __version__
-from ballotcast.errors import NotFoundError, TooLittleDataError
+from grpc import aio
+
+from ballotcast.errors import NotFoundError, UnavailableError
 from ballotcast.runs.policy.holds import Findings
+from ballotcast.runs.provenance import mismatch
 from ballotcast.trackers.checks import failed_checks, jumps, rewrites
-from ballotcast.trackers.report import track
+from ballotcast.v1.internal_pb2 import TrackRequest, TrackResponse
 from ballotcast.v1.run_service_pb2 import Difference, Reproduction, Run
-from ballotcast.wire.trackers import pack_tracker, unpack_tracker
+from ballotcast.wire.trackers import unpack_tracker
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.rpc import as_error
-from ballotcast_services.runtime.snapshots import unpack_snapshot
 
 
-def _compute(tracker: str, packed_snapshot: bytes) -> bytes:
-    return pack_tracker(track(tracker, unpack_snapshot(packed_snapshot)))
+async def _track(desk: Desk, tracked: Run, snapshot: str) -> TrackResponse:
+    """Ask for the tracker that the Run `tracked` is of, on the inputs of any Snapshot."""
+    return await desk.averages.Track(TrackRequest(tracker=tracked.tracker, snapshot=snapshot))
 
 
 async def compute_tracker(desk: Desk, run: Run) -> None:
-    """Compute the Run's tracker, and store it. A repeat replaces what was stored, unless the Run has ended."""
-    packed = await desk.lane.run(_compute, run.tracker, await desk.snapshots.packed(run.snapshot))
+    """Store the Run's tracker. A repeat replaces what was stored, unless the Run has ended."""
+    answer = await _track(desk, run, run.snapshot)
+    if difference := mismatch(run, answer.release, answer.fits):  # another replica may do
+        raise UnavailableError(f"averages has {difference}")
     await desk.database.value(
         "INSERT INTO forecaster.trackers SELECT id, $2 FROM forecaster.runs WHERE id = $1 AND state = 'estimating'"
         " FOR SHARE ON CONFLICT (run_id) DO UPDATE SET report = excluded.report",
-        *(run.id, packed),
+        *(run.id, answer.report),
     )
 
 
@@ -38,32 +43,19 @@ async def stored_tracker(desk: Desk, run_id: str) -> bytes:
     return packed
 
 
-def _findings(packed: bytes, compared: bytes | None, national_points: float, state_points: float) -> Findings:
-    report = unpack_tracker(packed)
-    jumped = jumps(unpack_tracker(compared), report, national_points, state_points) if compared else ()
-    return Findings(tuple(failed_checks(report)), tuple(jumped))
+async def _findings(desk: Desk, packed: bytes, compared: bytes | None) -> Findings:
+    def check() -> Findings:
+        report, limits = unpack_tracker(packed), (desk.settings.jump_tracker, desk.settings.jump_unit_margin)
+        jumped = jumps(unpack_tracker(compared), report, *limits) if compared else ()
+        return Findings(tuple(failed_checks(report)), tuple(jumped))
+
+    return await asyncio.to_thread(check)
 
 
 async def tracker_findings(desk: Desk, run: Run, compared: Run | None) -> Findings:
     """Check the Run's tracker by itself, and against the published Run `compared`."""
-    own, other = (
-        await stored_tracker(desk, run.id),
-        await stored_tracker(desk, compared.id) if compared else None,
-    )
-    return await desk.lane.run(
-        _findings, own, other, desk.settings.jump_tracker, desk.settings.jump_unit_margin
-    )
-
-
-def _would_be_stopped(
-    tracker: str, packed: bytes, compared: bytes, had: bytes | None, limits: tuple[float, float]
-) -> bool:
-    if _findings(packed, compared, *limits) == Findings():
-        return False
-    try:
-        return not had or _findings(packed, _compute(tracker, had), *limits) != Findings()
-    except TooLittleDataError:
-        return True
+    other = await stored_tracker(desk, compared.id) if compared else None
+    return await _findings(desk, await stored_tracker(desk, run.id), other)
 
 
 async def would_be_stopped(
@@ -72,27 +64,30 @@ async def would_be_stopped(
     """Say whether a tracker of a forecast's inputs would fail a check, or jump from the Run `compared`.
 
     It must also jump from a tracker of the inputs of `own`, the forecast that readers have. Otherwise the
-    published tracker has only fallen behind. One that cannot be computed stops nothing. `alongside` are the
-    ids of the tracker's own Runs on these very inputs. If one has been computed, that is not done again.
+    published tracker has only fallen behind. One that cannot be computed stops nothing, but a service that
+    is down is waited for. `alongside` are the ids of the tracker's own Runs on these very inputs. If one
+    has been computed, that is not done again.
     """
-    inputs, stored = await desk.snapshots.packed(run.snapshot), await stored_tracker(desk, compared.id)
     ready = await desk.database.value(
         "SELECT report FROM forecaster.trackers WHERE run_id = ANY($1) LIMIT 1", list(alongside)
     )
-    had = await desk.snapshots.packed(own.snapshot) if own else None
-    limits = desk.settings.jump_tracker, desk.settings.jump_unit_margin
+    packed = b""
     try:
-        packed = ready or await desk.lane.run(_compute, compared.tracker, inputs)
-        return await desk.lane.run(_would_be_stopped, compared.tracker, packed, stored, had, limits)
-    except Exception as failure:
-        # The tracker's own Run fails in the same way, and the desk hears of that.
-        log.warning("tracker not checked", tracker=compared.tracker, error=str(as_error(failure)))
-        return False
+        packed = ready or (await _track(desk, compared, run.snapshot)).report
+        if await _findings(desk, packed, await stored_tracker(desk, compared.id)) == Findings():
+            return False
+        had = (await _track(desk, compared, own.snapshot)).report if own else None
+        return not had or await _findings(desk, packed, had) != Findings()
+    except aio.AioRpcError as failure:
+        if isinstance(error := as_error(failure), UnavailableError):
+            raise
+        if not packed:  # the tracker's own Run fails in the same way, and the desk hears of that
+            log.warning("tracker not checked", run=compared.id, error=str(error))
+        return bool(packed)
 
 
-def _reproduce(stored: bytes, packed_snapshot: bytes) -> Reproduction:
-    before = unpack_tracker(stored)
-    after = track(before.heading.tracker, unpack_snapshot(packed_snapshot))
+def _reproduction(stored: bytes, answer: TrackResponse) -> Reproduction:
+    before, after = unpack_tracker(stored), unpack_tracker(answer.report)
     differences = [
         Difference(
             model=each.question,
@@ -103,11 +98,10 @@ def _reproduce(stored: bytes, packed_snapshot: bytes) -> Reproduction:
         for each in rewrites(before, after)[:1]
         if each.before != each.after
     ]
-    return Reproduction(matches=before == after, current_version=__version__, differences=differences)
+    return Reproduction(matches=before == after, current_version=answer.release, differences=differences)
 
 
 async def reproduce_tracker(desk: Desk, run: Run) -> Reproduction:
     """Compute the Run's tracker again, and name the average that differs most, if any does."""
-    return await desk.lane.run(
-        _reproduce, await stored_tracker(desk, run.id), await desk.snapshots.packed(run.snapshot)
-    )
+    stored, answer = await stored_tracker(desk, run.id), await _track(desk, run, run.snapshot)
+    return await asyncio.to_thread(_reproduction, stored, answer)

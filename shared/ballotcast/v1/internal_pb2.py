@@ -30,7 +30,7 @@ from ballotcast.v1 import run_service_pb2 as ballotcast_dot_v1_dot_run__service_
 from ballotcast.v1 import values_pb2 as ballotcast_dot_v1_dot_values__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x62\x61llotcast/v1/internal.proto\x12\rballotcast.v1\x1a\x18\x62\x61llotcast/v1/feed.proto\x1a\x1c\x62\x61llotcast/v1/forecast.proto\x1a$ballotcast/v1/forecast_service.proto\x1a\x1a\x62\x61llotcast/v1/report.proto\x1a\x1f\x62\x61llotcast/v1/run_service.proto\x1a\x1a\x62\x61llotcast/v1/values.proto\"\x14\n\x04Hash\x12\x0c\n\x04hash\x18\x01 \x01(\t\"\x15\n\x05\x43hunk\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"\x8b\x01\n\x0cSnapshotName\x12\x0c\n\x04hash\x18\x01 \x01(\t\x12\r\n\x05\x63ycle\x18\x02 \x01(\x05\x12\r\n\x05\x61s_of\x18\x03 \x01(\t\x12&\n\x07\x63redits\x18\x04 \x03(\x0b\x32\x15.ballotcast.v1.Credit\x12\'\n\x05\x66\x65\x65\x64s\x18\x05 \x03(\x0b\x32\x18.ballotcast.v1.FeedFetch\"\x13\n\x11ListStampsRequest\";\n\x05Stamp\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x14\n\x0c\x65lection_day\x18\x02 \x01(\t\x12\r\n\x05stamp\x18\x03 \x01(\t\":\n\x12ListStampsResponse\x12$\n\x06stamps\x18\x01 \x03(\x0b\x32\x14.ballotcast.v1.Stamp\"\\\n\x0f\x45stimateRequest\x12\x10\n\x08snapshot\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x11\n\testimator\x18\x03 \x01(\t\x12\x15\n\rconfiguration\x18\x04 \x01(\t\"a\n\x10\x45stimateResponse\x12\x10\n\x06result\x18\x01 \x01(\x0cH\x00\x12\x12\n\x08\x64\x65\x63lined\x18\x02 \x01(\tH\x00\x12\x0f\n\x07release\x18\x03 \x01(\t\x12\x0c\n\x04\x66its\x18\x04 \x01(\tB\x08\n\x06\x61nswer\"b\n\x12OpenTalliesRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12*\n\tforecasts\x18\x02 \x03(\x0b\x32\x17.ballotcast.v1.Forecast\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\"8\n\x08Progress\x12,\n\x06models\x18\x01 \x03(\x0b\x32\x1c.ballotcast.v1.ModelProgress\"Q\n\rModelProgress\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06merged\x18\x02 \x01(\x0c\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\"6\n\x14ListForecastsRequest\x12\x0f\n\x07run_ids\x18\x01 \x03(\t\x12\r\n\x05model\x18\x02 \x01(\t\"C\n\x15ListForecastsResponse\x12*\n\tforecasts\x18\x01 \x03(\x0b\x32\x17.ballotcast.v1.Forecast\"%\n\x12\x44ropTalliesRequest\x12\x0f\n\x07run_ids\x18\x01 \x03(\t\"\x15\n\x13\x44ropTalliesResponse\"@\n\x11GetOutlookRequest\x12\x0c\n\x04hash\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\"9\n\x0cImportedRows\x12)\n\x06tables\x18\x01 \x03(\x0b\x32\x19.ballotcast.v1.NamedTable\">\n\x13GetCatalogueRequest\x12\x0f\n\x07\x65\x64ition\x18\x01 \x01(\x03\x12\x16\n\x0enights_edition\x18\x02 \x01(\x03\"\x9e\x01\n\tCatalogue\x12\x0f\n\x07\x65\x64ition\x18\x01 \x01(\x03\x12 \n\x04runs\x18\x02 \x03(\x0b\x32\x12.ballotcast.v1.Run\x12$\n\x06nights\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Night\x12 \n\x04\x61\x63ts\x18\x04 \x03(\x0b\x32\x12.ballotcast.v1.Act\x12\x16\n\x0enights_edition\x18\x05 \x01(\x03\x32\xdf\x03\n\x0fSnapshotService\x12K\n\x0cTakeSnapshot\x12\x1e.ballotcast.v1.StartRunRequest\x1a\x1b.ballotcast.v1.SnapshotName\x12;\n\x0cReadSnapshot\x12\x13.ballotcast.v1.Hash\x1a\x14.ballotcast.v1.Chunk0\x01\x12Q\n\nListStamps\x12 .ballotcast.v1.ListStampsRequest\x1a!.ballotcast.v1.ListStampsResponse\x12S\n\x0fGetImportedRows\x12#.ballotcast.v1.WithdrawInputRequest\x1a\x1b.ballotcast.v1.ImportedRows\x12P\n\x10GetEmbargoedRows\x12\x1f.ballotcast.v1.GetStatusRequest\x1a\x1b.ballotcast.v1.ImportedRows\x12H\n\x0eGetInputStatus\x12\x1f.ballotcast.v1.GetStatusRequest\x1a\x15.ballotcast.v1.Status2^\n\x0f\x45stimateService\x12K\n\x08\x45stimate\x12\x1e.ballotcast.v1.EstimateRequest\x1a\x1f.ballotcast.v1.EstimateResponse2\xd1\x02\n\x0cTallyService\x12I\n\x0bOpenTallies\x12!.ballotcast.v1.OpenTalliesRequest\x1a\x17.ballotcast.v1.Progress\x12\x44\n\x0bGetProgress\x12\x1c.ballotcast.v1.GetRunRequest\x1a\x17.ballotcast.v1.Progress\x12Z\n\rListForecasts\x12#.ballotcast.v1.ListForecastsRequest\x1a$.ballotcast.v1.ListForecastsResponse\x12T\n\x0b\x44ropTallies\x12!.ballotcast.v1.DropTalliesRequest\x1a\".ballotcast.v1.DropTalliesResponse2\xd7\x03\n\rRecordService\x12\x46\n\nGetOutlook\x12 .ballotcast.v1.GetOutlookRequest\x1a\x16.ballotcast.v1.Outlook\x12\x44\n\x0bGetWorkings\x12\x1c.ballotcast.v1.GetRunRequest\x1a\x17.ballotcast.v1.Workings\x12\x46\n\x10GetPackedTracker\x12\x1c.ballotcast.v1.GetRunRequest\x1a\x14.ballotcast.v1.Chunk\x12L\n\x0cGetCatalogue\x12\".ballotcast.v1.GetCatalogueRequest\x1a\x18.ballotcast.v1.Catalogue\x12M\n\x0f\x45xplainMovement\x12!.ballotcast.v1.GetMovementRequest\x1a\x17.ballotcast.v1.Movement\x12S\n\x15\x45xplainMovementToDesk\x12!.ballotcast.v1.GetMovementRequest\x1a\x17.ballotcast.v1.Movementb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x62\x61llotcast/v1/internal.proto\x12\rballotcast.v1\x1a\x18\x62\x61llotcast/v1/feed.proto\x1a\x1c\x62\x61llotcast/v1/forecast.proto\x1a$ballotcast/v1/forecast_service.proto\x1a\x1a\x62\x61llotcast/v1/report.proto\x1a\x1f\x62\x61llotcast/v1/run_service.proto\x1a\x1a\x62\x61llotcast/v1/values.proto\"\x14\n\x04Hash\x12\x0c\n\x04hash\x18\x01 \x01(\t\"\x15\n\x05\x43hunk\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"\x8b\x01\n\x0cSnapshotName\x12\x0c\n\x04hash\x18\x01 \x01(\t\x12\r\n\x05\x63ycle\x18\x02 \x01(\x05\x12\r\n\x05\x61s_of\x18\x03 \x01(\t\x12&\n\x07\x63redits\x18\x04 \x03(\x0b\x32\x15.ballotcast.v1.Credit\x12\'\n\x05\x66\x65\x65\x64s\x18\x05 \x03(\x0b\x32\x18.ballotcast.v1.FeedFetch\"\x13\n\x11ListStampsRequest\";\n\x05Stamp\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x14\n\x0c\x65lection_day\x18\x02 \x01(\t\x12\r\n\x05stamp\x18\x03 \x01(\t\":\n\x12ListStampsResponse\x12$\n\x06stamps\x18\x01 \x03(\x0b\x32\x14.ballotcast.v1.Stamp\"\\\n\x0f\x45stimateRequest\x12\x10\n\x08snapshot\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x11\n\testimator\x18\x03 \x01(\t\x12\x15\n\rconfiguration\x18\x04 \x01(\t\"a\n\x10\x45stimateResponse\x12\x10\n\x06result\x18\x01 \x01(\x0cH\x00\x12\x12\n\x08\x64\x65\x63lined\x18\x02 \x01(\tH\x00\x12\x0f\n\x07release\x18\x03 \x01(\t\x12\x0c\n\x04\x66its\x18\x04 \x01(\tB\x08\n\x06\x61nswer\"1\n\x0cTrackRequest\x12\x0f\n\x07tracker\x18\x01 \x01(\t\x12\x10\n\x08snapshot\x18\x02 \x01(\t\">\n\rTrackResponse\x12\x0e\n\x06report\x18\x01 \x01(\x0c\x12\x0f\n\x07release\x18\x02 \x01(\t\x12\x0c\n\x04\x66its\x18\x03 \x01(\t\"b\n\x12OpenTalliesRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12*\n\tforecasts\x18\x02 \x03(\x0b\x32\x17.ballotcast.v1.Forecast\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\"8\n\x08Progress\x12,\n\x06models\x18\x01 \x03(\x0b\x32\x1c.ballotcast.v1.ModelProgress\"Q\n\rModelProgress\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06merged\x18\x02 \x01(\x0c\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\"6\n\x14ListForecastsRequest\x12\x0f\n\x07run_ids\x18\x01 \x03(\t\x12\r\n\x05model\x18\x02 \x01(\t\"C\n\x15ListForecastsResponse\x12*\n\tforecasts\x18\x01 \x03(\x0b\x32\x17.ballotcast.v1.Forecast\"%\n\x12\x44ropTalliesRequest\x12\x0f\n\x07run_ids\x18\x01 \x03(\t\"\x15\n\x13\x44ropTalliesResponse\"@\n\x11GetOutlookRequest\x12\x0c\n\x04hash\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\"9\n\x0cImportedRows\x12)\n\x06tables\x18\x01 \x03(\x0b\x32\x19.ballotcast.v1.NamedTable\">\n\x13GetCatalogueRequest\x12\x0f\n\x07\x65\x64ition\x18\x01 \x01(\x03\x12\x16\n\x0enights_edition\x18\x02 \x01(\x03\"\x9e\x01\n\tCatalogue\x12\x0f\n\x07\x65\x64ition\x18\x01 \x01(\x03\x12 \n\x04runs\x18\x02 \x03(\x0b\x32\x12.ballotcast.v1.Run\x12$\n\x06nights\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Night\x12 \n\x04\x61\x63ts\x18\x04 \x03(\x0b\x32\x12.ballotcast.v1.Act\x12\x16\n\x0enights_edition\x18\x05 \x01(\x03\x32\xdf\x03\n\x0fSnapshotService\x12K\n\x0cTakeSnapshot\x12\x1e.ballotcast.v1.StartRunRequest\x1a\x1b.ballotcast.v1.SnapshotName\x12;\n\x0cReadSnapshot\x12\x13.ballotcast.v1.Hash\x1a\x14.ballotcast.v1.Chunk0\x01\x12Q\n\nListStamps\x12 .ballotcast.v1.ListStampsRequest\x1a!.ballotcast.v1.ListStampsResponse\x12S\n\x0fGetImportedRows\x12#.ballotcast.v1.WithdrawInputRequest\x1a\x1b.ballotcast.v1.ImportedRows\x12P\n\x10GetEmbargoedRows\x12\x1f.ballotcast.v1.GetStatusRequest\x1a\x1b.ballotcast.v1.ImportedRows\x12H\n\x0eGetInputStatus\x12\x1f.ballotcast.v1.GetStatusRequest\x1a\x15.ballotcast.v1.Status2^\n\x0f\x45stimateService\x12K\n\x08\x45stimate\x12\x1e.ballotcast.v1.EstimateRequest\x1a\x1f.ballotcast.v1.EstimateResponse2R\n\x0cTrackService\x12\x42\n\x05Track\x12\x1b.ballotcast.v1.TrackRequest\x1a\x1c.ballotcast.v1.TrackResponse2\xd1\x02\n\x0cTallyService\x12I\n\x0bOpenTallies\x12!.ballotcast.v1.OpenTalliesRequest\x1a\x17.ballotcast.v1.Progress\x12\x44\n\x0bGetProgress\x12\x1c.ballotcast.v1.GetRunRequest\x1a\x17.ballotcast.v1.Progress\x12Z\n\rListForecasts\x12#.ballotcast.v1.ListForecastsRequest\x1a$.ballotcast.v1.ListForecastsResponse\x12T\n\x0b\x44ropTallies\x12!.ballotcast.v1.DropTalliesRequest\x1a\".ballotcast.v1.DropTalliesResponse2\xd7\x03\n\rRecordService\x12\x46\n\nGetOutlook\x12 .ballotcast.v1.GetOutlookRequest\x1a\x16.ballotcast.v1.Outlook\x12\x44\n\x0bGetWorkings\x12\x1c.ballotcast.v1.GetRunRequest\x1a\x17.ballotcast.v1.Workings\x12\x46\n\x10GetPackedTracker\x12\x1c.ballotcast.v1.GetRunRequest\x1a\x14.ballotcast.v1.Chunk\x12L\n\x0cGetCatalogue\x12\".ballotcast.v1.GetCatalogueRequest\x1a\x18.ballotcast.v1.Catalogue\x12M\n\x0f\x45xplainMovement\x12!.ballotcast.v1.GetMovementRequest\x1a\x17.ballotcast.v1.Movement\x12S\n\x15\x45xplainMovementToDesk\x12!.ballotcast.v1.GetMovementRequest\x1a\x17.ballotcast.v1.Movementb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -53,34 +53,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ESTIMATEREQUEST']._serialized_end=651
   _globals['_ESTIMATERESPONSE']._serialized_start=653
   _globals['_ESTIMATERESPONSE']._serialized_end=750
-  _globals['_OPENTALLIESREQUEST']._serialized_start=752
-  _globals['_OPENTALLIESREQUEST']._serialized_end=850
-  _globals['_PROGRESS']._serialized_start=852
-  _globals['_PROGRESS']._serialized_end=908
-  _globals['_MODELPROGRESS']._serialized_start=910
-  _globals['_MODELPROGRESS']._serialized_end=991
-  _globals['_LISTFORECASTSREQUEST']._serialized_start=993
-  _globals['_LISTFORECASTSREQUEST']._serialized_end=1047
-  _globals['_LISTFORECASTSRESPONSE']._serialized_start=1049
-  _globals['_LISTFORECASTSRESPONSE']._serialized_end=1116
-  _globals['_DROPTALLIESREQUEST']._serialized_start=1118
-  _globals['_DROPTALLIESREQUEST']._serialized_end=1155
-  _globals['_DROPTALLIESRESPONSE']._serialized_start=1157
-  _globals['_DROPTALLIESRESPONSE']._serialized_end=1178
-  _globals['_GETOUTLOOKREQUEST']._serialized_start=1180
-  _globals['_GETOUTLOOKREQUEST']._serialized_end=1244
-  _globals['_IMPORTEDROWS']._serialized_start=1246
-  _globals['_IMPORTEDROWS']._serialized_end=1303
-  _globals['_GETCATALOGUEREQUEST']._serialized_start=1305
-  _globals['_GETCATALOGUEREQUEST']._serialized_end=1367
-  _globals['_CATALOGUE']._serialized_start=1370
-  _globals['_CATALOGUE']._serialized_end=1528
-  _globals['_SNAPSHOTSERVICE']._serialized_start=1531
-  _globals['_SNAPSHOTSERVICE']._serialized_end=2010
-  _globals['_ESTIMATESERVICE']._serialized_start=2012
-  _globals['_ESTIMATESERVICE']._serialized_end=2106
-  _globals['_TALLYSERVICE']._serialized_start=2109
-  _globals['_TALLYSERVICE']._serialized_end=2446
-  _globals['_RECORDSERVICE']._serialized_start=2449
-  _globals['_RECORDSERVICE']._serialized_end=2920
+  _globals['_TRACKREQUEST']._serialized_start=752
+  _globals['_TRACKREQUEST']._serialized_end=801
+  _globals['_TRACKRESPONSE']._serialized_start=803
+  _globals['_TRACKRESPONSE']._serialized_end=865
+  _globals['_OPENTALLIESREQUEST']._serialized_start=867
+  _globals['_OPENTALLIESREQUEST']._serialized_end=965
+  _globals['_PROGRESS']._serialized_start=967
+  _globals['_PROGRESS']._serialized_end=1023
+  _globals['_MODELPROGRESS']._serialized_start=1025
+  _globals['_MODELPROGRESS']._serialized_end=1106
+  _globals['_LISTFORECASTSREQUEST']._serialized_start=1108
+  _globals['_LISTFORECASTSREQUEST']._serialized_end=1162
+  _globals['_LISTFORECASTSRESPONSE']._serialized_start=1164
+  _globals['_LISTFORECASTSRESPONSE']._serialized_end=1231
+  _globals['_DROPTALLIESREQUEST']._serialized_start=1233
+  _globals['_DROPTALLIESREQUEST']._serialized_end=1270
+  _globals['_DROPTALLIESRESPONSE']._serialized_start=1272
+  _globals['_DROPTALLIESRESPONSE']._serialized_end=1293
+  _globals['_GETOUTLOOKREQUEST']._serialized_start=1295
+  _globals['_GETOUTLOOKREQUEST']._serialized_end=1359
+  _globals['_IMPORTEDROWS']._serialized_start=1361
+  _globals['_IMPORTEDROWS']._serialized_end=1418
+  _globals['_GETCATALOGUEREQUEST']._serialized_start=1420
+  _globals['_GETCATALOGUEREQUEST']._serialized_end=1482
+  _globals['_CATALOGUE']._serialized_start=1485
+  _globals['_CATALOGUE']._serialized_end=1643
+  _globals['_SNAPSHOTSERVICE']._serialized_start=1646
+  _globals['_SNAPSHOTSERVICE']._serialized_end=2125
+  _globals['_ESTIMATESERVICE']._serialized_start=2127
+  _globals['_ESTIMATESERVICE']._serialized_end=2221
+  _globals['_TRACKSERVICE']._serialized_start=2223
+  _globals['_TRACKSERVICE']._serialized_end=2305
+  _globals['_TALLYSERVICE']._serialized_start=2308
+  _globals['_TALLYSERVICE']._serialized_end=2645
+  _globals['_RECORDSERVICE']._serialized_start=2648
+  _globals['_RECORDSERVICE']._serialized_end=3119
 # @@protoc_insertion_point(module_scope)

@@ -400,6 +400,82 @@ class EstimateService:
             _registered_method=True)
 
 
+class TrackServiceStub:
+    """Served by averages.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.Track = channel.unary_unary(
+                '/ballotcast.v1.TrackService/Track',
+                request_serializer=ballotcast_dot_v1_dot_internal__pb2.TrackRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_internal__pb2.TrackResponse.FromString,
+                _registered_method=True)
+
+
+class TrackServiceServicer:
+    """Served by averages.
+    """
+
+    def Track(self, request, context):
+        """Computes a tracker. UNAVAILABLE means that asking again may help, and any other error that it will not.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_TrackServiceServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'Track': grpc.unary_unary_rpc_method_handler(
+                    servicer.Track,
+                    request_deserializer=ballotcast_dot_v1_dot_internal__pb2.TrackRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_internal__pb2.TrackResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'ballotcast.v1.TrackService', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('ballotcast.v1.TrackService', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class TrackService:
+    """Served by averages.
+    """
+
+    @staticmethod
+    def Track(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.TrackService/Track',
+            ballotcast_dot_v1_dot_internal__pb2.TrackRequest.SerializeToString,
+            ballotcast_dot_v1_dot_internal__pb2.TrackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
 class TallyServiceStub:
     """Served by aggregator.
     """

@@ -149,6 +149,37 @@ class EstimateServiceServicer(metaclass=_abc_1.ABCMeta):
 
 def add_EstimateServiceServicer_to_server(servicer: EstimateServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
 
+class TrackServiceStub:
+    """Served by averages."""
+
+    @_typing.overload
+    def __new__(cls, channel: _grpc.Channel) -> _Self: ...
+    @_typing.overload
+    def __new__(cls, channel: _aio.Channel) -> TrackServiceAsyncStub: ...
+    Track: _grpc.UnaryUnaryMultiCallable[_internal_pb2.TrackRequest, _internal_pb2.TrackResponse]
+    """Computes a tracker. UNAVAILABLE means that asking again may help, and any other error that it will not."""
+
+@_typing.type_check_only
+class TrackServiceAsyncStub(TrackServiceStub):
+    """Served by averages."""
+
+    def __init__(self, channel: _aio.Channel) -> None: ...
+    Track: _aio.UnaryUnaryMultiCallable[_internal_pb2.TrackRequest, _internal_pb2.TrackResponse]  # type: ignore[assignment]
+    """Computes a tracker. UNAVAILABLE means that asking again may help, and any other error that it will not."""
+
+class TrackServiceServicer(metaclass=_abc_1.ABCMeta):
+    """Served by averages."""
+
+    @_abc_1.abstractmethod
+    def Track(
+        self,
+        request: _internal_pb2.TrackRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_internal_pb2.TrackResponse, _abc.Awaitable[_internal_pb2.TrackResponse]]:
+        """Computes a tracker. UNAVAILABLE means that asking again may help, and any other error that it will not."""
+
+def add_TrackServiceServicer_to_server(servicer: TrackServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
+
 class TallyServiceStub:
     """Served by aggregator."""
 

@@ -6,8 +6,8 @@ from itertools import count
 from unittest.mock import AsyncMock
 
 import pytest
+from grpc import StatusCode, aio
 
-from ballotcast.errors import TooLittleDataError, UnavailableError
 from ballotcast.runs.acts import reviews
 from ballotcast.runs.policy import decisions
 from ballotcast.runs.policy.cycle_runs import CycleRuns
@@ -121,11 +121,18 @@ def test_a_decision_on_the_follower_leaves_the_run_that_jumped_to_an_editor(act)
     assert "will still hold the approval tracker" in said
 
 
-@pytest.mark.parametrize("failure", [TooLittleDataError("no polls"), UnavailableError("a process died")])
-async def test_a_tracker_that_cannot_be_computed_stops_no_forecast(failure):
+async def stopped_when_averages_answers(code):
     desk = AsyncMock()
-    desk.lane.run.side_effect = failure
-    assert not await would_be_stopped(desk, started("approval", 1), started("", 2), started("", 1))
-    desk.snapshots.packed.side_effect = UnavailableError("ingest is down")
-    with pytest.raises(UnavailableError, match="ingest"):
-        await would_be_stopped(desk, started("approval", 1), started("", 2), started("", 1))
+    desk.database.value.return_value = None
+    desk.averages.Track.side_effect = aio.AioRpcError(code, aio.Metadata(), aio.Metadata(), "made up")
+    return await would_be_stopped(desk, started("approval", 1), started("", 2), started("", 1))
+
+
+@pytest.mark.parametrize("code", [StatusCode.FAILED_PRECONDITION, StatusCode.INTERNAL])
+async def test_a_tracker_that_cannot_be_computed_stops_no_forecast(code):
+    assert not await stopped_when_averages_answers(code)
+
+
+async def test_a_forecast_is_not_let_out_unchecked_while_averages_is_down():
+    with pytest.raises(aio.AioRpcError):
+        await stopped_when_averages_answers(StatusCode.UNAVAILABLE)
