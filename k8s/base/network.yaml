@@ -31,7 +31,7 @@ spec:
       to:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [ingest, forecaster, aggregator]}
+              - {key: app.kubernetes.io/component, operator: In, values: [ingest, forecaster]}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -89,7 +89,7 @@ spec:
       from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [api, forecaster]}
+              - {key: app.kubernetes.io/component, operator: In, values: [forecaster]}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Hashable
+from copy import deepcopy
 from typing import Protocol, TypeVar
 
 from ballotcast.election.calendar import parse_day
@@ -11,7 +12,7 @@ from ballotcast.models.registry import HEADLINE, model_named
 from ballotcast.runs.history import with_breaks
 from ballotcast.runs.policy.acts import checked_tracker
 from ballotcast.runs.policy.catalogue import stamped
-from ballotcast.runs.report import build_report
+from ballotcast.runs.states import require_forecast
 from ballotcast.simulation.conditions import parse_conditions
 from ballotcast.simulation.kernel import DEFAULT_SIMULATIONS
 from ballotcast.simulation.scenario import scenario
@@ -20,7 +21,7 @@ from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.report_pb2 import Movement, Report
 from ballotcast.v1.run_service_pb2 import Run
 from ballotcast_services.api.access import Caller, Role
-from ballotcast_services.api.answers import averages_answer, draws_answer
+from ballotcast_services.api.answers import averages_answer, draws_answer, report_answer
 from ballotcast_services.api.capacity import Capacity
 from ballotcast_services.api.published_cache import Shelf
 from ballotcast_services.api.reader_streams import Watching
@@ -109,8 +110,8 @@ class Reading:
         run, model = await self.chosen(request, caller)
         unit = parse_unit(request.unit) if request.unit else ""
         forecast = await self._shelf.forecast(run, model)
-        workings = await self._shelf.workings(run)
-        averages = (await self._computed(caller, run, model, averages_answer, workings, forecast)).averages
+        packed = (await self._shelf.report(run)).packed
+        averages = (await self._computed(caller, run, model, averages_answer, packed, forecast)).averages
         return pb.GetAveragesResponse(
             run_id=run.id, model=model, averages=[each for each in averages if unit in ("", each.code)]
         )
@@ -119,26 +120,19 @@ class Reading:
         return await self.report(*await self.chosen(request, caller), caller)
 
     async def report(self, run: Run, model: str, caller: Caller, *, explained: bool = True) -> Report:
-        """Gather a Run's Report. Unless it is `explained`, it lacks the movement, which is its slowest part."""
-        await self._shelf.forecast(run, model)
-        earlier = [
-            each for each in self._shelf.catalogue.series_of(run).before(run.as_of) if model in each.models
-        ]
-        built = await self._computed(
-            caller,
-            run,
-            (model, explained, *(each.id for each in earlier)),
-            build_report,
-            model,
-            list((await self._shelf.forecasts(run)).values()),
-            list(run.skipped),
-            await self._shelf.workings(run),
-            await self._shelf.points(earlier, model),
-            await self._movement(earlier[-1], run, model, caller) if earlier and explained else None,
+        """Lay the history, the movement and the desk's notes, which can all change, over a Run's stored Report.
+
+        Unless it is `explained`, it lacks the movement, which is its slowest part.
+        """
+        require_forecast(run, model)
+        stored, series = await self._shelf.report(run), self._shelf.catalogue.series_of(run)
+        earlier = [each for each in series.before(run.as_of) if model in each.models]
+        points = await self._shelf.points(earlier, model)
+        movement = await self._movement(earlier[-1], run, model, caller) if earlier and explained else None
+        key = (model, explained, *(each.id for each in earlier))
+        report = deepcopy(
+            await self._computed(caller, run, key, report_answer, stored, model, run, points, movement)
         )
-        report = Report()
-        report.CopyFrom(built)
-        report.credits.extend(run.credits if report.averages else ())
         for forecast in report.forecasts:
             forecast.CopyFrom(self._stamped(forecast, run))
         return report

@@ -14,16 +14,15 @@ from prometheus_client import Gauge
 from ballotcast.errors import UnavailableError
 from ballotcast.runs.history import history_point
 from ballotcast.runs.policy.catalogue import Catalogue
-from ballotcast.runs.states import require_forecast
+from ballotcast.runs.states import require_finished, require_forecast
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.v1 import internal_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
-from ballotcast.v1.internal_pb2_grpc import RecordServiceStub, TallyServiceStub
+from ballotcast.v1.internal_pb2_grpc import RecordServiceStub
 from ballotcast.v1.report_pb2 import HistoryPoint, Movement
 from ballotcast.v1.run_service_pb2 import GetRunRequest, Run
 from ballotcast.v1.run_service_pb2_grpc import RunServiceStub
-from ballotcast.v1.values_pb2 import Workings
 from ballotcast.wire.outlooks import decode_outlook
 from ballotcast_services.api.contact import Contact
 from ballotcast_services.runtime.memo import Memo
@@ -31,30 +30,29 @@ from ballotcast_services.runtime.rpc import QUICK_SECONDS
 from ballotcast_services.runtime.service import Service
 
 _RUNS_IN_A_CALL = 100
+_REPORT_BYTES = 24 * 2**20
 
 CHECKED = Gauge("ballotcast_catalogue_timestamp_seconds", "When api last confirmed what is published")
+
+
+def _of_model(report: pb.StoredReport, model: str) -> Forecast:
+    return {forecast.model: forecast for forecast in report.forecasts}[model]
 
 
 class Shelf:
     def __init__(self, service: Service) -> None:
         self.forecaster = service.channel("forecaster")
         self._records, self._runs = RecordServiceStub(self.forecaster), RunServiceStub(self.forecaster)
-        self._aggregator = TallyServiceStub(service.channel("aggregator"))
         self._catalogue: Catalogue | None = None
         self._answer_time = datetime.now(UTC)
         self._patience = timedelta(seconds=service.settings.night_stale_seconds)
         self._refreshing, self._contact = asyncio.Lock(), Contact()
         self._failure: Exception | None = None
         self.refreshed = asyncio.Event()
-        self._standing: dict[str, dict[str, Forecast]] = {}
-        self._standing_trackers: dict[str, bytes] = {}
-        self._trackers = Memo[bytes](16)
-        self._forecasts = Memo[dict[str, Forecast]](32)
-        self._outlooks, self._workings, self._movements = (
-            Memo[Outlook](32),
-            Memo[Workings](8),
-            Memo[Movement](64, drop_abandoned=True),
-        )
+        self._reports = Memo[pb.StoredReport](_REPORT_BYTES, weigh=pb.StoredReport.ByteSize)
+        self._standing: dict[str, pb.StoredReport] = {}
+        """The standing Runs' Reports by id, which no other Report can push out."""
+        self._outlooks, self._movements = Memo[Outlook](32), Memo[Movement](64, drop_abandoned=True)
         self._points: LRUCache[tuple[str, str], HistoryPoint] = LRUCache(5000)
         self.replaced = asyncio.Event()
         """Set when this catalogue is replaced, and then itself replaced."""
@@ -88,13 +86,10 @@ class Shelf:
         catalogue = await self._latest_catalogue()
         latest = [series.standing for series in catalogue.series.values() if series.standing]
         try:
-            self._standing, self._standing_trackers = (
-                {run.id: await self.forecasts(run) for run in latest if not run.tracker},
-                {run.id: await self.tracker(run) for run in latest if run.tracker},
-            )
+            self._standing = {run.id: await self.report(run) for run in latest}
         except Exception:
             # Readers keep the Run they have until the next can be served, unless theirs was withdrawn.
-            if not all(map(catalogue.is_published, (*self._standing, *self._standing_trackers))):
+            if not all(map(catalogue.is_published, self._standing)):
                 self._replace(catalogue)
             raise
         self._replace(catalogue)
@@ -123,35 +118,26 @@ class Shelf:
             self.replaced = asyncio.Event()
 
     async def draft(self, run_id: str) -> Run:
-        """Any Run, published or not."""
+        """Ask the forecaster for any Run, published or not."""
         return await self._runs.GetRun(GetRunRequest(run_id=run_id), timeout=QUICK_SECONDS)
 
-    async def forecasts(self, run: Run) -> dict[str, Forecast]:
-        """A finished Run's, by model. They are shared: copy one before changing it."""
+    async def report(self, run: Run) -> pb.StoredReport:
+        """Give what was stored of a finished Run. It is shared, so copy a part before changing it."""
 
-        async def fetch() -> dict[str, Forecast]:
-            listed = await self._aggregator.ListForecasts(
-                pb.ListForecastsRequest(run_ids=[run.id]), timeout=self._contact.lookup_seconds
-            )
-            return {forecast.model: forecast for forecast in listed.forecasts}
+        async def fetch() -> pb.StoredReport:
+            request = GetRunRequest(run_id=run.id)
+            return await self._records.GetStoredReport(request, timeout=self._contact.lookup_seconds)
 
-        return self._standing.get(run.id) or await self._forecasts.get(run.id, fetch)
+        require_finished(run)
+        return self._standing.get(run.id) or await self._reports.get(run.id, fetch)
 
     async def tracker(self, run: Run) -> bytes:
         """Give a finished Run's tracker, as `wire.trackers` packs it."""
-
-        async def fetch() -> bytes:
-            return (
-                await self._records.GetPackedTracker(
-                    GetRunRequest(run_id=run.id), timeout=self._contact.lookup_seconds
-                )
-            ).data
-
-        return self._standing_trackers.get(run.id) or await self._trackers.get(run.id, fetch)
+        return (await self.report(run)).packed
 
     async def forecast(self, run: Run, model: str) -> Forecast:
         require_forecast(run, model)
-        return (await self.forecasts(run))[model]
+        return _of_model(await self.report(run), model)
 
     async def outlook(self, run: Run, model: str) -> Outlook:
         async def fetch() -> Outlook:
@@ -163,14 +149,6 @@ class Shelf:
 
         require_forecast(run, model)
         return await self._outlooks.get((run.id, model), fetch)
-
-    async def workings(self, run: Run) -> Workings:
-        async def fetch() -> Workings:
-            return await self._records.GetWorkings(
-                GetRunRequest(run_id=run.id), timeout=self._contact.lookup_seconds
-            )
-
-        return await self._workings.get(run.id, fetch)
 
     async def movement(self, before: Run, after: Run, model: str, *, for_the_desk: bool) -> Movement:
         async def fetch() -> Movement:
@@ -185,7 +163,7 @@ class Shelf:
         return self._movements.peek((*key, True)) or await self._movements.get((*key, for_the_desk), fetch)
 
     async def points(self, runs: Sequence[Run], model: str) -> list[HistoryPoint]:
-        """For Runs in which the model ran. They are shared too."""
+        """Give a point of history for each of these Runs, in all of which the model ran. They are shared too."""
         found = {run.id: self._points[run.id, model] for run in runs if (run.id, model) in self._points}
         lacking = [run.id for run in runs if run.id not in found]
         wanted = [run_id for run_id in lacking if run_id not in self._standing]
@@ -194,13 +172,10 @@ class Shelf:
             for point in await asyncio.to_thread(list, map(history_point, forecasts)):
                 found[point.run_id] = self._points[point.run_id, model] = point
 
-        if at_hand := [self._standing[run_id][model] for run_id in lacking if run_id in self._standing]:
+        if at_hand := [_of_model(self._standing[each], model) for each in lacking if each in self._standing]:
             await keep(at_hand)
         for start in range(0, len(wanted), _RUNS_IN_A_CALL):
             request = pb.ListForecastsRequest(run_ids=wanted[start : start + _RUNS_IN_A_CALL], model=model)
-            await keep(
-                (
-                    await self._aggregator.ListForecasts(request, timeout=self._contact.lookup_seconds)
-                ).forecasts
-            )
+            listed = await self._records.ListForecasts(request, timeout=self._contact.lookup_seconds)
+            await keep(listed.forecasts)
         return [found[run.id] for run in runs]

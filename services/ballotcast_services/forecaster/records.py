@@ -16,7 +16,7 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RunKind
 from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.v1.night_pb2 import NightState
-from ballotcast.v1.values_pb2 import Outlook, Results, Workings
+from ballotcast.v1.values_pb2 import Outlook, Results
 from ballotcast.wire.hashes import content_hash
 from ballotcast_services.runtime.database import Connection
 
@@ -183,13 +183,6 @@ async def outlook(connection: Connection, *, name: str = "", run_id: str = "", m
     if content is None:
         raise NotFoundError(f"there is no Outlook {name or model}")
     return Outlook.FromString(content)
-
-
-async def workings(connection: Connection, run_id: str) -> Workings:
-    content = await connection.fetchval("SELECT workings FROM forecaster.runs WHERE id = $1", run_id)
-    if content is None:
-        raise NotFoundError(f"Run {run_id!r} has no workings")
-    return Workings.FromString(zlib.decompress(content))
 
 
 async def new_edition(connection: Connection) -> None:

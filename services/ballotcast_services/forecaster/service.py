@@ -12,7 +12,7 @@ from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_ser
 from ballotcast.v1.mapping_service_pb2_grpc import add_MappingServiceServicer_to_server
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2_grpc import RunServiceServicer, add_RunServiceServicer_to_server
-from ballotcast.v1.values_pb2 import Outlook, Workings
+from ballotcast.v1.values_pb2 import Outlook
 from ballotcast_services.forecaster import explanations, publishing_acts, records, review_acts, run_queries
 from ballotcast_services.forecaster.backfill import backfill
 from ballotcast_services.forecaster.desk import Desk
@@ -24,7 +24,7 @@ from ballotcast_services.forecaster.schedule import Schedule
 from ballotcast_services.forecaster.tracker_runs import stored_tracker
 from ballotcast_services.forecaster.upkeep import Upkeep
 from ballotcast_services.runtime.requests import Asked
-from ballotcast_services.runtime.rpc import Context, author_of
+from ballotcast_services.runtime.rpc import QUICK_SECONDS, Context, author_of
 from ballotcast_services.runtime.service import Service
 
 
@@ -93,12 +93,17 @@ class Records(RecordServiceServicer):
                 connection, name=request.hash, run_id=request.run_id, model=request.model
             )
 
-    async def GetWorkings(self, request: pb.GetRunRequest, context: Context) -> Workings:
-        async with self._desk.database.transaction() as connection:
-            return await records.workings(connection, request.run_id)
+    async def GetStoredReport(self, request: pb.GetRunRequest, context: Context) -> internal.StoredReport:
+        run = await self._desk.run(request.run_id)
+        if run.tracker:
+            return internal.StoredReport(packed=await stored_tracker(self._desk, run.id))
+        packed = await self._desk.database.value("SELECT workings FROM forecaster.runs WHERE id = $1", run.id)
+        return internal.StoredReport(forecasts=await self._desk.forecasts(run.id), packed=packed)
 
-    async def GetPackedTracker(self, request: pb.GetRunRequest, context: Context) -> internal.Chunk:
-        return internal.Chunk(data=await stored_tracker(self._desk, request.run_id))
+    async def ListForecasts(
+        self, request: internal.ListForecastsRequest, context: Context
+    ) -> internal.ListForecastsResponse:
+        return await self._desk.aggregator.ListForecasts(request, timeout=QUICK_SECONDS)
 
     async def GetCatalogue(
         self, request: internal.GetCatalogueRequest, context: Context
@@ -117,7 +122,8 @@ async def wire(service: Service) -> None:
     add_RunServiceServicer_to_server(runs := Runs(service, desk), service.server)
     add_MappingServiceServicer_to_server(runs.mappings, service.server)
     add_LogPartServiceServicer_to_server(PublishingLog(desk.database), service.server)
-    add_RecordServiceServicer_to_server(Records(desk), service.server)
+    # Two calls of release 0.2.0 must stay in the protos, and answer UNIMPLEMENTED.
+    add_RecordServiceServicer_to_server(Records(desk), service.server)  # type: ignore[abstract]
     upkeep = Upkeep(desk)
     service.every(min(1, desk.settings.lease_seconds / 3), Driver(service, desk).lease_runs, desk.run_added)
     service.every(2, upkeep.measure_queues)

@@ -451,6 +451,34 @@ class GetOutlookRequest(_message.Message):
 Global___GetOutlookRequest: _TypeAlias = GetOutlookRequest  # noqa: Y015
 
 @_typing.final
+class StoredReport(_message.Message):
+    """The part of a Run's Report that never changes. api adds the history and the desk's notes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORECASTS_FIELD_NUMBER: _builtins.int
+    PACKED_FIELD_NUMBER: _builtins.int
+    packed: _builtins.bytes
+    """A forecast's Workings or a tracker's TrackerReport, serialised and compressed by zlib."""
+    @_builtins.property
+    def forecasts(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_pb2.Forecast]:
+        """One for each model that ran. A tracker has none."""
+
+    def __init__(
+        self,
+        *,
+        forecasts: _abc.Iterable[_forecast_pb2.Forecast] | None = ...,
+        packed: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forecasts", b"forecasts", "packed", b"packed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StoredReport: _TypeAlias = StoredReport  # noqa: Y015
+
+@_typing.final
 class ImportedRows(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -698,6 +698,16 @@ class RecordServiceStub:
                 request_serializer=ballotcast_dot_v1_dot_internal__pb2.GetOutlookRequest.SerializeToString,
                 response_deserializer=ballotcast_dot_v1_dot_values__pb2.Outlook.FromString,
                 _registered_method=True)
+        self.GetStoredReport = channel.unary_unary(
+                '/ballotcast.v1.RecordService/GetStoredReport',
+                request_serializer=ballotcast_dot_v1_dot_run__service__pb2.GetRunRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_internal__pb2.StoredReport.FromString,
+                _registered_method=True)
+        self.ListForecasts = channel.unary_unary(
+                '/ballotcast.v1.RecordService/ListForecasts',
+                request_serializer=ballotcast_dot_v1_dot_internal__pb2.ListForecastsRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_internal__pb2.ListForecastsResponse.FromString,
+                _registered_method=True)
         self.GetWorkings = channel.unary_unary(
                 '/ballotcast.v1.RecordService/GetWorkings',
                 request_serializer=ballotcast_dot_v1_dot_run__service__pb2.GetRunRequest.SerializeToString,
@@ -735,14 +745,29 @@ class RecordServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetStoredReport(self, request, context):
+        """What was stored of a Run when it finished.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListForecasts(self, request, context):
+        """The Forecasts alone, from the stored Reports of several Runs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetWorkings(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """No longer served: see GetStoredReport.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetPackedTracker(self, request, context):
-        """A Run's TrackerReport, serialised and compressed.
+        """No longer served: see GetStoredReport.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -776,6 +801,16 @@ def add_RecordServiceServicer_to_server(servicer, server):
                     servicer.GetOutlook,
                     request_deserializer=ballotcast_dot_v1_dot_internal__pb2.GetOutlookRequest.FromString,
                     response_serializer=ballotcast_dot_v1_dot_values__pb2.Outlook.SerializeToString,
+            ),
+            'GetStoredReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStoredReport,
+                    request_deserializer=ballotcast_dot_v1_dot_run__service__pb2.GetRunRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_internal__pb2.StoredReport.SerializeToString,
+            ),
+            'ListForecasts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListForecasts,
+                    request_deserializer=ballotcast_dot_v1_dot_internal__pb2.ListForecastsRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_internal__pb2.ListForecastsResponse.SerializeToString,
             ),
             'GetWorkings': grpc.unary_unary_rpc_method_handler(
                     servicer.GetWorkings,
@@ -831,6 +866,60 @@ class RecordService:
             '/ballotcast.v1.RecordService/GetOutlook',
             ballotcast_dot_v1_dot_internal__pb2.GetOutlookRequest.SerializeToString,
             ballotcast_dot_v1_dot_values__pb2.Outlook.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetStoredReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.RecordService/GetStoredReport',
+            ballotcast_dot_v1_dot_run__service__pb2.GetRunRequest.SerializeToString,
+            ballotcast_dot_v1_dot_internal__pb2.StoredReport.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListForecasts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.RecordService/ListForecasts',
+            ballotcast_dot_v1_dot_internal__pb2.ListForecastsRequest.SerializeToString,
+            ballotcast_dot_v1_dot_internal__pb2.ListForecastsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -252,9 +252,14 @@ class RecordServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RecordServiceAsyncStub: ...
     GetOutlook: _grpc.UnaryUnaryMultiCallable[_internal_pb2.GetOutlookRequest, _values_pb2.Outlook]
+    GetStoredReport: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _internal_pb2.StoredReport]
+    """What was stored of a Run when it finished."""
+    ListForecasts: _grpc.UnaryUnaryMultiCallable[_internal_pb2.ListForecastsRequest, _internal_pb2.ListForecastsResponse]
+    """The Forecasts alone, from the stored Reports of several Runs."""
     GetWorkings: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _values_pb2.Workings]
+    """No longer served: see GetStoredReport."""
     GetPackedTracker: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _internal_pb2.Chunk]
-    """A Run's TrackerReport, serialised and compressed."""
+    """No longer served: see GetStoredReport."""
     GetCatalogue: _grpc.UnaryUnaryMultiCallable[_internal_pb2.GetCatalogueRequest, _internal_pb2.Catalogue]
     """All that readers may know of."""
     ExplainMovement: _grpc.UnaryUnaryMultiCallable[_forecast_service_pb2.GetMovementRequest, _report_pb2.Movement]
@@ -268,9 +273,14 @@ class RecordServiceAsyncStub(RecordServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetOutlook: _aio.UnaryUnaryMultiCallable[_internal_pb2.GetOutlookRequest, _values_pb2.Outlook]  # type: ignore[assignment]
+    GetStoredReport: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _internal_pb2.StoredReport]  # type: ignore[assignment]
+    """What was stored of a Run when it finished."""
+    ListForecasts: _aio.UnaryUnaryMultiCallable[_internal_pb2.ListForecastsRequest, _internal_pb2.ListForecastsResponse]  # type: ignore[assignment]
+    """The Forecasts alone, from the stored Reports of several Runs."""
     GetWorkings: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _values_pb2.Workings]  # type: ignore[assignment]
+    """No longer served: see GetStoredReport."""
     GetPackedTracker: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _internal_pb2.Chunk]  # type: ignore[assignment]
-    """A Run's TrackerReport, serialised and compressed."""
+    """No longer served: see GetStoredReport."""
     GetCatalogue: _aio.UnaryUnaryMultiCallable[_internal_pb2.GetCatalogueRequest, _internal_pb2.Catalogue]  # type: ignore[assignment]
     """All that readers may know of."""
     ExplainMovement: _aio.UnaryUnaryMultiCallable[_forecast_service_pb2.GetMovementRequest, _report_pb2.Movement]  # type: ignore[assignment]
@@ -289,11 +299,28 @@ class RecordServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_values_pb2.Outlook, _abc.Awaitable[_values_pb2.Outlook]]: ...
 
     @_abc_1.abstractmethod
+    def GetStoredReport(
+        self,
+        request: _run_service_pb2.GetRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_internal_pb2.StoredReport, _abc.Awaitable[_internal_pb2.StoredReport]]:
+        """What was stored of a Run when it finished."""
+
+    @_abc_1.abstractmethod
+    def ListForecasts(
+        self,
+        request: _internal_pb2.ListForecastsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_internal_pb2.ListForecastsResponse, _abc.Awaitable[_internal_pb2.ListForecastsResponse]]:
+        """The Forecasts alone, from the stored Reports of several Runs."""
+
+    @_abc_1.abstractmethod
     def GetWorkings(
         self,
         request: _run_service_pb2.GetRunRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_values_pb2.Workings, _abc.Awaitable[_values_pb2.Workings]]: ...
+    ) -> _typing.Union[_values_pb2.Workings, _abc.Awaitable[_values_pb2.Workings]]:
+        """No longer served: see GetStoredReport."""
 
     @_abc_1.abstractmethod
     def GetPackedTracker(
@@ -301,7 +328,7 @@ class RecordServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.GetRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_internal_pb2.Chunk, _abc.Awaitable[_internal_pb2.Chunk]]:
-        """A Run's TrackerReport, serialised and compressed."""
+        """No longer served: see GetStoredReport."""
 
     @_abc_1.abstractmethod
     def GetCatalogue(

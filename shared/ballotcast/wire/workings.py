@@ -1,5 +1,6 @@
 """What a Run's models made of its polls: kept with the Run, and shown beside its forecasts."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 
@@ -41,6 +42,14 @@ def collect_workings(snapshot: Snapshot, outlooks: Mapping[str, Outlook]) -> Wor
         )
     workings.polls.CopyFrom(encode_table(polls))
     return workings
+
+
+def pack_workings(workings: Workings) -> bytes:
+    return zlib.compress(workings.SerializeToString(), level=1)
+
+
+def unpack_workings(packed: bytes) -> Workings:
+    return Workings.FromString(zlib.decompress(packed))
 
 
 def _effects(effects: Iterable[Effect]) -> list[report_pb2.Effect]:
