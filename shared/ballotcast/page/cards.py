@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from io import BytesIO
 from typing import TypeAlias
 
@@ -15,11 +15,14 @@ from ballotcast.page.theme import Font, Theme
 
 WIDTH, HEIGHT = 1200, 630
 _EDGE = 64
+_INSIDE = WIDTH - 2 * _EDGE
 _ART = (740, 120, WIDTH - _EDGE, 510)
 _SMOOTHING = 3
 """Pillow's polygons have jagged edges, so they are drawn so many times larger and then reduced."""
 
 Ring: TypeAlias = Sequence[tuple[float, float]]
+Box: TypeAlias = tuple[float, float, float, float]
+"""Left, top, width and height, in pixels."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Figure:
     label: str
     value: str
     colour: str
-    """One of `palette`'s."""
+    """One of the colours in `palette`."""
     share: float
     """How much of the bar it fills, from 0 to 1."""
 
@@ -69,7 +72,7 @@ def _palette(theme: Theme) -> Image.Image:
 def _lettering(
     theme: Theme, font: Font, text: str, width: int, height: int, size: int, bold: bool
 ) -> Image.Image:
-    """Draw text as a stencil. Most of a site's cards have most of their words in common."""
+    """Draw text as a stencil. It is cached, since a site's cards have most of their words in common."""
     for pixels in range(size, 11, -2):
         face = artwork.typeface(theme, font, pixels, bold=bold)
         lines = artwork.lines(text, face, width)
@@ -82,24 +85,12 @@ def _lettering(
 
 
 def _write(
-    image: Image.Image,
-    theme: Theme,
-    font: Font,
-    text: str,
-    box: tuple[float, float, float, float],
-    size: int,
-    fill: str,
-    *,
-    bold: bool = False,
+    image: Image.Image, theme: Theme, font: Font, text: str, box: Box, size: int, ink: str, bold: bool = False
 ) -> None:
-    """Write text into a box of (left, top, width, height), at `size` or as much smaller as it needs."""
-    left, top, width, height = box
+    """Write text into a box, at `size` or as much smaller as it needs."""
+    left, top, width, height = map(round, box)
     text = text.replace("\u202f", "\u00a0")  # times have a narrow space, which many fonts lack
-    image.paste(
-        fill,
-        (round(left), round(top)),
-        _lettering(theme, font, text, round(width), round(height), size, bold),
-    )
+    image.paste(ink, (left, top), _lettering(theme, font, text, width, height, size, bold))
 
 
 @cache
@@ -110,16 +101,8 @@ def _blank(newsroom: Newsroom) -> Image.Image:
         mark = logo.image.resize((round(logo.image.width * 52 / logo.image.height), 52))
         image.paste(mark, (_EDGE, 36), mark)
     else:
-        _write(
-            image,
-            theme,
-            theme.fonts.headline,
-            newsroom.name,
-            (_EDGE, 44, WIDTH - 2 * _EDGE, 46),
-            40,
-            theme.colours.ink,
-            bold=True,
-        )
+        box = (_EDGE, 44, _INSIDE, 46)
+        _write(image, theme, theme.fonts.headline, newsroom.name, box, 40, theme.colours.ink, bold=True)
     ImageDraw.Draw(image).rectangle((_EDGE, 100, WIDTH - _EDGE, 101), theme.colours.ink)
     return image
 
@@ -142,38 +125,27 @@ def _draw_shapes(image: Image.Image, shapes: Sequence[tuple[Ring, str]], theme: 
 def draw_card(card: Card, newsroom: Newsroom) -> bytes:
     """Draw a card as a PNG of 1,200 by 630 pixels, in the theme's light scheme."""
     theme, image = newsroom.theme, _blank(newsroom).copy()
-    text, scheme, pen = theme.fonts.text, theme.colours, ImageDraw.Draw(image)
+    scheme, pen = theme.colours, ImageDraw.Draw(image)
+    write, headline = (
+        partial(_write, image, theme, font) for font in (theme.fonts.text, theme.fonts.headline)
+    )
     width = (_ART[0] - 40 if card.shapes else WIDTH - _EDGE) - _EDGE
     if card.shapes:
         _draw_shapes(image, card.shapes, theme)
-    _write(image, theme, text, card.kicker.upper(), (_EDGE, 132, width, 28), 22, scheme.muted, bold=True)
-    _write(
-        image, theme, theme.fonts.headline, card.title, (_EDGE, 172, width, 176), 72, scheme.ink, bold=True
-    )
+    write(card.kicker.upper(), (_EDGE, 132, width, 28), 22, scheme.muted, bold=True)
+    headline(card.title, (_EDGE, 172, width, 176), 72, scheme.ink, bold=True)
     pen.rectangle((_EDGE, 500, _EDGE + width, 516), scheme.tossup if card.figures else scheme.paper)
-    start = float(_EDGE)
+    start, column = float(_EDGE), width / max(len(card.figures), 2)
     for place, figure in enumerate(card.figures):
-        column, colour = width / max(len(card.figures), 2), _colours(theme)[figure.colour]
-        _write(
-            image,
-            theme,
-            text,
-            figure.value,
-            (_EDGE + place * column, 358, column - 20, 92),
-            80,
-            colour,
-            bold=True,
-        )
-        _write(
-            image, theme, text, figure.label, (_EDGE + place * column, 450, column - 20, 42), 28, scheme.ink
-        )
+        left, colour = _EDGE + place * column, _colours(theme)[figure.colour]
+        write(figure.value, (left, 358, column - 20, 92), 80, colour, bold=True)
+        write(figure.label, (left, 450, column - 20, 42), 28, scheme.ink)
         pen.rectangle((start, 500, start := start + width * figure.share, 516), colour)
     if card.warning:
         pen.rectangle((_EDGE, 528, WIDTH - _EDGE, 574), scheme.notice)
-        box = (_EDGE + 16, 533, WIDTH - 2 * _EDGE - 32, 38)
-        _write(image, theme, text, card.warning, box, 32, scheme.ink, bold=True)
+        write(card.warning, (_EDGE + 16, 533, _INSIDE - 32, 38), 32, scheme.ink, bold=True)
     top, height = (584, 36) if card.warning else (552, 54)
-    _write(image, theme, text, card.stamp, (_EDGE, top, WIDTH - 2 * _EDGE, height), 24, scheme.muted)
+    write(card.stamp, (_EDGE, top, _INSIDE, height), 24, scheme.muted)
     image = image.quantize(palette=_palette(theme), dither=Image.Dither.NONE)
     image.save(png := BytesIO(), "PNG", compress_level=1)
     return png.getvalue()

@@ -24,7 +24,7 @@ def absence(
     elif status >= HTTPStatus.TOO_MANY_REQUESTS:
         title, text = _("We cannot show this just now"), _("This page will try again by itself.")
     elif withdrawn:
-        title, text = _("These figures have been withdrawn"), notes.withdrawals([withdrawn], words)[0].text
+        title, text = _("These figures have been withdrawn"), notes.withdrawal(withdrawn, words).text
     elif bulletin.run_id:
         title, text = _("There is nothing at this address"), _("The link may be mistyped, or out of date.")
     else:

@@ -5,7 +5,8 @@ import io
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TypeAlias
+from itertools import repeat
+from typing import TypeAlias, cast
 
 import msgspec
 import numpy as np
@@ -27,6 +28,8 @@ _FORMULA_MARKS = ("=", "+", "-", "@")
 RUN_COLUMNS = ["cycle", "as_of", "model", "run_id", "kind", "sample"]
 
 Cell: TypeAlias = str | float | bool | None
+Tables: TypeAlias = dict[str, Callable[[], "Table"]]
+"""A function that makes each table, by the table's name."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,9 @@ class Table:
         writer.writerows([_inert(c) if isinstance(c, str) else c for c in row] for row in self.rows)
         return text.getvalue().encode()
 
-    def given(self, conditions: Sequence[str]) -> "Table":
-        """Add a last column with the conditions or calls that the figures suppose, if there are any."""
-        text = " ".join(conditions)
-        return Table([*self.columns, "given"], [[*row, text] for row in self.rows]) if text else self
+    def plus(self, columns: Sequence[str], cells: Iterable[Sequence[Cell]]) -> "Table":
+        """Add columns on the right. `cells` has their cells for each row."""
+        return Table([*self.columns, *columns], [[*a, *b] for a, b in zip(self.rows, cells, strict=False)])
 
     def json(self) -> bytes:
         return msgspec.json.encode([dict(zip(self.columns, row, strict=True)) for row in self.rows])
@@ -63,13 +65,17 @@ def _plain_fields(message: Descriptor, without: Iterable[str] = ()) -> list[str]
     ]
 
 
-def _cells(message: Message, names: Iterable[str]) -> list[Cell]:
-    """None for an optional field that is absent, which would otherwise read as 0."""
+def cells(message: Message, names: Iterable[str]) -> list[Cell]:
+    """Give some fields of a message. A time is text, and an absent field is None, since 0 would be a figure."""
     fields = message.DESCRIPTOR.fields_by_name
-    return [
-        None if fields[name].has_presence and not message.HasField(name) else getattr(message, name)
-        for name in names
-    ]
+
+    def cell(name: str) -> Cell:
+        if fields[name].has_presence and not message.HasField(name):
+            return None
+        value = getattr(message, name)
+        return cast(Cell, value.ToJsonString() if fields[name].message_type else value)
+
+    return list(map(cell, names))
 
 
 def run_cells(forecast: Forecast) -> list[Cell]:
@@ -83,7 +89,7 @@ _QUANTILE_COLUMNS = [f"{of}_{level}" for of in ("dem_electoral_votes", "popular_
 
 
 def _quantile_cells(source: Forecast | HistoryPoint) -> list[Cell]:
-    return _cells(source.electoral_vote_quantiles, _LEVELS) + _cells(source.popular_margin_quantiles, _LEVELS)
+    return cells(source.electoral_vote_quantiles, _LEVELS) + cells(source.popular_margin_quantiles, _LEVELS)
 
 
 def _age_cells(forecast: Forecast) -> list[Cell]:
@@ -92,26 +98,26 @@ def _age_cells(forecast: Forecast) -> list[Cell]:
 
 
 def toplines(forecasts: Sequence[Forecast]) -> Table:
-    """A row for each model."""
+    """Give a row for each model."""
     names = _plain_fields(Forecast.DESCRIPTOR, [*RUN_COLUMNS, "age_seconds", "effective_simulations"])
     rows = [
-        run_cells(each) + _cells(each, names) + _quantile_cells(each) + _age_cells(each) for each in forecasts
+        run_cells(each) + cells(each, names) + _quantile_cells(each) + _age_cells(each) for each in forecasts
     ]
     return Table([*RUN_COLUMNS, *names, *_QUANTILE_COLUMNS, "newest_poll", "polls_are_old"], rows)
 
 
 def states(forecasts: Sequence[Forecast]) -> Table:
-    """A row for each model and unit."""
+    """Give a row for each model and unit."""
     names = _plain_fields(UnitForecast.DESCRIPTOR, ["decided"])
-    rows = [run_cells(each) + _cells(unit, names) for each in forecasts for unit in each.units]
+    rows = [run_cells(each) + cells(unit, names) for each in forecasts for unit in each.units]
     return Table(RUN_COLUMNS + names, rows)
 
 
 def shares(forecasts: Sequence[Forecast]) -> Table:
-    """A row for each model, area and candidate."""
+    """Give a row for each model, area and candidate."""
     names = _plain_fields(CandidateShare.DESCRIPTOR)
     rows = [
-        [*run_cells(each), code, *_cells(share, names)]
+        [*run_cells(each), code, *cells(share, names)]
         for each in forecasts
         for code, area in [(NATION, each.shares), *((unit.code, unit.shares) for unit in each.units)]
         for share in area
@@ -120,7 +126,7 @@ def shares(forecasts: Sequence[Forecast]) -> Table:
 
 
 def _day_cells(point: HistoryPoint, forecast: Forecast) -> list[Cell]:
-    """A day's `RUN_COLUMNS`. Days before the forecast's own were published, whatever it is."""
+    """Give a day's `RUN_COLUMNS`. Earlier days come from published Runs, even if this forecast is a trial."""
     if point.as_of == forecast.as_of:
         return run_cells(forecast)
     kind = "recomputed" if point.recomputed else "live"
@@ -128,28 +134,25 @@ def _day_cells(point: HistoryPoint, forecast: Forecast) -> list[Cell]:
 
 
 def history(report: Report, forecast: Forecast) -> Table:
-    """A row for each day."""
+    """Give a row for each day."""
     names = _plain_fields(HistoryPoint.DESCRIPTOR, [*RUN_COLUMNS, "recomputed"])
-    rows = [_day_cells(day, forecast) + _cells(day, names) + _quantile_cells(day) for day in report.history]
+    rows = [_day_cells(day, forecast) + cells(day, names) + _quantile_cells(day) for day in report.history]
     return Table(RUN_COLUMNS + names + _QUANTILE_COLUMNS, rows)
 
 
 def state_history(report: Report, forecast: Forecast) -> Table:
-    """A row for each day and unit."""
+    """Give a row for each day and unit."""
     names = _plain_fields(UnitPoint.DESCRIPTOR)
-    rows = [_day_cells(day, forecast) + _cells(unit, names) for day in report.history for unit in day.units]
+    rows = [_day_cells(day, forecast) + cells(unit, names) for day in report.history for unit in day.units]
     return Table(RUN_COLUMNS + names, rows)
 
 
 def polls(report: Report, forecast: Forecast) -> Table:
-    """A row for each poll in the model's averages."""
-    run, names, used = (
-        run_cells(forecast),
-        _plain_fields(Poll.DESCRIPTOR),
-        _plain_fields(WeightedPoll.DESCRIPTOR),
-    )
+    """Give a row for each poll in the model's averages."""
+    run = run_cells(forecast)
+    names, used = _plain_fields(Poll.DESCRIPTOR), _plain_fields(WeightedPoll.DESCRIPTOR)
     rows = [
-        [*run, *_cells(each.poll, names), *_cells(each, used), write_shares(each.poll.others)]
+        [*run, *cells(each.poll, names), *cells(each, used), write_shares(each.poll.others)]
         for average in report.averages
         for each in average.polls
     ]
@@ -157,7 +160,7 @@ def polls(report: Report, forecast: Forecast) -> Table:
 
 
 def simulations(forecast: Forecast, elections: Elections) -> Table:
-    """A row for each simulated election, with every area's margin in points and what third candidates carry."""
+    """Give a row for each simulated election, with every area's margin in points and what third candidates carry."""
     by_code = {unit.code: unit.electoral_votes for unit in forecast.units}
     votes = np.array([by_code[code] for code in UNITS])
     dem, rep = ((elections.carried(party) @ votes).tolist() for party in ("dem", "rep"))
@@ -177,7 +180,7 @@ def simulations(forecast: Forecast, elections: Elections) -> Table:
 
 
 def credit_table(owed: Sequence[Credit]) -> Table:
-    """List whom anyone who takes the polls must credit in turn."""
+    """List the publishers whom anyone who reuses the polls must credit."""
     changes = (
         "Ballotcast chose among each poll's versions, and added the adjusted figures, weights and averages."
     )
@@ -187,18 +190,24 @@ def credit_table(owed: Sequence[Credit]) -> Table:
     )
 
 
+def chance_tables(forecasts: Sequence[Forecast]) -> Tables:
+    """Give the tables of chances. If the figures suppose any conditions or calls, a last column lists them."""
+    given = " ".join(forecasts[0].given)
+
+    def table(make: Callable[[Sequence[Forecast]], Table]) -> Table:
+        return make(forecasts).plus(["given"], repeat([given])) if given else make(forecasts)
+
+    return {make.__name__: partial(table, make) for make in (toplines, states, shares)}
+
+
 def export_makers(view: View, elections: Callable[[int], Elections]) -> dict[str, Callable[[], bytes]]:
     """Give a function that makes each export, by its path.
 
     Where the page leads with a scenario, the tables of chances have that forecast alone. A scenario
     has no draws, since those are the Run's own.
     """
-    report, run, current = view.report, view.run.forecast, view.story.forecast
-    forecasts = [current] if view.proviso else list(report.forecasts)
-    tables: dict[str, Callable[[], Table]] = {
-        "toplines": lambda: toplines(forecasts).given(current.given),
-        "states": lambda: states(forecasts).given(current.given),
-        "shares": lambda: shares(forecasts).given(current.given),
+    report, run = view.report, view.run.forecast
+    tables = chance_tables([view.scenario] if view.scenario else report.forecasts) | {
         "history": partial(history, report, run),
         "state-history": partial(state_history, report, run),
         "polls": partial(polls, report, run),
@@ -210,7 +219,7 @@ def export_makers(view: View, elections: Callable[[int], Elections]) -> dict[str
     return encoded(tables)
 
 
-def encoded(tables: dict[str, Callable[[], Table]]) -> dict[str, Callable[[], bytes]]:
+def encoded(tables: Tables) -> dict[str, Callable[[], bytes]]:
     """Give a function that makes each table's CSV and one that makes its JSON, by their paths."""
     return {
         f"exports/{name}.{suffix}": partial(_encoded, table, encode)

@@ -1,6 +1,5 @@
 """What a reader must be told above the figures: the desk's own notes, and how a forecast is not an ordinary one."""
 
-from collections.abc import Sequence
 from datetime import UTC
 
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -30,21 +29,20 @@ def desk_notes(source: Forecast | Bulletin | TrackerHeading, words: Words) -> li
     return notes
 
 
-def withdrawals(notices: Sequence[Notice], words: Words) -> list[Note]:
-    """List the notes on withdrawn Runs, newest first."""
-    _ = words.gettext
-    return [
-        Note(
-            _("Withdrawn"),
-            _(
-                "On {day} we withdrew our figures of {as_of}. {note}",
-                day=_day(notice.withdraw_time, words),
-                as_of=words.day(notice.as_of),
-                note=notice.note,
-            ),
-        )
-        for notice in notices
-    ]
+def withdrawal(notice: Notice, words: Words) -> Note:
+    _, day, as_of = words.gettext, _day(notice.withdraw_time, words), words.day(notice.as_of)
+    text = _("On {day} we withdrew our figures of {as_of}. {note}", day=day, as_of=as_of, note=notice.note)
+    return Note(_("Withdrawn"), text)
+
+
+def run_notes(run: Forecast | TrackerHeading, words: Words, *, framed: bool = False) -> list[Note]:
+    """List the desk's notes and the latest withdrawal.
+
+    A frame mentions a withdrawal only while it shows the Run that stepped in for the withdrawn one.
+    """
+    published = run.publish_time.ToNanoseconds()
+    shown = (each for each in run.notices[:1] if not framed or each.withdraw_time.ToNanoseconds() > published)
+    return [*desk_notes(run, words), *(withdrawal(each, words) for each in shown)]
 
 
 def caveats(forecast: Forecast, words: Words) -> list[Note]:

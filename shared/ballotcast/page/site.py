@@ -141,7 +141,7 @@ class Site(SiteBuilder):
             changes=Changes(view),
             trackers=self._trackers,
             basis=basis(forecast, words),
-            withdrawals=notes.withdrawals(forecast.notices, words),
+            withdrawals=[notes.withdrawal(each, words) for each in forecast.notices],
         )
 
     def _elections(self, count: int) -> Elections:
@@ -184,11 +184,7 @@ class Site(SiteBuilder):
     def _page_head(self, code: str) -> Head:
         view, story = self._view, self._view.story
         _, forecast = view.words.gettext, view.run.forecast
-        shown = [
-            *view.caveats,
-            *notes.desk_notes(forecast, view.words),
-            *notes.withdrawals(forecast.notices[:1], view.words),
-        ]
+        shown = [*view.caveats, *notes.run_notes(forecast, view.words)]
         title = _("{year} presidential forecast", year=forecast.cycle)
         for unit in story.forecast.units:
             if unit.code == code:
@@ -199,14 +195,8 @@ class Site(SiteBuilder):
         )
 
     def _frame(self, path: str, chart: Chart | None, stamp: str) -> bytes:
-        view, forecast = self._view, self._view.run.forecast
-        # A frame mentions a withdrawal only while it shows the Run that stepped in for the withdrawn one.
-        later = [
-            each
-            for each in forecast.notices[:1]
-            if each.withdraw_time.ToNanoseconds() > forecast.publish_time.ToNanoseconds()
-        ]
-        shown = [*notes.desk_notes(forecast, view.words), *notes.withdrawals(later, view.words)]
+        view = self._view
+        shown = notes.run_notes(view.run.forecast, view.words, framed=True)
         head = self._head(chart.title if chart else view.story.plain_headline, stamp, shown)
         template = "frame.html" if chart else "headline-frame.html"
         return self._document(template, path, head, chart=chart, stamp=stamp)

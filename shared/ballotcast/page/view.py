@@ -21,7 +21,7 @@ from ballotcast.page.documents import Note
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.story import Story
 from ballotcast.page.vocabulary import model_name
-from ballotcast.page.words import Words, alphabetical
+from ballotcast.page.words import Words, alphabetical, dotted
 from ballotcast.runs.history import history_point
 from ballotcast.runs.report import leading_forecast
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
@@ -97,14 +97,14 @@ class View:
 
     @property
     def priors(self) -> ModelDetails | None:
-        """Find the lead model's priors, or else another's. Priors that a model borrowed go by their source."""
+        """Find the lead model's priors, or else another's. Borrowed priors are credited to the model that made them."""
         found = [each for each in self.report.details if each.priors]
         chosen = [each for each in found if each.model == self.report.model] or found[-1:]
         return next((each for each in found if each.priors == chosen[0].priors), None)
 
     @cached_property
     def adjustments(self) -> list[Adjustment]:
-        """Sum up the very adjustments that are shown beside the polls, so that the two can never disagree."""
+        """Average each pollster's adjustments from those shown beside its polls, so that the two tables agree."""
         changes = defaultdict(list)
         for average in self.report.averages:
             for each in average.polls:
@@ -126,7 +126,7 @@ class View:
 
     @cached_property
     def proviso(self) -> str:
-        """Say what the Run's own figures leave out, where the page leads with others."""
+        """Give the label for the Run's own figures, where the page leads with a scenario."""
         _ = self.words.gettext
         return _("Without the scenario") if self.scenario else ""
 
@@ -135,23 +135,20 @@ class View:
         return old_polls(self.run.forecast, self.words)
 
     def stamp(self, *, current: bool = True, aged: bool = True) -> str:
-        """Say what a chart must say of itself away from the page. Unless `current`, it has the Run's own figures.
+        """Write the line that dates a chart away from the page, with the labels of its caveats.
 
-        Without `aged`, it leaves the polls' age to be said apart.
+        A `current` chart follows the scenario, and any other has the Run's own figures. An `aged` line also says
+        if the polls are old.
         """
         _, forecast = self.words.gettext, self.run.forecast
-        facts = [each.label for each in self.caveats]
-        if not current:
-            facts.append(self.proviso)
-        elif self.scenario:
-            facts.append(self.caveats[-1].text)
-        facts += [
+        return dotted(
+            *(each.label for each in self.caveats),
+            self.caveats[-1].text if current and self.scenario else self.proviso,
             _("Paused") * forecast.HasField("pause_time"),
             _("{year} forecast as of {day}", year=forecast.cycle, day=self.words.day(forecast.as_of)),
             self.old_polls * aged,
             _("Model: {name}", name=model_name(forecast.model, self.words)),
-        ]
-        return " \u00b7 ".join(filter(None, facts))
+        )
 
     @cached_property
     def current_charts(self) -> dict[str, Chart]:

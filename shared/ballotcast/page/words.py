@@ -24,6 +24,11 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def dotted(*facts: str) -> str:
+    """Join those of the facts that are not empty, with a dot between each two."""
+    return " \u00b7 ".join(filter(None, facts))
+
+
 def alphabetical(text: str) -> str:
     """Give a key that sorts an accented letter beside its plain one."""
     return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)).casefold()

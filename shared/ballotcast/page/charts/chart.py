@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from ballotcast.page.palette import INK, MUTED, RULE, Swatch
+from ballotcast.page.palette import INK, MUTED, PAPER, RULE, Swatch
 
 Spec: TypeAlias = dict[str, Any]
 """Vega-Lite. Names from users go in as data only, never into an expression."""
 
 WIDTH = 760
-"""Of a picture. On the page a chart takes the width that it is given."""
+"""The width of a picture. On the page a chart takes the width that it is given."""
 _CONFIG = {
     "aria": False,  # a figure is described as a whole, not mark by mark
     "view": {"stroke": None},
@@ -32,6 +32,8 @@ TIP = {"tooltip": {"field": "tip"}}
 """Rows carry their own tooltip as plain text: a heading, then a fact on each line.
 
 The page gives these to a mouse, a finger and the arrow keys alike, and lists them as the chart's text."""
+HALO = {"stroke": PAPER, "strokeWidth": 4, "strokeJoin": "round"}
+"""A label is first drawn with this, so that it can be read over lines."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Chart:
 
 
 def layered(layers: list[Spec], height: int, width: int = WIDTH, **padding: int) -> Spec:
-    """A whole specification. Fixed padding keeps the plots of neighbouring charts in line."""
+    """Give a whole specification. Fixed padding keeps the plots of neighbouring charts in line."""
     return {
         "width": width,
         "height": height,
@@ -74,10 +76,18 @@ def layer(rows: list[Spec] | None, mark: Spec, **encoding: Spec) -> Spec:
     return {"mark": mark, "encoding": encoding} | ({} if rows is None else {"data": {"values": rows}})
 
 
+def stroke(colour: str, width: float) -> Spec:
+    return {"type": "line", "color": colour, "strokeWidth": width, "strokeJoin": "round"}
+
+
+def dot(colour: str, size: float) -> Spec:
+    return {"type": "circle", "color": colour, "size": size, "opacity": 1, "stroke": PAPER}
+
+
 def number(field: str, **more: object) -> Spec:
     return {"field": field, "type": "quantitative", **more}
 
 
 def literal(field: str) -> Spec:
-    """A colour or a position that the data gives outright."""
+    """Encode a colour or a position that the data gives as it is, with no scale."""
     return {"field": field, "type": "nominal", "scale": None}

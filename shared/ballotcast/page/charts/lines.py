@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from ballotcast.page.charts.chart import Spec, layer
+from ballotcast.page.charts.chart import HALO, Spec, dot, layer, stroke
 from ballotcast.page.charts.timeline import Timeline, X, instant
-from ballotcast.page.palette import DEM, INK, NEUTRAL, PAPER, REP, Swatch
+from ballotcast.page.palette import DEM, INK, NEUTRAL, REP, Swatch
 from ballotcast.page.words import Words
 
 LEVELS = ("p05", "p25", "p75", "p95")
@@ -16,13 +16,10 @@ _SIDES = (("max", DEM), ("min", REP))
 
 def line(timeline: Timeline, y: Spec, colour: str, width: float = 2.25) -> list[Spec]:
     """Draw a line with a dot on its last point, and on any that has no neighbour."""
-    position = {"x": X, "y": y}
     ends = f"datum.lone || datum.day == {instant(timeline.points[-1].as_of)}"
-    stroke = {"type": "line", "color": colour, "strokeWidth": width, "strokeJoin": "round"}
-    dot = {"type": "circle", "color": colour, "size": 28 * width, "opacity": 1, "stroke": PAPER}
     return [
-        layer(None, stroke, detail={"field": "stretch"}, **position),
-        layer(None, dot, **position) | {"transform": [{"filter": ends}]},
+        layer(None, stroke(colour, width), detail={"field": "stretch"}, x=X, y=y),
+        layer(None, dot(colour, 28 * width), x=X, y=y) | {"transform": [{"filter": ends}]},
     ]
 
 
@@ -30,10 +27,9 @@ def end_label(timeline: Timeline, y: Spec, level: float, name: str, value: str, 
     row = {"day": timeline.label_day, y["field"]: level, "name": name, "value": value}
     mark = {"type": "text", "align": "left", "dx": 11, "color": colour, "limit": 75}
     styles = {"name": {"dy": -10}, "value": {"dy": 9, "fontSize": 16, "fontWeight": 700}}
-    halo = {"stroke": PAPER, "strokeWidth": 4, "strokeJoin": "round"}
     return [
         layer([row], mark | style | paint, x=X, y=y, text={"field": field})
-        for paint in (halo, {})
+        for paint in (HALO, {})
         for field, style in styles.items()
     ]
 

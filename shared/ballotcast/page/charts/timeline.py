@@ -1,15 +1,15 @@
 """What every chart over time has: the calendar, breaks at a change of nominee, and recomputed stretches."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cache, cached_property
 from itertools import accumulate, groupby, pairwise
 
 from ballotcast.page.candidates import Ballot, surname
-from ballotcast.page.charts.chart import TIP, Spec, layer, layered
-from ballotcast.page.palette import INK, MUTED, NEUTRAL, PAPER, WASH, Swatch
+from ballotcast.page.charts.chart import HALO, TIP, Spec, layer, layered
+from ballotcast.page.palette import INK, MUTED, NEUTRAL, WASH, Swatch
 from ballotcast.page.words import Words
 from ballotcast.v1.report_pb2 import HistoryPoint, UnitPoint
 
@@ -19,7 +19,7 @@ X = {"field": "day", "type": "temporal"}
 _SHORTEST_SPAN = 14 * DAY
 _EVENT_ROW = 14
 """Pixels. Each event's label has a row to itself, since a phone has room for only one."""
-TICK_LABEL = (
+_TICK_LABEL = (
     "utcFormat(datum.value, utcdate(datum.value) > 1 ? '%x' : utcmonth(datum.value) ? '%b' : '%b %Y')"
 )
 
@@ -27,6 +27,15 @@ TICK_LABEL = (
 @cache
 def instant(day: str) -> int:
     return int(datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp() * 1000)
+
+
+def calendar(ends: Iterable[date], fewest_ticks: int) -> Spec:
+    """Give the scale and the axis of the days between two ends. Layers share them, so only one states them."""
+    domain = [{"year": end.year, "month": end.month, "date": end.day, "utc": True} for end in ends]
+    axis: Spec = {"title": None, "grid": False, "labelExpr": _TICK_LABEL, "labelSeparation": 8}
+    ticks = {"expr": f"clamp(width / 80, {fewest_ticks}, 8)"}
+    axis |= {"tickCount": ticks, "labelOverlap": "greedy", "labelFlush": False}
+    return {"scale": {"type": "utc", "domain": domain}, "axis": axis}
 
 
 def nominee_change(before: HistoryPoint, after: HistoryPoint, words: Words) -> str:
@@ -54,31 +63,15 @@ class Timeline:
 
     @property
     def span(self) -> tuple[int, int]:
-        """It runs on to election day unless that would squeeze the history into a corner."""
+        """Give the first and last instants. The last is election day, unless the history would then be squeezed."""
         first, last = instant(self.points[0].as_of), instant(self.points[-1].as_of)
         start = min(first, self.since or first, last - _SHORTEST_SPAN)
         election = instant(self.election_day)
         return start, max(last, election) if election - last <= 1.5 * (last - start) else last
 
     @property
-    def _calendar(self) -> Spec:
-        """Layers share it, so only one states it."""
-        ends = (datetime.fromtimestamp(end / 1000, UTC) for end in self.span)
-        domain = [{"year": end.year, "month": end.month, "date": end.day, "utc": True} for end in ends]
-        axis = {"title": None, "grid": False, "labelExpr": TICK_LABEL, "labelSeparation": 8}
-        return X | {
-            "scale": {"type": "utc", "domain": domain},
-            "axis": axis
-            | {
-                "tickCount": {"expr": "clamp(width / 80, 2, 8)"},
-                "labelOverlap": "greedy",
-                "labelFlush": False,
-            },
-        }
-
-    @property
     def label_day(self) -> int:
-        """Where the lines' labels begin: at their ends, unless election day would cut through them."""
+        """Say where the lines' labels begin: at their ends, unless election day would cut through them."""
         (start, end), last = self.span, instant(self.points[-1].as_of)
         return end if end - last < 0.1 * (end - start) else last
 
@@ -88,31 +81,27 @@ class Timeline:
         return (Swatch(NEUTRAL, self.words.gettext("Recomputed afterwards"), opacity=0.2),) * recomputed
 
     @cached_property
-    def _days(self) -> list[tuple[Spec, str]]:
-        """Give each point's place in time, and its date in words."""
+    def _places(self) -> list[Spec]:
+        """Give each point's place in time, the edges of its strip, and its stretch between changes of nominee."""
         stretches = list(accumulate(int(point.nominee_changed) for point in self.points))
         lengths = Counter(stretches)
         days = [instant(point.as_of) for point in self.points]
-        edges = [
-            days[0] - DAY,
-            *((day + following) // 2 for day, following in pairwise(days)),
-            days[-1] + DAY,
-        ]
+        edges = [days[0] - DAY, *((day + after) // 2 for day, after in pairwise(days)), days[-1] + DAY]
         return [
-            (
-                {"day": day, "from": start, "to": end, "stretch": stretch, "lone": lengths[stretch] == 1},
-                self._dated(point),
-            )
-            for point, day, (start, end), stretch in zip(
-                self.points, days, pairwise(edges), stretches, strict=True
-            )
+            {"day": day, "from": start, "to": end, "stretch": stretch, "lone": lengths[stretch] == 1}
+            for day, (start, end), stretch in zip(days, pairwise(edges), stretches, strict=True)
         ]
+
+    @cached_property
+    def _dates(self) -> list[str]:
+        _, days = self.words.gettext, ((self.words.day(each.as_of), each.recomputed) for each in self.points)
+        return [_("{day} (recomputed)", day=day) if recomputed else day for day, recomputed in days]
 
     def rows(self, values: Sequence[Spec]) -> list[Spec]:
         """Date each point's values. No line joins two stretches, and a `lone` point has no line at all."""
         return [
-            row | place | {"tip": f"{date}\n{row['tip']}"}
-            for row, (place, date) in zip(values, self._days, strict=True)
+            row | place | {"tip": f"{day}\n{row['tip']}"}
+            for row, place, day in zip(values, self._places, self._dates, strict=True)
         ]
 
     @cached_property
@@ -130,13 +119,7 @@ class Timeline:
     def summary(self, values: Sequence[Spec]) -> str:
         """Sum a chart up by the tips of its first and last days."""
         ends = sorted({0, len(values) - 1})
-        return " ".join(f"{self._dated(self.points[end])}: {values[end]['tip']}." for end in ends).replace(
-            "\n", ", "
-        )
-
-    def _dated(self, point: HistoryPoint) -> str:
-        day = self.words.day(point.as_of)
-        return self.words.gettext("{day} (recomputed)", day=day) if point.recomputed else day
+        return " ".join(f"{self._dates[end]}: {values[end]['tip']}." for end in ends).replace("\n", ", ")
 
     def chart(self, rows: list[Spec], layers: list[Spec], height: int, on_top: Sequence[Spec] = ()) -> Spec:
         """Layers without data of their own draw `rows`. Those `on_top` keep their own tooltips."""
@@ -190,6 +173,6 @@ class Timeline:
             "color": MUTED,
             "align": {"expr": "scale('x', datum.day) < 40 ? 'left' : 'center'"},
         }
-        halo = {"stroke": PAPER, "strokeWidth": 4, "strokeJoin": "round"}
-        labels = [layer(events, label | paint, x=X, text={"field": "text"}) for paint in (halo, {})]
-        return [layer(events, line, x=self._calendar), *labels]
+        labels = [layer(events, label | paint, x=X, text={"field": "text"}) for paint in (HALO, {})]
+        days = calendar((datetime.fromtimestamp(end / 1000, UTC) for end in self.span), 2)
+        return [layer(events, line, x=X | days), *labels]

@@ -12,7 +12,7 @@ from ballotcast.page.documents import Note
 from ballotcast.page.night.retractions import Retraction, retraction_label
 from ballotcast.page.palette import LIKELY, TOSSUP, Rating
 from ballotcast.page.story import Story
-from ballotcast.page.words import capital
+from ballotcast.page.words import capital, dotted
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Night
 from ballotcast.wording import whole
@@ -240,9 +240,9 @@ class NightStory(Story):
 
     @property
     def stamp(self) -> str:
-        """Say what a frame, a picture or a card must say of itself away from the page."""
+        """Write the line that dates a frame, a picture or a card, with the labels of its caveats."""
         return self.stamp_with(self.retractions)
 
     def stamp_with(self, retractions: Sequence[Retraction]) -> str:
-        labels = [*(each.label for each in self.caveats), retraction_label(retractions, self.words)]
-        return " \u00b7 ".join(filter(None, [*labels, self.title, self.updated]))
+        labels = (each.label for each in self.caveats)
+        return dotted(*labels, retraction_label(retractions, self.words), self.title, self.updated)

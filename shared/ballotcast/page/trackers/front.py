@@ -9,7 +9,7 @@ from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.paths import INDEX, PULSE
 from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
-from ballotcast.page.trackers.subject import Subject
+from ballotcast.page.trackers.question_view import QuestionView
 from ballotcast.v1.tracker_pb2 import TrackerReport
 
 _MOST_OTHER_MATCHUPS = 4
@@ -40,11 +40,13 @@ class FrontSite(SiteBuilder):
     def _page(self, path: str) -> bytes:
         words, leads, others = self.newsroom.words, [], {}
         for report in self._reports:
-            subjects = [Subject(report.heading, each, each.areas[0].code, words) for each in report.questions]
+            views = [
+                QuestionView(report.heading, each, each.areas[0].code, words) for each in report.questions
+            ]
             if report.heading.tracker == "general":
-                lined = [each for each in subjects[1:] if each.today and not each.question.superseded]
-                subjects, others[subjects[0]] = subjects[:1], lined[:_MOST_OTHER_MATCHUPS]
-            leads += subjects
+                lined = [each for each in views[1:] if each.today and not each.question.superseded]
+                views, others[views[0]] = views[:1], lined[:_MOST_OTHER_MATCHUPS]
+            leads += views
         first, folder = leads[0], paths.folder_of(leads[0].heading.tracker)
         notes = [
             note
@@ -53,7 +55,7 @@ class FrontSite(SiteBuilder):
         ]
         head = Head(
             title=words.gettext("The latest polls"),
-            description=f"{first.title}: {story.figures(first)}. {story.travelling_stamp(first)}",
+            description=f"{first.title}: {story.description(first)}",
             address="trackers/",
             card=folder + paths.card(first.question.id, first.code),
             notes=list(dict.fromkeys(notes)),
@@ -66,7 +68,7 @@ class FrontSite(SiteBuilder):
             "trackers/front.html",
             path,
             head,
-            leads=[(subject, average_chart(subject), others.get(subject, [])) for subject in leads],
+            leads=[(view, average_chart(view), others.get(view, [])) for view in leads],
             beside=[*(report.heading.tracker for report in self._reports), *[""] * self._forecast],
             story=story,
             paths=paths,

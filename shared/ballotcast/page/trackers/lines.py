@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
-from ballotcast.page.charts.chart import TIP, Spec, layer
-from ballotcast.page.palette import PAPER
+from ballotcast.page.charts.chart import TIP, Spec, dot, layer, layered
 
 T = TypeVar("T")
-HEIGHT, TOP, BOTTOM, LEFT, RIGHT = 400, 14, 28, 44, 88
+_HEIGHT, _TOP, _BOTTOM, _LEFT, _RIGHT = 400, 14, 28, 44, 88
 _MOST_DAYS, _RECENT_DAYS = 300, 92
 _LABEL_PIXELS = 33
+_BESIDE = {"type": "text", "align": "left", "x": "width", "dx": 10}
+_STYLES: dict[str, Spec] = {
+    "name": {"dy": -8, "fontSize": 11.5},
+    "value": {"dy": 8, "fontSize": 15, "fontWeight": 700},
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,12 @@ class Label:
     value: str
     level: float
     colour: str
+
+
+def padded(layers: list[Spec], height: int = _HEIGHT, *, labelled: bool = True, foot: int = 0) -> Spec:
+    """Returns a whole chart. It has room on the right if it is `labelled`, and `foot` more pixels below."""
+    right = _RIGHT if labelled else 24
+    return layered(layers, height + foot, left=_LEFT, top=_TOP, right=right, bottom=_BOTTOM + foot)
 
 
 def thinned(days: Sequence[T]) -> list[T]:
@@ -44,43 +54,26 @@ def strips(positions: Sequence[int], tips: Sequence[str], x: Spec) -> Spec:
 def end_labels(labels: Sequence[Label], domain: tuple[float, float], y: Spec) -> list[Spec]:
     """Returns labels to the right of the plot, each as near to its level as its neighbours allow."""
     low, high = domain
-    gap = _LABEL_PIXELS * (high - low) / (HEIGHT - TOP - BOTTOM)
+    gap = _LABEL_PIXELS * (high - low) / (_HEIGHT - _TOP - _BOTTOM)
     ordered = sorted(labels, key=lambda label: label.level)
-    rising = _spaced([label.level for label in ordered], low + gap / 2, gap)
-    falling = [
-        -level for level in _spaced([-label.level for label in reversed(ordered)], gap / 2 - high, gap)
-    ][::-1]
+
+    def upwards(levels: Sequence[float], lowest: float = low) -> list[float]:
+        spaced = accumulate(levels, lambda below, own: max(own, below + gap), initial=lowest - gap / 2)
+        return list(spaced)[1:]
+
+    def downwards(levels: Sequence[float]) -> list[float]:
+        return [-level for level in upwards([-level for level in reversed(levels)], -high)][::-1]
+
     # Each pass pushes a crowd of labels to one side. Their mean centres it, and two more passes keep it inside.
-    levels = _spaced(
-        [(one + other) / 2 for one, other in zip(rising, falling, strict=True)], low + gap / 2, gap
-    )
-    levels = [-level for level in _spaced([-level for level in reversed(levels)], gap / 2 - high, gap)][::-1]
+    levels = [label.level for label in ordered]
+    levels = [(one + other) / 2 for one, other in zip(upwards(levels), downwards(levels), strict=True)]
     layers = []
-    for label, level in zip(ordered, levels, strict=True):
-        mark = {
-            "type": "text",
-            "align": "left",
-            "x": "width",
-            "dx": 10,
-            "color": label.colour,
-            "limit": RIGHT - 11,
-        }
+    for label, level in zip(ordered, downwards(upwards(levels)), strict=True):
+        mark = _BESIDE | {"color": label.colour, "limit": _RIGHT - 11}
         row = {"y": round(level, 2), "name": label.name, "value": label.value}
-        styles: dict[str, Spec] = {
-            "name": {"dy": -8, "fontSize": 11.5},
-            "value": {"dy": 8, "fontSize": 15, "fontWeight": 700},
-        }
-        layers += [layer([row], mark | style, y=y, text={"field": field}) for field, style in styles.items()]
+        layers += [layer([row], mark | style, y=y, text={"field": field}) for field, style in _STYLES.items()]
     return layers
 
 
-def _spaced(levels: Sequence[float], lowest: float, gap: float) -> list[float]:
-    spaced: list[float] = []
-    for level in levels:
-        spaced.append(max(level, spaced[-1] + gap if spaced else lowest))
-    return spaced
-
-
 def end_dot(position: int, level: float, colour: str, x: Spec, y: Spec) -> Spec:
-    mark = {"type": "circle", "color": colour, "size": 64, "opacity": 1, "stroke": PAPER}
-    return layer([{"x": position, "y": level}], mark, x=x, y=y)
+    return layer([{"x": position, "y": level}], dot(colour, 64), x=x, y=y)

@@ -5,22 +5,11 @@ from datetime import date, timedelta
 from math import ceil, floor
 
 from ballotcast.page.candidates import surname
-from ballotcast.page.charts.chart import Chart, Spec, layer, layered, number
+from ballotcast.page.charts.chart import Chart, Spec, layer, number, stroke
 from ballotcast.page.palette import INK, MUTED
 from ballotcast.page.trackers import paths
-from ballotcast.page.trackers.lines import (
-    BOTTOM,
-    HEIGHT,
-    LEFT,
-    RIGHT,
-    TOP,
-    Label,
-    end_dot,
-    end_labels,
-    strips,
-    thinned,
-)
-from ballotcast.page.trackers.subject import FIELD_INKS, Subject
+from ballotcast.page.trackers.lines import Label, end_dot, end_labels, padded, strips, thinned
+from ballotcast.page.trackers.question_view import FIELD_INKS, QuestionView
 from ballotcast.v1.tracker_pb2 import TrackerReport
 from ballotcast.wording import gap
 
@@ -36,34 +25,25 @@ class _Term:
     """By the day of the term."""
 
 
-def presidents_chart(report: TrackerReport, subject: Subject) -> Chart:
-    """Draws the terms as far as today's day of this one. `subject` is national approval, and has an average."""
-    words, today = subject.words, report.heading.day_of_term
+def presidents_chart(report: TrackerReport, view: QuestionView) -> Chart:
+    """Draws the terms as far as today's day of this one. `view` is national approval, and has an average."""
+    words, today = view.words, report.heading.day_of_term
     _ = words.gettext
-    own, *earlier = terms = _terms(report, subject)
+    own, *earlier = terms = _terms(report, view)
     days = thinned(range(today + 1))
     nets = [net for term in terms for day, net in term.nets.items() if day <= today]
     domain = (10 * floor(min(*nets, 0) / 10), 10 * ceil(max(*nets, 1) / 10))
     shown = [day for day in days if any(day in term.nets for term in terms)]
-    tips = [
-        "\n".join(
-            [
-                _("Day {number}", number=words.number(day)),
-                *(f"{term.label} {words.signed(term.nets[day])}" for term in terms if day in term.nets),
-            ]
-        )
-        for day in shown
-    ]
+
+    def tip(day: int) -> str:
+        facts = (f"{term.label} {words.signed(term.nets[day])}" for term in terms if day in term.nets)
+        return "\n".join([_("Day {number}", number=words.number(day)), *facts])
+
+    tips = list(map(tip, shown))
     layers = [_axes(today, domain, _("Days into the term")), strips(shown, tips, _X)]
     for term in (*earlier, own):
         rows = [{"x": day, "y": term.nets[day]} for day in days if day in term.nets]
-        stroke = {
-            "type": "line",
-            "color": term.colour,
-            "strokeWidth": 3 if term is own else 1.5,
-            "strokeJoin": "round",
-        }
-        layers.append(layer(rows, stroke, x=_X, y=_Y))
+        layers.append(layer(rows, stroke(term.colour, 3 if term is own else 1.5), x=_X, y=_Y))
     standing = [term for term in terms if today in term.nets]
     layers += [end_dot(today, term.nets[today], term.colour, _X, _Y) for term in standing]
     labels = [
@@ -73,23 +53,16 @@ def presidents_chart(report: TrackerReport, subject: Subject) -> Chart:
         paths.PRESIDENTS,
         _("Net approval beside that of earlier presidents"),
         _("Approve minus disapprove, in points. Each is labeled with the year in which the term began."),
-        layered(
-            [*layers, *end_labels(labels, domain, _Y)],
-            HEIGHT + 18,
-            left=LEFT,
-            top=TOP,
-            right=RIGHT,
-            bottom=BOTTOM + 18,
-        ),
+        padded([*layers, *end_labels(labels, domain, _Y)], foot=18),
         summary=tips[-1].replace("\n", ": ", 1).replace("\n", ", ") + ".",
     )
 
 
-def _terms(report: TrackerReport, subject: Subject) -> list[_Term]:
+def _terms(report: TrackerReport, view: QuestionView) -> list[_Term]:
     """Returns this term, and then the terms in which the latest presidents took office."""
     heading = report.heading
     start = date.fromisoformat(heading.as_of) - timedelta(heading.day_of_term)
-    nets = {(date.fromisoformat(day.date) - start).days: subject.net(day) for day in subject.days}
+    nets = {(date.fromisoformat(day.date) - start).days: day.printed_net for day in view.days}
     terms = [_Term(f"{surname(heading.president)} {start.year}", INK, nets)]
     firsts = [term for term in report.earlier_terms if not term.continuing][:_DRAWN]
     for term, ink in zip(firsts, FIELD_INKS, strict=False):

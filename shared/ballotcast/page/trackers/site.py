@@ -15,7 +15,7 @@ from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
 from ballotcast.page.trackers.exports import export_makers
 from ballotcast.page.trackers.presidents import presidents_chart
-from ballotcast.page.trackers.subject import CHANGE_DAYS, Subject
+from ballotcast.page.trackers.question_view import CHANGE_DAYS, QuestionView
 from ballotcast.page.trackers.tracker_cards import tracker_card
 from ballotcast.trackers.views import earlier_presidents
 from ballotcast.v1.tracker_pb2 import TrackerReport
@@ -48,74 +48,69 @@ class TrackerSite(SiteBuilder):
         self._report, self._beside = report, beside
         self._stamp = story.stamp(report.heading, newsroom.words)
         self._values |= {"story": story, "paths": paths, "stamp": self._stamp}
-        self._subjects = [
-            Subject(report.heading, question, area.code, newsroom.words)
+        self._views = [
+            QuestionView(report.heading, question, area.code, newsroom.words)
             for question in report.questions
             for area in question.areas
         ]
-        self._chart, lead = cache(average_chart), self._subjects[0]
+        self._chart, lead = cache(average_chart), self._views[0]
         self._makers |= export_makers(report)
-        for subject in self._subjects:
-            place = (subject.question.id, subject.code)
-            pictures = (
-                served or state_pictures or subject is lead or (subject.national and bool(subject.area.lines))
-            )
-            self._add_chart(
-                paths.chart_name(*place), partial(self._chart, subject), subject, pictures=pictures
-            )
-            self._add_card(paths.card(*place), partial(tracker_card, subject))
+        for view in self._views:
+            place = (view.question.id, view.code)
+            pictures = served or state_pictures or view is lead or (view.national and bool(view.area.lines))
+            self._add_chart(paths.chart_name(*place), partial(self._chart, view), view, pictures=pictures)
+            self._add_card(paths.card(*place), partial(tracker_card, view))
         self._add_chart(paths.AVERAGE, partial(self._chart, lead), lead, pictures=True)
         self._presidents: Callable[[], Chart] | None = None
         if report.earlier_terms and lead.national and lead.today and report.heading.day_of_term > 0:
             self._presidents = cache(partial(presidents_chart, report, lead))
             self._add_chart(paths.PRESIDENTS, self._presidents, lead, pictures=True)
         self._makers[f"charts/{paths.HEADLINE}.html"] = partial(self._frame, paths.HEADLINE, None, lead)
-        for subject in self._subjects:
-            path = paths.page(subject.question.id, subject.code)
-            self._makers[path] = partial(self._page, path, subject)
+        for view in self._views:
+            path = paths.page(view.question.id, view.code)
+            self._makers[path] = partial(self._page, path, view)
         self._makers[INDEX] = partial(self._page, INDEX, lead)
 
     def _replaced(self, folder: Path) -> list[str]:
         return paths.files_with_figures(folder)
 
-    def _add_chart(self, name: str, chart: Callable[[], Chart], subject: Subject, *, pictures: bool) -> None:
-        self._makers[f"charts/{name}.html"] = partial(self._frame, name, chart, subject)
+    def _add_chart(
+        self, name: str, chart: Callable[[], Chart], view: QuestionView, *, pictures: bool
+    ) -> None:
+        self._makers[f"charts/{name}.html"] = partial(self._frame, name, chart, view)
         if pictures:
             signed = self._stamp + credit_line(self._report.heading.credits, self.newsroom.words)
-            self._add_pictures(name, chart, signed, story.staleness(subject))
+            self._add_pictures(name, chart, signed, story.staleness(view))
 
-    def _head(self, path: str, subject: Subject) -> Head:
-        place = (subject.question.id, subject.code)
+    def _head(self, path: str, view: QuestionView) -> Head:
+        place = (view.question.id, view.code)
         return Head(
-            title=subject.title,
-            description=f"{story.figures(subject)}. {story.travelling_stamp(subject)}",
-            address="" if subject is self._subjects[0] else paths.page(*place),
+            title=view.title,
+            description=story.description(view),
+            address="" if view is self._views[0] else paths.page(*place),
             card=paths.card(*place),
-            notes=story.reader_notes(subject.heading, self.newsroom.words, framed=path.startswith("charts/")),
-            credits=subject.heading.credits,
+            notes=story.reader_notes(view.heading, self.newsroom.words, framed=path.startswith("charts/")),
+            credits=view.heading.credits,
         )
 
-    def _frame(self, name: str, chart: Callable[[], Chart] | None, subject: Subject) -> bytes:
+    def _frame(self, name: str, chart: Callable[[], Chart] | None, view: QuestionView) -> bytes:
         template, path = "frame.html" if chart else "trackers/headline-frame.html", f"charts/{name}.html"
-        values = {"subject": subject, "chart": chart and chart(), "warning": story.staleness(subject)}
-        return self._document(template, path, self._head(path, subject), **values)
+        values = {"view": view, "chart": chart and chart(), "warning": story.staleness(view)}
+        return self._document(template, path, self._head(path, view), **values)
 
-    def _page(self, path: str, subject: Subject) -> bytes:
-        places = [each for each in self._subjects if each.question.id == subject.question.id]
+    def _page(self, path: str, view: QuestionView) -> bytes:
+        places = [each for each in self._views if each.question.id == view.question.id]
         # Each other question is shown in this place if it was polled here, and else wherever it was.
-        questions = {each.question.id: each for each in reversed(self._subjects)}
-        questions |= {each.question.id: each for each in self._subjects if each.code == subject.code}
-        presidents = self._presidents if subject.code == NATION else None
+        questions = {each.question.id: each for each in reversed(self._views)}
+        questions |= {each.question.id: each for each in self._views if each.code == view.code}
+        presidents = self._presidents if view.code == NATION else None
         return self._document(
             "trackers/page.html",
             path,
-            self._head(path, subject),
-            subject=subject,
-            chart=self._chart(subject),
-            places=sorted(
-                places,
-                key=lambda each: (not each.national, -len(each.area.polls), each.code),
-            ),
+            self._head(path, view),
+            view=view,
+            chart=self._chart(view),
+            places=sorted(places, key=lambda each: (not each.national, -len(each.area.polls), each.code)),
             questions=[questions[each.id] for each in self._report.questions],
             presidents=presidents and presidents(),
             earlier=list(earlier_presidents(self._report)) if presidents else [],

@@ -2,9 +2,9 @@
 
 from ballotcast.page.catalogues import N_
 from ballotcast.page.documents import Note
-from ballotcast.page.notes import desk_notes, withdrawals
-from ballotcast.page.trackers.subject import Subject
-from ballotcast.page.words import Words, capital
+from ballotcast.page.notes import run_notes
+from ballotcast.page.trackers.question_view import QuestionView
+from ballotcast.page.words import Words, capital, dotted
 from ballotcast.v1.tracker_pb2 import TrackedPoll, TrackerHeading
 from ballotcast.wording import gap, rounded
 
@@ -12,60 +12,47 @@ TRACKER_NAMES = {"approval": N_("Approval"), "general": N_("General election"), 
 POPULATIONS = {"a": N_("adults"), "rv": N_("registered voters"), "v": N_("voters"), "lv": N_("likely voters")}
 
 
-def headline(subject: Subject) -> str:
-    """Says where the question stands. It names no place, which the line above it does."""
-    words, sides = subject.words, subject.standing
+def headline(view: QuestionView) -> str:
+    """Says where the question stands. It names no place, since the line above it does."""
+    words, sides = view.words, view.standing
     _ = words.gettext
-    if subject.question.superseded:
+    if view.question.superseded:
         return _("This matchup is no longer possible")
-    if not subject.today:
-        return (
-            _("There are too few recent polls for an average")
-            if subject.area.lines
-            else _("There are too few polls for an average")
-        )
-    if subject.heading.tracker == "approval":
-        approve, disapprove = (words.share(subject.share(side)) for side in sides)
+    if not view.today and view.area.lines:
+        return _("There are too few recent polls for an average")
+    if not view.today:
+        return _("There are too few polls for an average")
+    if view.heading.tracker == "approval":
+        shares = {side.answer: words.share(view.share(side)) for side in sides}
+        president = view.heading.president
         return _(
-            "{approve} approve of {president}, and {disapprove} disapprove",
-            approve=approve,
-            disapprove=disapprove,
-            president=subject.heading.president,
+            "{approve} approve of {president}, and {disapprove} disapprove", president=president, **shares
         )
-    if len(sides) == 1:
-        return capital(
-            _("{name} averages {share}", name=sides[0].short, share=words.share(subject.share(sides[0])))
-        )
-    leader, second = sorted(sides[:2], key=subject.share, reverse=True)
-    lead = gap(subject.share(leader), subject.share(second))
+    leader, *rest = sorted(sides[:2], key=view.share, reverse=True)
+    if not rest:
+        return capital(_("{name} averages {share}", name=leader.short, share=words.share(view.share(leader))))
+    lead, names = gap(view.share(leader), view.share(rest[0])), {"name": leader.short, "other": rest[0].short}
     if not lead:
-        return capital(_("{name} and {other} are even", name=leader.short, other=second.short))
+        return capital(_("{name} and {other} are even", **names))
     # A lead that is inside the band is not called one.
-    if subject.today.low[leader.answer] <= subject.share(second):
-        return capital(_("{name} and {other} are close in the polls", name=leader.short, other=second.short))
-    return capital(
-        _(
-            "{name} leads {other} by {points} points",
-            name=leader.short,
-            other=second.short,
-            points=words.number(lead, 1),
-        )
-    )
+    if view.today.low[leader.answer] <= view.share(rest[0]):
+        return capital(_("{name} and {other} are close in the polls", **names))
+    return capital(_("{name} leads {other} by {points} points", points=words.number(lead, 1), **names))
 
 
-def figures(subject: Subject) -> str:
+def figures(view: QuestionView) -> str:
     """Lists today's leading averages in a sentence."""
-    words = subject.words
-    shares = (f"{side.name} {words.share(subject.share(side), 1)}" for side in subject.standing[:3])
-    return words.listing(shares) if subject.today else headline(subject)
+    words = view.words
+    shares = (f"{side.name} {words.share(view.share(side), 1)}" for side in view.standing[:3])
+    return words.listing(shares) if view.today else headline(view)
 
 
-def staleness(subject: Subject) -> str:
+def staleness(view: QuestionView) -> str:
     """Says that the newest poll is old, if it is."""
-    if not subject.old_since:
+    if not view.old_since:
         return ""
-    _, day = subject.words.gettext, subject.words.day(subject.old_since)
-    if subject.national:
+    _, day = view.words.gettext, view.words.day(view.old_since)
+    if view.national:
         return _("The newest poll ended on {day}, so opinion may have moved since.", day=day)
     return _(
         "The newest poll here ended on {day}. Since then, the average has only followed the national polls.",
@@ -73,51 +60,41 @@ def staleness(subject: Subject) -> str:
     )
 
 
-def short_staleness(subject: Subject) -> str:
-    """Says the same in a few words."""
-    words = subject.words
-    return subject.old_since and words.gettext("No new poll since {day}", day=words.day(subject.old_since))
+def short_staleness(view: QuestionView) -> str:
+    """Says in a few words that the newest poll is old, if it is."""
+    words = view.words
+    return view.old_since and words.gettext("No new poll since {day}", day=words.day(view.old_since))
 
 
-def travelling_stamp(subject: Subject) -> str:
-    """Says what an average must say of itself away from the page."""
-    return " \u00b7 ".join(filter(None, (stamp(subject.heading, subject.words), short_staleness(subject))))
+def description(view: QuestionView) -> str:
+    """Gives today's averages and their date, for other sites to show beside a link."""
+    return f"{figures(view)}. {dotted(stamp(view.heading, view.words), short_staleness(view))}"
 
 
 def stamp(heading: TrackerHeading, words: Words) -> str:
-    """Dates a tracker, and says how it stands with the desk."""
+    """Dates a tracker, and says if it is unpublished or paused."""
     _ = words.gettext
-    facts = (
-        _("Not published") * heading.draft,
-        _("Paused") * heading.HasField("pause_time"),
-        _("Polling average as of {day}", day=words.day(heading.as_of)),
-    )
-    return " \u00b7 ".join(filter(None, facts))
+    dated = _("Polling average as of {day}", day=words.day(heading.as_of))
+    return dotted(_("Not published") * heading.draft, _("Paused") * heading.HasField("pause_time"), dated)
 
 
 def reader_notes(heading: TrackerHeading, words: Words, *, framed: bool = False) -> list[Note]:
-    """Lists what a reader must be told above the figures.
-
-    A frame mentions a withdrawal only while it shows the Run that stepped in for the withdrawn one.
-    """
-    _, published = words.gettext, heading.publish_time.ToNanoseconds()
-    notices = [
-        each for each in heading.notices[:1] if not framed or each.withdraw_time.ToNanoseconds() > published
-    ]
+    """Lists what a reader must be told above the figures."""
+    _ = words.gettext
     draft = [Note(_("Not published"), _("No desk has published these averages."))] * heading.draft
-    return [*draft, *desk_notes(heading, words), *withdrawals(notices, words)]
+    return [*draft, *run_notes(heading, words, framed=framed)]
 
 
-def adjustment(subject: Subject, points: float) -> str:
+def adjustment(view: QuestionView, points: float) -> str:
     """Writes an adjustment: "+1.2" or, in a matchup, "D+1.2"."""
-    if subject.heading.tracker == "general" and rounded(points, 1):
-        return subject.words.lead(points)
-    return subject.words.signed(points)
+    if view.heading.tracker == "general" and rounded(points, 1):
+        return view.words.lead(points)
+    return view.words.signed(points)
 
 
-def adjustment_tip(subject: Subject, poll: TrackedPoll) -> str:
+def adjustment_tip(view: QuestionView, poll: TrackedPoll) -> str:
     """Lists what a poll's adjustment is made of, and the shares that result."""
-    words, parts = subject.words, poll.adjustment_parts
+    words, parts = view.words, poll.adjustment_parts
     _ = words.gettext
     reasons = {
         _("For the pollster\u2019s lean"): parts.house,
@@ -126,10 +103,10 @@ def adjustment_tip(subject: Subject, poll: TrackedPoll) -> str:
         _("For the nation\u2019s movement since"): parts.trend,
     }
     lines = [
-        f"{reason}: {adjustment(subject, points)}" for reason, points in reasons.items() if rounded(points, 1)
+        f"{reason}: {adjustment(view, points)}" for reason, points in reasons.items() if rounded(points, 1)
     ]
     if rounded(parts.ballot, 1):
         lines.append(_("For third candidates: {points} to each party", points=words.signed(parts.ballot)))
-    sides = (side for side in subject.standing[:2] if side.answer in poll.adjusted)
+    sides = (side for side in view.standing[:2] if side.answer in poll.adjusted)
     result = ", ".join(f"{side.label} {words.share(poll.adjusted[side.answer], 1)}" for side in sides)
     return "\n".join([_("Adjusted: {shares}", shares=result), *lines])

@@ -6,44 +6,42 @@ import numpy as np
 
 from ballotcast.election.arrays import Floats
 from ballotcast.page.cards import Card, Figure, Ring
+from ballotcast.page.trackers.question_view import QuestionView
 from ballotcast.page.trackers.story import headline, short_staleness, stamp
-from ballotcast.page.trackers.subject import Subject
 
 _WIDTH, _HEIGHT, _PEN, _STEP = 400, 330, 3, 0.5
 
 
-def tracker_card(subject: Subject) -> Card:
-    sides = subject.standing[: 2 if subject.has_net else 3]
+def tracker_card(view: QuestionView) -> Card:
+    sides = view.standing[: 2 if view.has_net else 3]
     shares = [
-        Figure(
-            side.label, subject.words.share(subject.share(side), 1), side.colour, subject.share(side) / 100
-        )
+        Figure(side.label, view.words.share(view.share(side), 1), side.colour, view.share(side) / 100)
         for side in sides
     ]
     return Card(
-        subject.title,
-        headline(subject),
+        view.title,
+        headline(view),
         shares,
-        stamp(subject.heading, subject.words),
-        list(_ribbons(subject, len(sides))),
-        short_staleness(subject),
+        stamp(view.heading, view.words),
+        list(_ribbons(view, len(sides))),
+        short_staleness(view),
     )
 
 
-def _ribbons(subject: Subject, count: int) -> Iterator[tuple[Ring, str]]:
+def _ribbons(view: QuestionView, count: int) -> Iterator[tuple[Ring, str]]:
     """Yields the leading answers' lines as thin polygons, since a card draws nothing else."""
     lines = {
         side: [
             (place, day.shares[side.answer])
-            for place, day in enumerate(subject.days)
+            for place, day in enumerate(view.days)
             if side.answer in day.shares
         ]
-        for side in reversed(subject.standing[:count])
+        for side in reversed(view.standing[:count])
     }
     shares = [share for line in lines.values() for _, share in line]
     for side, line in lines.items():
         if len(line) > 1:
-            points = np.array(line) * (_WIDTH / (len(subject.days) - 1), -_HEIGHT / max(np.ptp(shares), 20))
+            points = np.array(line) * (_WIDTH / (len(view.days) - 1), -_HEIGHT / max(np.ptp(shares), 20))
             yield _outline(*points.T), side.colour
 
 

@@ -1,4 +1,4 @@
-"""One question in one place, as a page speaks of it: its answers' names and colours, and where they stand."""
+"""One question in one place, arranged for the templates: its answers' names and colours, and where they stand."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class QuestionView:
     heading: TrackerHeading
     question: TrackedQuestion
     code: str
@@ -58,7 +58,7 @@ class Subject:
 
     @cached_property
     def today(self) -> TrackerDay | None:
-        """The averages on the tracker's own day, if there are any."""
+        """Returns the averages on the tracker's own day, if there are any."""
         return self._on(self.heading.as_of)
 
     @cached_property
@@ -67,7 +67,7 @@ class Subject:
 
     @cached_property
     def old_since(self) -> str:
-        """The day on which the newest poll ended, if there is an average today and that was long ago."""
+        """Returns the day on which the newest poll ended, if there is an average today and that was long ago."""
         return summary_of(self.question, self.code, self.heading.as_of).old_since
 
     def _on(self, day: str) -> TrackerDay | None:
@@ -84,7 +84,7 @@ class Subject:
 
     @cached_property
     def sides(self) -> list[Side]:
-        """Every answer, in the question's order, so that each has the same colour in every place."""
+        """Lists every answer in the question's order, so that each has the same colour in every place."""
         answers, _ = self.question.answers, self.words.gettext
         generic = {
             "approve": (_("Approve"),) * 3,
@@ -109,7 +109,7 @@ class Subject:
 
     @cached_property
     def standing(self) -> list[Side]:
-        """The answers that have an average today: the two opposed ones first, or else the leader."""
+        """Lists the answers that have an average today: the two opposed ones first, or else the leader."""
         shares = self.today.shares if self.today else {}
         lined = [side for side in self.sides if side.answer in shares]
         fixed = 2 if self.has_net else 0
@@ -117,7 +117,7 @@ class Subject:
 
     @cached_property
     def drawn(self) -> list[Side]:
-        """The answers that the chart draws and the table of polls has columns for, the most important first."""
+        """Lists the answers that the chart draws and the table of polls has columns for, the most important first."""
         if not self.area.lines:
             totals = Counter[str]()
             for poll in self.area.polls:
@@ -147,9 +147,6 @@ class Subject:
         if self.earlier and side.answer in self.earlier.shares:
             return gap(self.share(side), self.earlier.shares[side.answer])
         return None
-
-    def net(self, day: TrackerDay) -> float:
-        return day.printed_net
 
     def net_text(self, net: float) -> str:
         """Returns "+3.4" for approval, and "Biden +3.4" for a matchup."""
