@@ -13,8 +13,8 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night.store import NEXT_SEQUENCE
 from ballotcast_services.forecaster.run_starts import start_run
+from ballotcast_services.night.store import NEXT_SEQUENCE
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.requests import Asked

@@ -14,8 +14,8 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import Catalogue, GetCatalogueRequest
 from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night import store
 from ballotcast_services.forecaster.run_worker import unmerged
+from ballotcast_services.night import store
 from ballotcast_services.runtime.broker import woken
 from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.rpc import QUICK_SECONDS, as_error

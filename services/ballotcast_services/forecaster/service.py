@@ -17,12 +17,12 @@ from ballotcast_services.forecaster import explanations, publishing_acts, record
 from ballotcast_services.forecaster.backfill import backfill
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.log import PublishingLog
-from ballotcast_services.forecaster.night.methods import NightMethods
 from ballotcast_services.forecaster.run_starts import start_asked_run
 from ballotcast_services.forecaster.run_worker import Driver
 from ballotcast_services.forecaster.schedule import Schedule
 from ballotcast_services.forecaster.tracker_runs import stored_tracker
 from ballotcast_services.forecaster.upkeep import Upkeep
+from ballotcast_services.night.methods import NightMethods
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import QUICK_SECONDS, Context, author_of
 from ballotcast_services.runtime.service import Service

@@ -5,8 +5,8 @@ import threading
 import httpx
 
 from ballotcast.v1.feed_pb2 import FeedFetch
-from ballotcast_services.forecaster.night import feeds as night_feeds
 from ballotcast_services.ingest.http_fetch import Fetch, fetch_together
+from ballotcast_services.night import feeds as night_feeds
 from tests.web_server import web_server
 
 

@@ -24,9 +24,9 @@ from ballotcast.v1.night_pb2 import NightState, StoredCount
 from ballotcast.wire.outlooks import decode_outlook
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night import store
-from ballotcast_services.forecaster.night.replies import Answer, Reply
-from ballotcast_services.forecaster.night.store import StoredNight
+from ballotcast_services.night import store
+from ballotcast_services.night.replies import Answer, Reply
+from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.lanes import Lane
 from ballotcast_services.runtime.memo import Memo

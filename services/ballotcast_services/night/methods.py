@@ -19,16 +19,16 @@ from ballotcast.v1.run_service_pb2 import (
     RetractCallRequest,
 )
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night import feeds, store
-from ballotcast_services.forecaster.night.background_jobs import Tender
-from ballotcast_services.forecaster.night.counts import Counts
-from ballotcast_services.forecaster.night.feed_poller import Poller
-from ballotcast_services.forecaster.night.freezes import Freezes
-from ballotcast_services.forecaster.night.mappings import CountMappings
-from ballotcast_services.forecaster.night.player import Player, write_script
-from ballotcast_services.forecaster.night.replies import Answer, Reply, desk_view, hand_of
-from ballotcast_services.forecaster.night.state_writer import Edit, Keeper
-from ballotcast_services.forecaster.night.store import StoredNight
+from ballotcast_services.night import feeds, store
+from ballotcast_services.night.background_jobs import Tender
+from ballotcast_services.night.counts import Counts
+from ballotcast_services.night.feed_poller import Poller
+from ballotcast_services.night.freezes import Freezes
+from ballotcast_services.night.mappings import CountMappings
+from ballotcast_services.night.player import Player, write_script
+from ballotcast_services.night.replies import Answer, Reply, desk_view, hand_of
+from ballotcast_services.night.state_writer import Edit, Keeper
+from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.mappings import saved_mappings
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of

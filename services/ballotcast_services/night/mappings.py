@@ -17,7 +17,7 @@ from ballotcast.v1.input_service_pb2 import GetCycleRequest
 from ballotcast.v1.input_service_pb2_grpc import InputServiceStub
 from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.v1.night_pb2 import NightState
-from ballotcast_services.forecaster.night import store
+from ballotcast_services.night import store
 from ballotcast_services.runtime.database import Connection, Database
 from ballotcast_services.runtime.lanes import Lane
 from ballotcast_services.runtime.mappings import Mappings, saved_mappings

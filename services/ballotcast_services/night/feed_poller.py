@@ -16,9 +16,9 @@ from ballotcast.runs.night.events import feed_waits
 from ballotcast.v1.night_pb2 import NightState
 from ballotcast.wire.hashes import content_hash
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night import feeds, store
-from ballotcast_services.forecaster.night.mappings import count_reader
-from ballotcast_services.forecaster.night.state_writer import Keeper
+from ballotcast_services.night import feeds, store
+from ballotcast_services.night.mappings import count_reader
+from ballotcast_services.night.state_writer import Keeper
 from ballotcast_services.runtime.database import DatabaseUnavailableError
 from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.logs import log

@@ -5,7 +5,7 @@ from threading import Event
 import pytest
 
 from ballotcast.errors import UnavailableError
-from ballotcast_services.forecaster.night import feeds
+from ballotcast_services.night import feeds
 from tests.web_server import web_server
 
 

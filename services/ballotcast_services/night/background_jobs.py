@@ -16,10 +16,10 @@ from ballotcast.runs.night.queue import alarms, open_proposals
 from ballotcast.runs.night.views import is_on_air, stale_since
 from ballotcast.v1.forecast_service_pb2 import Night
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night import store
-from ballotcast_services.forecaster.night.replies import Reply
-from ballotcast_services.forecaster.night.state_writer import Keeper
-from ballotcast_services.forecaster.night.store import StoredNight
+from ballotcast_services.night import store
+from ballotcast_services.night.replies import Reply
+from ballotcast_services.night.state_writer import Keeper
+from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.requests import Asked
 
 _TIMES = """

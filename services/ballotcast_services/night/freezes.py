@@ -10,11 +10,11 @@ from ballotcast.runs.policy.holds import leads
 from ballotcast.v1.run_service_pb2 import PUBLICATION_HELD
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night import store
-from ballotcast_services.forecaster.night.player import store_script
-from ballotcast_services.forecaster.night.replies import Answer, Reply
-from ballotcast_services.forecaster.night.state_writer import Keeper
-from ballotcast_services.forecaster.night.store import StoredNight
+from ballotcast_services.night import store
+from ballotcast_services.night.player import store_script
+from ballotcast_services.night.replies import Answer, Reply
+from ballotcast_services.night.state_writer import Keeper
+from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.database import Connection
 
 

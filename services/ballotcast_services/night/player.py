@@ -10,8 +10,8 @@ from ballotcast.v1.forecast_service_pb2 import Count
 from ballotcast.v1.night_pb2 import NightState
 from ballotcast.wire.counts import decode_count, encode_count
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night import store
-from ballotcast_services.forecaster.night.state_writer import Keeper
+from ballotcast_services.night import store
+from ballotcast_services.night.state_writer import Keeper
 from ballotcast_services.runtime.database import Connection
 
 _SOURCE = "the rehearsal"

@@ -10,8 +10,8 @@ from ballotcast.runs.night.views import desk_night, readers_night
 from ballotcast.v1 import act_pb2
 from ballotcast.v1.forecast_service_pb2 import Night
 from ballotcast.v1.night_pb2 import CallUnitsResponse, NightDesk
-from ballotcast_services.forecaster.night import feeds, store
-from ballotcast_services.forecaster.night.store import StoredNight
+from ballotcast_services.night import feeds, store
+from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.requests import Asked
 

@@ -13,11 +13,11 @@ from ballotcast.runs.night.clock import election_day
 from ballotcast.runs.night.counts import FILE, TYPED, CountBook, Rulings
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.night import store
-from ballotcast_services.forecaster.night.mappings import count_reader
-from ballotcast_services.forecaster.night.replies import desk_view, hand_of
-from ballotcast_services.forecaster.night.state_writer import Edit, Keeper
-from ballotcast_services.forecaster.night.store import StoredNight
+from ballotcast_services.night import store
+from ballotcast_services.night.mappings import count_reader
+from ballotcast_services.night.replies import desk_view, hand_of
+from ballotcast_services.night.state_writer import Edit, Keeper
+from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.requests import Asked
 
