@@ -1,4 +1,4 @@
-# `docker compose up` needs no preparation. docs/operations.md is the guide.
+# `docker compose up` needs no preparation. docs/operators/README.md is the guide.
 name: ballotcast
 
 x-confined: &confined

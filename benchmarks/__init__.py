@@ -1,4 +1,4 @@
-"""Speed, measured beside a baseline in the same run. See docs/performance.md."""
+"""Speed, measured beside a baseline in the same run. See docs/operators/performance.md."""
 
 import os
 

@@ -2,7 +2,8 @@
 
     python -m benchmarks.estimate [CHART.svg]
 
-Prints the table of docs/estimate.md and the processor time of an update, and draws the chart if asked.
+Prints the table of docs/statisticians/night-estimate.md and the processor time of an update.
+It draws the chart if asked.
 The archive is downloaded, or read from BALLOTCAST_MIRROR.
 """
 

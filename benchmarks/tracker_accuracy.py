@@ -1,4 +1,4 @@
-"""The trackers against real polls, FiveThirtyEight's averages and the results. docs/trackers.md has the tables."""
+"""The trackers against real polls, FiveThirtyEight's averages and the results. See docs/editors/trackers.md."""
 
 from dataclasses import astuple, dataclass
 from datetime import date

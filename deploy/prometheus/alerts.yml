@@ -18,7 +18,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.service }} has no ready replica"
-          runbook: docs/alerts.md#servicedown
+          runbook: docs/operators/alerts.md#servicedown
 
       - alert: CallsFailing
         expr: |
@@ -28,7 +28,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.service }} fails over 5% of its calls"
-          runbook: docs/alerts.md#callsfailing
+          runbook: docs/operators/alerts.md#callsfailing
 
       - alert: ReadsSlow
         expr: |
@@ -39,7 +39,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over 5% of reads of a forecast take more than a second
-          runbook: docs/alerts.md#readsslow
+          runbook: docs/operators/alerts.md#readsslow
 
       - alert: TaskFailing
         expr: sum by (service, task) (rate(ballotcast_task_failures_total[2m])) > 0
@@ -47,14 +47,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.service }} keeps failing at {{ $labels.task }}"
-          runbook: docs/alerts.md#taskfailing
+          runbook: docs/operators/alerts.md#taskfailing
 
       - alert: LogLinesLost
         expr: sum by (instance) (increase(ballotcast_log_lines_lost_total[10m])) > 0
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.instance }} cannot write its log, so its disk may be full"
-          runbook: docs/alerts.md#loglineslost
+          runbook: docs/operators/alerts.md#loglineslost
 
       - alert: QueueBacklog
         expr: max by (queue) (ballotcast_queue_depth) > 0
@@ -62,7 +62,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The queue of {{ $labels.queue }} has not emptied in 10 minutes"
-          runbook: docs/alerts.md#queuebacklog
+          runbook: docs/operators/alerts.md#queuebacklog
 
       - alert: MessagesRedelivered
         expr: sum by (queue) (rate(ballotcast_queue_redeliveries_total[5m])) > 0
@@ -70,14 +70,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.queue }} keep being delivered again"
-          runbook: docs/alerts.md#messagesredelivered
+          runbook: docs/operators/alerts.md#messagesredelivered
 
       - alert: RunFailed
         expr: sum(increase(ballotcast_runs_total{outcome="failed"}[30m])) > 0
         labels: {severity: warning}
         annotations:
           summary: A Run failed
-          runbook: docs/alerts.md#runfailed
+          runbook: docs/operators/alerts.md#runfailed
 
       - alert: RunStuck
         expr: max(ballotcast_longest_run_seconds) > 15 * 60
@@ -85,14 +85,14 @@ groups:
         labels: {severity: page}
         annotations:
           summary: A Run has been under way for over 15 minutes
-          runbook: docs/alerts.md#runstuck
+          runbook: docs/operators/alerts.md#runstuck
 
       - alert: CatalogueStale
         expr: time() - min(ballotcast_catalogue_timestamp_seconds > 0) > 300
         labels: {severity: page}
         annotations:
           summary: api has not heard for 5 minutes what is published or withdrawn
-          runbook: docs/alerts.md#cataloguestale
+          runbook: docs/operators/alerts.md#cataloguestale
 
       - alert: ForecastStale
         # Daily Runs end on election day. The sample's election is long past.
@@ -104,7 +104,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "The forecast for {{ $labels.cycle }} is over 26 hours old"
-          runbook: docs/alerts.md#forecaststale
+          runbook: docs/operators/alerts.md#forecaststale
 
       - alert: TrackerStale
         expr: |
@@ -115,7 +115,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "The {{ $labels.tracker }} tracker for {{ $labels.cycle }} is over 26 hours old"
-          runbook: docs/alerts.md#trackerstale
+          runbook: docs/operators/alerts.md#trackerstale
 
       - alert: PollsStale
         # A daily Run is fresh even when its polls are not. The limit is 30 days, and 7 in the last 60 of a campaign.
@@ -133,7 +133,7 @@ groups:
         labels: {severity: desk}
         annotations:
           summary: "The {{ $labels.product }} figures for {{ $labels.cycle }} rest on no recent poll"
-          runbook: docs/alerts.md#pollsstale
+          runbook: docs/operators/alerts.md#pollsstale
 
       - alert: WebhookFailing
         expr: |
@@ -143,7 +143,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The desk's webhook takes no events
-          runbook: docs/alerts.md#webhookfailing
+          runbook: docs/operators/alerts.md#webhookfailing
 
       - alert: RunHeld
         expr: max(ballotcast_runs_waiting{status="held"}) > 0
@@ -151,7 +151,7 @@ groups:
         labels: {severity: desk}
         annotations:
           summary: A Run has waited an hour for an editor
-          runbook: docs/alerts.md#runheld
+          runbook: docs/operators/alerts.md#runheld
 
       - alert: RowsWaiting
         expr: max by (cycle) (ballotcast_waiting_rows) > 0
@@ -159,7 +159,7 @@ groups:
         labels: {severity: desk}
         annotations:
           summary: "Polls for {{ $labels.cycle }} have waited two hours for an editor"
-          runbook: docs/alerts.md#rowswaiting
+          runbook: docs/operators/alerts.md#rowswaiting
 
       - alert: FeedBroken
         expr: max by (feed) (ballotcast_feed_failures) > 0
@@ -167,14 +167,14 @@ groups:
         labels: {severity: desk}
         annotations:
           summary: "Feed {{ $labels.feed }} has failed for 30 minutes"
-          runbook: docs/alerts.md#feedbroken
+          runbook: docs/operators/alerts.md#feedbroken
 
       - alert: FeedWaiting
         expr: max by (feed) (ballotcast_feed_waiting) > 0
         labels: {severity: desk}
         annotations:
           summary: "Feed {{ $labels.feed }} stores nothing until an editor says how it is read"
-          runbook: docs/alerts.md#feedwaiting
+          runbook: docs/operators/alerts.md#feedwaiting
 
       - alert: PollsRejected
         expr: |
@@ -183,21 +183,21 @@ groups:
         labels: {severity: desk}
         annotations:
           summary: More poll rows were rejected than stored in the last hour
-          runbook: docs/alerts.md#pollsrejected
+          runbook: docs/operators/alerts.md#pollsrejected
 
       - alert: NightAlarm
         expr: max by (night) (ballotcast_night_alarms{night!~"rehearsal.*"}) > 0
         labels: {severity: page}
         annotations:
           summary: "The AP has turned from a call that readers got on election night {{ $labels.night }}"
-          runbook: docs/alerts.md#nightalarm
+          runbook: docs/operators/alerts.md#nightalarm
 
       - alert: NightStale
         expr: max by (night) (ballotcast_night_stale{night!~"rehearsal.*"}) > 0
         labels: {severity: page}
         annotations:
           summary: "Election night {{ $labels.night }}'s counts are stale"
-          runbook: docs/alerts.md#nightstale
+          runbook: docs/operators/alerts.md#nightstale
 
       - alert: NightBehind
         expr: max by (night) (ballotcast_night_behind_seconds{night!~"rehearsal.*"}) > 15
@@ -205,7 +205,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "Election night {{ $labels.night }}'s counts are not reaching readers"
-          runbook: docs/alerts.md#nightbehind
+          runbook: docs/operators/alerts.md#nightbehind
 
       - alert: NightEstimateFailing
         expr: max by (night) (ballotcast_night_estimate{night!~"rehearsal.*", state="failing"}) > 0
@@ -213,7 +213,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "Election night {{ $labels.night }}'s estimate cannot be made"
-          runbook: docs/alerts.md#nightestimatefailing
+          runbook: docs/operators/alerts.md#nightestimatefailing
 
       - alert: NightFeedFailing
         expr: max by (night) (ballotcast_night_feeds_failing{night!~"rehearsal.*"}) > 0
@@ -221,14 +221,14 @@ groups:
         labels: {severity: desk}
         annotations:
           summary: "A feed of election night {{ $labels.night }} is failing"
-          runbook: docs/alerts.md#nightfeedfailing
+          runbook: docs/operators/alerts.md#nightfeedfailing
 
       - alert: NightFeedWaiting
         expr: max by (night) (ballotcast_night_feeds_waiting{night!~"rehearsal.*"}) > 0
         labels: {severity: desk}
         annotations:
           summary: "A feed of election night {{ $labels.night }} stores nothing until an editor says how it is read"
-          runbook: docs/alerts.md#nightfeedwaiting
+          runbook: docs/operators/alerts.md#nightfeedwaiting
 
       - alert: NightWaiting
         expr: max by (night) (ballotcast_night_units{night!~"rehearsal.*", state=~"proposed|set_aside"}) > 0
@@ -236,4 +236,4 @@ groups:
         labels: {severity: desk}
         annotations:
           summary: "Election night {{ $labels.night }} has proposals or counts that wait for an editor"
-          runbook: docs/alerts.md#nightwaiting
+          runbook: docs/operators/alerts.md#nightwaiting

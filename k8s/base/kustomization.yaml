@@ -26,7 +26,7 @@ configMapGenerator:
       # Where editors reach the console. With this address, it answers `kubectl port-forward` and no Ingress.
       - BALLOTCAST_CONSOLE_URL=http://localhost:8400/desk/
       # The proxies whose X-Forwarded-For says which reader is calling. An Ingress's pods have private addresses,
-      # and the network policy lets only labelled namespaces in. Add your CDN's ranges (docs/operations.md).
+      # and the network policy lets only labelled namespaces in. Add your CDN's ranges (docs/operators/README.md).
       - FORWARDED_ALLOW_IPS=10.0.0.0/8,100.64.0.0/10,172.16.0.0/12,192.168.0.0/16,fc00::/7
       - BALLOTCAST_INGEST_ADDRESS=ballotcast-ingest:7400
       - BALLOTCAST_AVERAGES_ADDRESS=ballotcast-averages:7400

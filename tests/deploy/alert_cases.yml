@@ -23,11 +23,11 @@ tests:
           - exp_labels: {severity: page, service: ingest}
             exp_annotations:
               summary: ingest has no ready replica
-              runbook: docs/alerts.md#servicedown
+              runbook: docs/operators/alerts.md#servicedown
           - exp_labels: {severity: page, service: simulator}
             exp_annotations:
               summary: simulator has no ready replica
-              runbook: docs/alerts.md#servicedown
+              runbook: docs/operators/alerts.md#servicedown
 
   - name: our failures count, and callers' mistakes do not
     interval: 1m
@@ -44,7 +44,7 @@ tests:
           - exp_labels: {severity: page, service: ingest}
             exp_annotations:
               summary: ingest fails over 5% of its calls
-              runbook: docs/alerts.md#callsfailing
+              runbook: docs/operators/alerts.md#callsfailing
 
   - name: reads turn slow after 20 minutes
     interval: 1m
@@ -60,7 +60,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Over 5% of reads of a forecast take more than a second
-              runbook: docs/alerts.md#readsslow
+              runbook: docs/operators/alerts.md#readsslow
 
   - name: a task that fails once is left alone
     interval: 1m
@@ -75,7 +75,7 @@ tests:
           - exp_labels: {severity: warning, service: ingest, task: fetch_feeds}
             exp_annotations:
               summary: ingest keeps failing at fetch_feeds
-              runbook: docs/alerts.md#taskfailing
+              runbook: docs/operators/alerts.md#taskfailing
 
   - name: a log cannot be written for a while
     interval: 1m
@@ -90,7 +90,7 @@ tests:
           - exp_labels: {severity: page, instance: b}
             exp_annotations:
               summary: b cannot write its log, so its disk may be full
-              runbook: docs/alerts.md#loglineslost
+              runbook: docs/operators/alerts.md#loglineslost
       - {alertname: LogLinesLost, eval_time: 20m}
 
   - name: a Run does not end
@@ -105,7 +105,7 @@ tests:
           - exp_labels: {severity: page}
             exp_annotations:
               summary: A Run has been under way for over 15 minutes
-              runbook: docs/alerts.md#runstuck
+              runbook: docs/operators/alerts.md#runstuck
       - {alertname: RunStuck, eval_time: 22m}
 
   - name: a queue that empties is no backlog
@@ -121,7 +121,7 @@ tests:
           - exp_labels: {severity: warning, queue: batches}
             exp_annotations:
               summary: The queue of batches has not emptied in 10 minutes
-              runbook: docs/alerts.md#queuebacklog
+              runbook: docs/operators/alerts.md#queuebacklog
 
   - name: one restart's redeliveries are left alone
     interval: 1m
@@ -136,7 +136,7 @@ tests:
           - exp_labels: {severity: warning, queue: batches}
             exp_annotations:
               summary: batches keep being delivered again
-              runbook: docs/alerts.md#messagesredelivered
+              runbook: docs/operators/alerts.md#messagesredelivered
 
   - name: a Run fails after others were published
     interval: 1m
@@ -151,7 +151,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: A Run failed
-              runbook: docs/alerts.md#runfailed
+              runbook: docs/operators/alerts.md#runfailed
 
   - name: one replica of api stops hearing, and another has only just started
     interval: 1m
@@ -166,7 +166,7 @@ tests:
           - exp_labels: {severity: page}
             exp_annotations:
               summary: api has not heard for 5 minutes what is published or withdrawn
-              runbook: docs/alerts.md#cataloguestale
+              runbook: docs/operators/alerts.md#cataloguestale
 
   - name: a live campaign's forecast goes stale, but not a finished election's or the sample's
     interval: 1m
@@ -185,7 +185,7 @@ tests:
           - exp_labels: {severity: page, cycle: "2028"}
             exp_annotations:
               summary: The forecast for 2028 is over 26 hours old
-              runbook: docs/alerts.md#forecaststale
+              runbook: docs/operators/alerts.md#forecaststale
 
   - name: one tracker goes stale, but not one that is updated or a finished election's
     interval: 1m
@@ -203,7 +203,7 @@ tests:
           - exp_labels: {severity: page, cycle: "2028", tracker: approval}
             exp_annotations:
               summary: The approval tracker for 2028 is over 26 hours old
-              runbook: docs/alerts.md#trackerstale
+              runbook: docs/operators/alerts.md#trackerstale
 
   - name: a product that is off raises no alert, and one that is on beside it does
     interval: 1m
@@ -225,7 +225,7 @@ tests:
           - exp_labels: {severity: page, cycle: "2028", tracker: approval}
             exp_annotations:
               summary: The approval tracker for 2028 is over 26 hours old
-              runbook: docs/alerts.md#trackerstale
+              runbook: docs/operators/alerts.md#trackerstale
 
   - name: polls are old after 30 days, or 7 near the election, and never once it is over
     interval: 1m
@@ -248,11 +248,11 @@ tests:
           - exp_labels: {severity: desk, cycle: "2028", product: forecast}
             exp_annotations:
               summary: The forecast figures for 2028 rest on no recent poll
-              runbook: docs/alerts.md#pollsstale
+              runbook: docs/operators/alerts.md#pollsstale
           - exp_labels: {severity: desk, cycle: "2032", product: approval}
             exp_annotations:
               summary: The approval figures for 2032 rest on no recent poll
-              runbook: docs/alerts.md#pollsstale
+              runbook: docs/operators/alerts.md#pollsstale
 
   - name: the webhook fails, and nothing has got through for over an hour
     interval: 1m
@@ -267,7 +267,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: The desk's webhook takes no events
-              runbook: docs/alerts.md#webhookfailing
+              runbook: docs/operators/alerts.md#webhookfailing
 
   - name: suspect rows wait in one cycle, and are settled in another
     interval: 1m
@@ -283,7 +283,7 @@ tests:
           - exp_labels: {severity: desk, cycle: "2028"}
             exp_annotations:
               summary: Polls for 2028 have waited two hours for an editor
-              runbook: docs/alerts.md#rowswaiting
+              runbook: docs/operators/alerts.md#rowswaiting
 
   - name: a held Run waits
     interval: 1m
@@ -297,7 +297,7 @@ tests:
           - exp_labels: {severity: desk}
             exp_annotations:
               summary: A Run has waited an hour for an editor
-              runbook: docs/alerts.md#runheld
+              runbook: docs/operators/alerts.md#runheld
 
   - name: a feed that recovers is not broken
     interval: 1m
@@ -312,7 +312,7 @@ tests:
           - exp_labels: {severity: desk, feed: b}
             exp_annotations:
               summary: Feed b has failed for 30 minutes
-              runbook: docs/alerts.md#feedbroken
+              runbook: docs/operators/alerts.md#feedbroken
 
   - name: a feed that waits for an editor alerts at once, unless it is a rehearsal's
     interval: 1m
@@ -328,7 +328,7 @@ tests:
           - exp_labels: {severity: desk, feed: a}
             exp_annotations:
               summary: Feed a stores nothing until an editor says how it is read
-              runbook: docs/alerts.md#feedwaiting
+              runbook: docs/operators/alerts.md#feedwaiting
       - {alertname: NightFeedWaiting, eval_time: 4m}
       - alertname: NightFeedWaiting
         eval_time: 6m
@@ -336,7 +336,7 @@ tests:
           - exp_labels: {severity: desk, night: "2028"}
             exp_annotations:
               summary: A feed of election night 2028 stores nothing until an editor says how it is read
-              runbook: docs/alerts.md#nightfeedwaiting
+              runbook: docs/operators/alerts.md#nightfeedwaiting
 
   - name: a few rejected rows are ordinary, and a whole file of them is not
     interval: 1m
@@ -351,7 +351,7 @@ tests:
           - exp_labels: {severity: desk}
             exp_annotations:
               summary: More poll rows were rejected than stored in the last hour
-              runbook: docs/alerts.md#pollsrejected
+              runbook: docs/operators/alerts.md#pollsrejected
 
   - name: a real night's troubles raise alerts, and a rehearsal's do not
     interval: 1m
@@ -374,7 +374,7 @@ tests:
           - exp_labels: {severity: page, night: "2028"}
             exp_annotations:
               summary: Election night 2028's counts are stale
-              runbook: docs/alerts.md#nightstale
+              runbook: docs/operators/alerts.md#nightstale
       - {alertname: NightBehind, eval_time: 4m}
       - alertname: NightBehind
         eval_time: 7m
@@ -382,7 +382,7 @@ tests:
           - exp_labels: {severity: page, night: "2028"}
             exp_annotations:
               summary: Election night 2028's counts are not reaching readers
-              runbook: docs/alerts.md#nightbehind
+              runbook: docs/operators/alerts.md#nightbehind
       - {alertname: NightEstimateFailing, eval_time: 4m}
       - alertname: NightEstimateFailing
         eval_time: 7m
@@ -390,7 +390,7 @@ tests:
           - exp_labels: {severity: page, night: "2028"}
             exp_annotations:
               summary: Election night 2028's estimate cannot be made
-              runbook: docs/alerts.md#nightestimatefailing
+              runbook: docs/operators/alerts.md#nightestimatefailing
       - {alertname: NightFeedFailing, eval_time: 4m}
       - alertname: NightFeedFailing
         eval_time: 7m
@@ -398,7 +398,7 @@ tests:
           - exp_labels: {severity: desk, night: "2028"}
             exp_annotations:
               summary: A feed of election night 2028 is failing
-              runbook: docs/alerts.md#nightfeedfailing
+              runbook: docs/operators/alerts.md#nightfeedfailing
       - {alertname: NightWaiting, eval_time: 14m}
       - alertname: NightWaiting
         eval_time: 16m
@@ -406,7 +406,7 @@ tests:
           - exp_labels: {severity: desk, night: "2028"}
             exp_annotations:
               summary: Election night 2028 has proposals or counts that wait for an editor
-              runbook: docs/alerts.md#nightwaiting
+              runbook: docs/operators/alerts.md#nightwaiting
 
   - name: an alarm is raised at once and ends when an editor decides, and a rehearsal raises none
     interval: 1m
@@ -421,5 +421,5 @@ tests:
           - exp_labels: {severity: page, night: "2028"}
             exp_annotations:
               summary: The AP has turned from a call that readers got on election night 2028
-              runbook: docs/alerts.md#nightalarm
+              runbook: docs/operators/alerts.md#nightalarm
       - {alertname: NightAlarm, eval_time: 4m}

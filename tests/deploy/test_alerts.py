@@ -25,4 +25,4 @@ def test_each_alert_has_a_case_and_a_section_in_the_guide():
     [group] = yaml.safe_load((FOLDER / "alerts.yml").read_text())["groups"]
     names = [rule["alert"] for rule in group["rules"]]
     assert set(re.findall(r"alertname: (\w+)", CASES.read_text())) == set(names)
-    assert re.findall(r"^## (\w+)$", (REPOSITORY / "docs/alerts.md").read_text(), re.M) == names
+    assert re.findall(r"^## (\w+)$", (REPOSITORY / "docs/operators/alerts.md").read_text(), re.M) == names

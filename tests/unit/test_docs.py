@@ -92,7 +92,7 @@ CHECKS = [broken_links, unknown_commands, unknown_settings, unknown_imports, unk
 
 @pytest.mark.parametrize("check", CHECKS)
 def test_all_that_the_docs_name_exists(check):
-    assert [f"{page.name}: {fault}" for page in PAGES for fault in check(page)] == []
+    assert [f"{page.relative_to(ROOT)}: {fault}" for page in PAGES for fault in check(page)] == []
 
 
 def test_each_check_finds_its_fault(tmp_path):
@@ -106,4 +106,6 @@ def test_each_check_finds_its_fault(tmp_path):
 
 
 def test_every_setting_is_documented():
-    assert {name.upper() for name in Settings.model_fields} <= settings_in(ROOT / "docs/settings.md")
+    assert {name.upper() for name in Settings.model_fields} <= settings_in(
+        ROOT / "docs/operators/settings.md"
+    )

@@ -1,4 +1,4 @@
-# For a local cluster. It needs no operator: only the image and the Secret (docs/operations.md).
+# For a local cluster. It needs no operator: only the image and the Secret (docs/operators/README.md).
 namespace: ballotcast-development
 resources:
   - ../../base

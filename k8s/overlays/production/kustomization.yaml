@@ -1,4 +1,4 @@
-# For your own PostgreSQL and NATS, with TLS on every connection but the metrics port (docs/operations.md).
+# For your own PostgreSQL and NATS, with TLS on every connection but the metrics port (docs/operators/README.md).
 namespace: ballotcast
 resources:
   - ../../base

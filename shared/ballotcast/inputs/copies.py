@@ -68,7 +68,7 @@ class _Facts:
 
 
 def survey_numbers(polls: PollRows, pollsters: Ints, questions: Ints, toplines: Floats) -> Ints:
-    """Equal for all versions of a survey and of its copies. docs/polls.md states the rule."""
+    """Equal for all versions of a survey and of its copies. docs/data/polls.md states the rule."""
     if polls.empty:
         return np.zeros(0, np.int64)
     facts = _facts(polls, pollsters, questions, toplines)

@@ -1,4 +1,4 @@
-"""What a new poll should say, going by other polls and the last election. docs/waiting.md gives the method.
+"""What a new poll should say, going by other polls and the last election. docs/data/waiting.md gives the method.
 
 The standard deviations are in points of margin. They are stated priors, checked on 2016 and earlier cycles alone.
 """

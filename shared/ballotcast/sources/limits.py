@@ -1,4 +1,4 @@
-"""The most that a file may hold. docs/files.md lists these."""
+"""The most that a file may hold. docs/data/files.md lists these."""
 
 from ballotcast.errors import LimitError
 

@@ -14,13 +14,13 @@ def examples(page, language="csv"):
 
 
 def test_the_example_of_further_columns():
-    reading = read_lines("polls", *examples("files.md"))
+    reading = read_lines("polls", *examples("data/files.md"))
     assert reading.rows["unit"].tolist() == ["NE-2"]
     assert [each.reason for each in reading.rejected] == ["race 'Senate' is not the presidency"]
 
 
 def test_the_examples_of_polls():
-    general, primary = examples("polls.md")
+    general, primary = examples("data/polls.md")
     assert read_lines("polls", general, year=2020).rows["dem"].tolist() == [48]
     assert read_lines("primaries", primary).rows["shares"].tolist() == [
         '{"Candidate A":31.0,"Candidate B":24.0}'
@@ -28,8 +28,8 @@ def test_the_examples_of_polls():
 
 
 def test_the_example_of_a_mapping():
-    mapping = read_mapping(*examples("mappings.md", "toml"))
-    reading = read_lines("primaries", *examples("mappings.md"), mapping=mapping)
+    mapping = read_mapping(*examples("data/mappings.md", "toml"))
+    reading = read_lines("primaries", *examples("data/mappings.md"), mapping=mapping)
     assert reading.rows[["unit", "party", "shares"]].to_numpy().tolist() == [
         ["US", "dem", '{"Candidate A":31.0,"Candidate B":24.0}']
     ]

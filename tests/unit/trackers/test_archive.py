@@ -33,7 +33,9 @@ def test_the_general_tracker_is_within_a_point_of_fivethirtyeights_and_as_smooth
     for score in against_fivethirtyeight(archive, tracked(archive, "general", year)).values():
         assert score.gap < 1
         assert score.our_step <= score.their_step
-        assert score.our_miss < 1.06 * score.their_miss  # docs/trackers.md reports where it falls short
+        assert (
+            score.our_miss < 1.06 * score.their_miss
+        )  # docs/editors/trackers.md reports where it falls short
 
 
 @pytest.mark.parametrize(

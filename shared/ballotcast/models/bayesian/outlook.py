@@ -1,4 +1,4 @@
-"""The bayesian model: Cory McCartan's, after Linzer and Kremp. See docs/models/bayesian.md.
+"""The bayesian model: Cory McCartan's, after Linzer and Kremp. See docs/statisticians/bayesian.md.
 
 A prior for election day comes from the economy, approval and past results. Opinion walks toward election
 day, and polls observe it through house effects, populations, noise and shared errors. On the logit scale,

@@ -1,4 +1,4 @@
-"""The hybrid model, which blends the fundamentals model with polls. See docs/models/hybrid.md.
+"""The hybrid model, which blends the fundamentals model with polls. See docs/statisticians/hybrid.md.
 
     margin = weighted mean of the fundamentals, the national polls carried to the state, and the state's polls
 

@@ -1,1 +1,1 @@
-"""Third candidates: one layer over every model's Outlook. docs/third-candidates.md gives the method."""
+"""Third candidates: one layer over every model's Outlook. docs/statisticians/third-candidates.md gives the method."""

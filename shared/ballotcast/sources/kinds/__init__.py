@@ -1,4 +1,4 @@
-"""Readers of users' own files, for every kind of input but polls. docs/data.md shows each layout."""
+"""Readers of users' own files, for every kind of input but polls. docs/data/sources.md shows each layout."""
 
 from collections.abc import Callable
 

@@ -118,7 +118,7 @@ def test_every_line_is_used_or_rejected_whatever_its_cells_hold(name, edits):
 
 
 def test_every_example_in_the_manual_loads_whole():
-    manual = (Path(__file__).parents[4] / "docs/data.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[4] / "docs/data/sources.md").read_text(encoding="utf-8")
     sections = dict(section.split("\n", 1) for section in manual.split("\n### ")[1:])
     assert set(sections) == set(READERS)
     for kind, section in sections.items():
