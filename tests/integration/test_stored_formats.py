@@ -11,7 +11,7 @@ import pytest
 from ballotcast import __version__
 from ballotcast.client import Client
 from ballotcast.v1.feed_pb2 import FetchFeedsRequest
-from ballotcast.v1.forecast_service_pb2 import GetDrawsRequest, GetMovementRequest
+from ballotcast.v1.forecast_service_pb2 import GetDrawsRequest, GetMovementRequest, GetNightRequest
 from ballotcast.v1.log_service_pb2 import ListLogRequest
 from ballotcast.v1.run_service_pb2 import (
     GetRunRequest,
@@ -21,7 +21,8 @@ from ballotcast.v1.run_service_pb2 import (
     StartRunRequest,
 )
 from ballotcast.wire.hashes import content_hash
-from ballotcast.wire.tables import encode_snapshot
+from ballotcast.wire.tables import decode_table, encode_snapshot
+from ballotcast.wire.workings import unpack_workings
 from ballotcast_services.runtime.snapshots import unpack_snapshot
 from tests.poll_files import as_csv, grid
 from tests.stored.reading import CYCLE, read_back, sql
@@ -67,6 +68,21 @@ def test_this_release_has_its_database():
 def test_every_stored_value_reads_back(old):
     for part, expected in old.stored.items():
         assert as_much_as(old.found[part], expected) == expected, part
+
+
+def test_every_stored_forecast_has_the_republicans_figures_and_its_polls(old):
+    night = old.admin.forecasts.GetNight(GetNightRequest(cycle=CYCLE))
+    stored = [
+        old.admin.forecast(run_id=run_id, model=model)
+        for run_id, models in old.stored["forecasts"].items()
+        for model in models
+    ]
+    for forecast in (night.forecast, *stored):
+        assert forecast.HasField("rep_electoral_vote_quantiles")
+        assert any(unit.rep_win_probability for unit in forecast.units)
+        assert 537 < forecast.dem_electoral_votes + forecast.rep_electoral_votes < 538.001
+    for (packed,) in sql(old.system, "SELECT workings FROM forecaster.runs WHERE workings IS NOT NULL"):
+        assert decode_table(unpack_workings(packed).polls)["discount"].between(0, 1).all()
 
 
 def test_every_stored_snapshot_opens_and_keeps_its_hash(old):

@@ -4,7 +4,6 @@ from ballotcast.v1 import internal_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.internal_pb2_grpc import TallyServiceServicer, add_TallyServiceServicer_to_server
 from ballotcast.v1.run_service_pb2 import GetRunRequest
-from ballotcast.wire.forecasts import completed
 from ballotcast_services.aggregator.merger import Merger
 from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.rpc import Context
@@ -50,9 +49,7 @@ class Tallies(TallyServiceServicer):
             list(request.run_ids),
             request.model,
         )
-        return pb.ListForecastsResponse(
-            forecasts=[completed(Forecast.FromString(row["forecast"])) for row in rows]
-        )
+        return pb.ListForecastsResponse(forecasts=[Forecast.FromString(row["forecast"]) for row in rows])
 
     async def DropTallies(self, request: pb.DropTalliesRequest, context: Context) -> pb.DropTalliesResponse:
         await self._database.value(

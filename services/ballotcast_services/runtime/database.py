@@ -1,9 +1,11 @@
 """PostgreSQL, which holds the truth."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from importlib.resources import files
 from typing import Any, TypeAlias
 
@@ -19,6 +21,8 @@ Connection: TypeAlias = "PoolConnectionProxy[asyncpg.Record]"
 APPLICATION = "ballotcast"
 MIGRATIONS = "public.ballotcast_migrations"
 
+_SCRIPTS = f"{__package__}.migrations"
+_SCRIPT_NAME = re.compile(r"\d{4}_\w+\.(sql|py)")
 _POOL_SIZE = 8
 _ANSWER_SECONDS = 5
 """How long a server that is well may take over what needs no work, such as BEGIN or ROLLBACK."""
@@ -86,6 +90,14 @@ async def _promptly(connection: Connection, command: str) -> None:
         await connection.execute(command)
 
 
+async def apply_migration(connection: Connection, name: str) -> None:
+    """A module is imported only here, so it costs nothing once a database has had it."""
+    if name.endswith(".py"):
+        await import_module(f"{_SCRIPTS}.{name.removesuffix('.py')}").migrate(connection)
+    else:
+        await connection.execute(files(_SCRIPTS).joinpath(name).read_text(encoding="utf-8"))
+
+
 class Database:
     def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
         self._pool = pool
@@ -139,18 +151,16 @@ class Database:
 
     async def migrate(self) -> list[str]:
         """Apply each numbered file in migrations/ that this database has not had. Gives their names."""
-        scripts = {script.name: script for script in files(__package__).joinpath("migrations").iterdir()}
+        names = {each.name for each in files(_SCRIPTS).iterdir() if _SCRIPT_NAME.fullmatch(each.name)}
         try:
             async with self.transaction(lock=MIGRATIONS) as connection:
                 await connection.execute(
                     f"CREATE TABLE IF NOT EXISTS {MIGRATIONS}"
                     " (name text PRIMARY KEY, apply_time timestamptz NOT NULL DEFAULT now())"
                 )
-                due = sorted(
-                    scripts.keys() - {row["name"] for row in await connection.fetch(f"TABLE {MIGRATIONS}")}
-                )
+                due = sorted(names - {row["name"] for row in await connection.fetch(f"TABLE {MIGRATIONS}")})
                 for name in due:
-                    await connection.execute(scripts[name].read_text(encoding="utf-8"))
+                    await apply_migration(connection, name)
                     await connection.execute(f"INSERT INTO {MIGRATIONS} VALUES ($1)", name)
                     log.info("migration applied", name=name)
         except (asyncpg.InsufficientPrivilegeError, asyncpg.DuplicateSchemaError) as error:

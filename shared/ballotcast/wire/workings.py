@@ -69,7 +69,7 @@ def polling_averages(workings: Workings, forecast: Forecast) -> list[report_pb2.
         encode_polls(POLLS.type(polls)),
         polls[f"{forecast.model} weight"],
         polls[f"{forecast.model} margin"],
-        polls.get("discount", [0.0] * len(polls)),  # release 0.1.0 stored none
+        polls["discount"],
         strict=True,
     ):
         if poll.state in averages:
