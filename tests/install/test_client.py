@@ -53,5 +53,11 @@ def test_the_client_installs_alone_in_under_50_mb_and_reads_the_forecast(source,
     seen = json.loads(subprocess.check_output([python, "-I", "-c", PROGRAM, system.address], cwd=tmp_path))
     with system.reader() as reader:
         assert seen["runs"] == [reader.forecast().run_id] * 2
-    assert set(seen["packages"]) - {"typing-extensions"} == {"ballotcast-client", "grpcio", "protobuf"}
+    assert set(seen["packages"]) - {"typing-extensions"} == {
+        "ballotcast-client",
+        "googleapis-common-protos",
+        "grpcio",
+        "grpcio-status",
+        "protobuf",
+    }
     assert sum(path.stat().st_size for path in (folder / "lib").rglob("*") if path.is_file()) < MOST_BYTES

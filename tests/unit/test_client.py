@@ -12,12 +12,13 @@ from ballotcast.client import AsyncClient, Client
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetNightRequest
 from ballotcast.v1.run_service_pb2_grpc import add_RunServiceServicer_to_server
-from ballotcast.wire.status import ANSWERED
+from ballotcast.wire.status import status_of
 
 
 class Flaky:
     def __init__(self):
-        self.requests, self.failures, self.code, self.watches = [], 0, grpc.StatusCode.UNAVAILABLE, 0
+        self.requests, self.failures, self.watches = [], 0, 0
+        self.error = errors.UnavailableError("not now")
 
     def __getattr__(self, _):
         return self.answer
@@ -26,8 +27,9 @@ class Flaky:
         self.requests.append(request)
         self.metadata = dict(context.invocation_metadata())
         if len(self.requests) <= self.failures:
-            context.set_trailing_metadata([(ANSWERED, "1")])
-            context.abort(self.code, "not now")
+            code, message, trailers = status_of(self.error)
+            context.set_trailing_metadata(trailers)
+            context.abort(code, message)
         return pb.Run(id="made-up")
 
     def WatchRun(self, request, context):
@@ -90,16 +92,9 @@ def test_a_write_with_no_request_id_is_sent_once(api, ask):
     assert len(api.requests) == 1
 
 
-@pytest.mark.parametrize(
-    ("code", "error"),
-    [
-        ("NOT_FOUND", errors.NotFoundError),
-        ("RESOURCE_EXHAUSTED", errors.LimitError),
-        ("INTERNAL", errors.BallotcastError),
-    ],
-)
-def test_an_answer_that_a_retry_would_not_change_is_raised_at_once(api, ask, code, error):
-    api.failures, api.code = 1, grpc.StatusCode[code]
+@pytest.mark.parametrize("error", [errors.NotFoundError, errors.LimitError, errors.BallotcastError])
+def test_an_answer_that_a_retry_would_not_change_is_raised_at_once(api, ask, error):
+    api.failures, api.error = 1, error("not ever")
     with pytest.raises(error):
         ask(lambda client: client.runs.GetRun(pb.GetRunRequest()))
     assert len(api.requests) == 1

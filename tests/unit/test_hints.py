@@ -8,8 +8,6 @@ from pkgutil import iter_modules
 
 import pytest
 
-from ballotcast.errors import NotFoundError
-from ballotcast.wire.status import code_of, error_of, trailers_of
 from ballotcast_services import declared
 from ballotcast_services.cli.main import COMMANDS
 from ballotcast_services.declared.act import SimpleAct
@@ -54,14 +52,3 @@ def test_no_message_that_can_reach_the_console_names_a_command():
     }
     found |= {path.name: COMMAND.findall(path.read_text()) for path in (CONSOLE / "templates").iterdir()}
     assert {name: texts for name, texts in found.items() if texts} == {}
-
-
-def test_a_hint_crosses_the_wire_apart_from_its_message():
-    error = NotFoundError("there is no Run é", hint="see `ballotcast runs list` é")
-
-    class Failure:
-        code, details, trailing_metadata = (lambda: code_of(error)), error.__str__, lambda: trailers_of(error)
-
-    received = error_of(Failure)
-    assert (type(received), str(received)) == (NotFoundError, "there is no Run é")
-    assert received.with_hint == "there is no Run é: see `ballotcast runs list` é"

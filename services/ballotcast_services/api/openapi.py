@@ -9,6 +9,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 from ballotcast import __version__
+from ballotcast.errors import Reason
 from ballotcast_services.api.access import Role
 from ballotcast_services.api.methods import Method
 
@@ -43,12 +44,26 @@ _SCALARS: dict[int, Schema] = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},
     FieldDescriptor.TYPE_BYTES: {"type": "string", "contentEncoding": "base64"},
 }
-_ERROR = {"type": "object", "properties": {name: {"type": "string"} for name in ("code", "message", "hint")}}
+_ERROR = {
+    "type": "object",
+    "required": ["code", "message", "reason", "field"],
+    "properties": {
+        "code": {"type": "string", "description": "The name of the gRPC status code."},
+        "message": {"type": "string", "description": "What went wrong, for people. Its wording may change."},
+        "reason": {
+            "type": "string",
+            "enum": [each.value for each in Reason],
+            "description": "\n".join(f"- `{each}`: {each.meaning}." for each in Reason),
+        },
+        "field": {"type": "string", "description": "The request's field at fault, or empty."},
+        "hint": {"type": "string", "description": "A command or an option that can help."},
+    },
+}
 
 
 @cache
 def _comments() -> dict[str, str]:
-    """By full name. A location's path counts through descriptor.proto: 4 is a message, 6 a service, 2 a member."""
+    """Give the protos' comments by full name. In a location's path, 4 is a message, 6 a service and 2 a member."""
     found = {}
     for file in FileDescriptorSet.FromString(
         files("ballotcast.v1").joinpath("descriptors.binpb").read_bytes()
@@ -106,7 +121,7 @@ def _operation(method: Method) -> tuple[str, Schema]:
     descriptor = method.descriptor
     responses = {
         "200": _body(_reference(descriptor.output_type), "The answer."),
-        "default": _body(_ERROR, "The gRPC status code, and what to do."),
+        "default": _body({"$ref": "#/components/schemas/Error"}, "Why the call failed, and what to do."),
     }
     operation = _described(
         {
@@ -151,5 +166,8 @@ def describe(methods: Iterable[Method]) -> Schema:
         "openapi": "3.1.0",
         "info": {"title": "Ballotcast", "version": __version__},
         "paths": dict(map(_operation, methods)),
-        "components": {"schemas": schemas, "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
+        "components": {
+            "schemas": schemas | {"Error": _ERROR},
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
+        },
     }

@@ -83,8 +83,8 @@ def sent(request: Request, document: Document, *, lasting: bool = False) -> Resp
 
 def _as_json(_: Request, error: BallotcastError, status: int) -> Response:
     hint = {"hint": error.hint} if error.hint else {}
-    body = msgspec.json.encode({"code": code_of(error).name, "message": str(error), **hint})
-    return Response(body, status, media_type="application/json")
+    body = {"code": code_of(error).name, "message": str(error), "reason": error.reason, "field": error.field}
+    return Response(msgspec.json.encode(body | hint), status, media_type="application/json")
 
 
 async def _unless_abandoned(request: Request, endpoint: Endpoint) -> Response:

@@ -10,9 +10,9 @@ from urllib.parse import quote, unquote
 import grpc
 from grpc import aio
 
-from ballotcast.errors import BallotcastError, UnauthenticatedError, UnavailableError
+from ballotcast.errors import BallotcastError, Reason, UnauthenticatedError, UnavailableError
 from ballotcast.wire.channels import AUTHOR, FROZEN, MAX_MESSAGE_BYTES, channel_options
-from ballotcast.wire.status import ANSWERED, code_of, error_of, trailers_of
+from ballotcast.wire.status import code_of, error_of, is_answer, status_of
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.metrics import LATENCY, REQUESTS
 from ballotcast_services.runtime.settings import Settings
@@ -35,22 +35,26 @@ SERVER_OPTIONS = [
 
 
 def as_error(failure: Exception) -> BallotcastError:
-    """What to tell a caller. A fault of ours is logged in full, and not shown."""
+    """Give the error to tell a caller of. A fault of ours is logged in full, and not shown."""
     if isinstance(failure, BallotcastError):
         return failure
     if isinstance(failure, aio.AioRpcError):
         error = error_of(failure)
-        if isinstance(error, UnavailableError) and ANSWERED not in dict(
-            tuple(failure.trailing_metadata() or ())
-        ):
+        # During a rolling upgrade, an older replica may lack a method that the next one has.
+        outdated = failure.code() == grpc.StatusCode.UNIMPLEMENTED
+        if (outdated or isinstance(error, UnavailableError)) and not is_answer(failure):
+            late = failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED
             return UnavailableError(
-                f"a service did not answer: try again, or check that all are up ({error})"
+                f"a service did not answer: try again, or check that all are up ({error})",
+                reason=Reason.TIMED_OUT if late else Reason.UNAVAILABLE,
             )
         if not isinstance(error, UnauthenticatedError):
             return error
         return UnavailableError("the services refuse each other: give all the same BALLOTCAST_INTERNAL_TOKEN")
     if isinstance(failure, TimeoutError):
-        return UnavailableError("the work took too long, and was given up: try again")
+        return UnavailableError(
+            "the work took too long, and was given up: try again", reason=Reason.TIMED_OUT
+        )
     log.error("unexpected failure", exc_info=failure)
     return BallotcastError(f"internal error ({type(failure).__name__}): the service's log has the details")
 
@@ -60,12 +64,12 @@ def metadata_of(pairs: Iterable[Any] | None) -> dict[str, str]:
 
 
 def author_of(context: Context) -> str:
-    """Who made the call, as api vouches."""
+    """Name who made the call. api has checked their key, and passed the name on."""
     return unquote(metadata_of(context.invocation_metadata()).get(AUTHOR, ""))
 
 
 def frozen_cycles_of(context: Context) -> list[int]:
-    """The cycles that api knew to be frozen when it passed the call on."""
+    """Give the cycles that api knew to be frozen when it passed the call on."""
     return [int(each) for each in metadata_of(context.invocation_metadata()).get(FROZEN, "").split()]
 
 
@@ -144,7 +148,7 @@ class Interceptor(aio.ServerInterceptor):
 
     async def _abort(self, error: BallotcastError, method: str, context: Context) -> NoReturn:
         REQUESTS.labels(self._service, "grpc", method, code_of(error).name).inc()
-        await context.abort(code_of(error), str(error)[:2000], trailers_of(error))
+        await context.abort(*status_of(error))
 
 
 class _Token:

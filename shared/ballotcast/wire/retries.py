@@ -12,8 +12,8 @@ from typing import Any
 import grpc
 from grpc import StatusCode, aio
 
-from ballotcast.errors import BallotcastError, UnavailableError
-from ballotcast.wire.status import ANSWERED, error_of
+from ballotcast.errors import BallotcastError, Reason, UnavailableError
+from ballotcast.wire.status import error_of, is_answer
 
 _REPEATABLE = ("Get", "List", "Check", "Compare", "Export", "PreviewPoll", "Propose", "ReproduceRun")
 """Calls whose names begin so change nothing, or nothing more the second time."""
@@ -57,10 +57,11 @@ class Calling:
         return request, pauses(min(self.retry_seconds, timeout or self.retry_seconds))
 
     def error(self, failure: Any) -> BallotcastError:
-        answered = any(name == ANSWERED for name, _ in failure.trailing_metadata() or ())
         error = error_of(failure)
-        if not answered and (isinstance(error, UnavailableError) or _is_cut(failure)):
-            return UnavailableError(f"no answer from the API at {self.address}: is it running? ({error})")
+        if not is_answer(failure) and (isinstance(error, UnavailableError) or _is_cut(failure)):
+            return UnavailableError(
+                f"no answer from the API at {self.address}: is it running? ({error})", reason=Reason.NO_ANSWER
+            )
         return error
 
     def pause_after(self, failure: Any, waits: Iterator[float]) -> float:
