@@ -37,7 +37,7 @@ BASELINES = {"last result": last_result, "poll average": poll_average}
 
 
 def _last_margins(snapshot: Snapshot) -> Floats:
-    """(areas,)"""
+    """(areas,) the margins of the last election."""
     return partisan_lean(snapshot, weights=(1,)) + float(recent_margins(snapshot, 1)[0, -1])
 
 

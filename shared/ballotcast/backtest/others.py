@@ -59,7 +59,7 @@ def _margin(dem_two_party_share: "pd.Series[float]") -> "pd.Series[float]":
 
 
 def _fivethirtyeight(archive: Archive) -> pd.DataFrame:
-    """Three files, the fuller first. For 2016, its polls-plus model."""
+    """Read FiveThirtyEight's forecasts from three files, the fullest first. 2016's is its polls-plus model."""
     daily = archive.read_csv(
         "jacksonjude/USA-Election-Map/csv-sources/538/2020_presidential_state_toplines.csv"
     )

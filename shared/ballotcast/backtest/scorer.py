@@ -133,7 +133,7 @@ def _unit_scores(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _mean_score(cycles: pd.DataFrame) -> Score:
-    """A figure that is lacking for one cycle has no mean."""
+    """Average a forecaster's scores over the cycles. A figure that one cycle lacks has no mean."""
     means = cycles.drop(columns=[*_FORECASTER, "cycle"]).mean(skipna=False).round(DECIMALS)
     figures = {name: None if np.isnan(mean) else mean for name, mean in means.to_dict().items()}
     forecaster = cycles[_FORECASTER].to_dict("records")[0]

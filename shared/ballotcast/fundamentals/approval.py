@@ -7,6 +7,6 @@ from ballotcast.snapshot import Snapshot
 
 
 def approval_this_term(snapshot: Snapshot) -> Approval:
-    """A store that spans cycles may hold the last president's figures too."""
+    """Keep the polls since the inauguration, since the table may hold the last president's too."""
     polls = snapshot.approval
     return polls[polls["end_date"] >= pd.Timestamp(snapshot.cycle.inauguration)]

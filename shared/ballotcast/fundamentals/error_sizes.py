@@ -22,7 +22,7 @@ class ErrorSizes:
     state: float
 
     def updated(self, elections: Sequence["ErrorSizes"]) -> Self:
-        """These sizes as a prior, after seeing those of some elections."""
+        """Take these sizes as a prior, and update them with the sizes seen in some elections."""
         return type(self)(
             shrunk_sd([each.national**2 for each in elections], self.national),
             shrunk_sd([each.regional**2 for each in elections], self.regional),

@@ -37,7 +37,7 @@ class Features:
 
     @property
     def missing(self) -> tuple[str, ...]:
-        """For `Outlook.missing`."""
+        """Name the demographic measures that are lacking, for `Outlook.missing`."""
         if not self.measures:
             return ("demography: states are compared without it",)
         absent = ", ".join(measure for measure in MEASURES if measure not in self.measures)

@@ -73,7 +73,7 @@ def figures_of(kind: Kind, rows: pd.DataFrame) -> np.ndarray:
 
 
 def side_key(kind: Kind, side: str, identities: Identities) -> str:
-    """Files name a primary's candidates in full or by surname alone."""
+    """Give the key that matches a side. In a primary it is the surname, since some files give no more."""
     return surname(identities.candidate(side)) if kind is PRIMARIES else side
 
 

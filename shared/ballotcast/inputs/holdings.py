@@ -269,7 +269,7 @@ def _embargoed(kind: Kind, rows: Revisions, embargoes: Iterable[Embargo]) -> Rev
 
 
 def _without_overtaken(kind: Kind, rows: Revisions) -> Revisions:
-    """A revision that was replaced while still under embargo must never surface."""
+    """Drop each revision that was replaced while still under embargo, so that it is never published."""
     involved = rows[rows["poll_id"].isin(rows["poll_id"][rows["embargo_until"].notna()])]
     if involved.empty:
         return rows

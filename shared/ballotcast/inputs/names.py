@@ -60,7 +60,7 @@ def could_mean(name: str, person: str) -> bool:
 
 
 def surname(key: str) -> str:
-    """Of a candidate's key, with any "jr"."""
+    """Give the surname in a candidate's key, with any "jr"."""
     return key.rpartition(" ")[2]
 
 

@@ -174,7 +174,7 @@ def _last_embargo(among: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[pd.Time
 
 
 def _refuse_passed(rows: pd.DataFrame, embargo: datetime, now: datetime) -> None:
-    """A mistyped day or hour would put a poll on the air at once."""
+    """Refuse an embargo that has passed, since a mistyped day or hour would publish the poll at once."""
     if (rows["embargo_until"] <= table_time(now)).any():
         raise InputError(
             f"the embargo, {eastern_time(embargo)}, has passed: check it, or leave it out to publish now"

@@ -147,7 +147,7 @@ def _polls(kind: Kind, holdings: Holdings, pending: Revisions, now: datetime) ->
 
 
 def _with_names(kind: Kind, rows: pd.DataFrame, named: Revisions, holdings: Holdings) -> pd.DataFrame:
-    """The desk sees the names that readers do not, and why."""
+    """Add the candidates' names that still wait for the desk, with the reason why each waits."""
     every = holdings.name_waits(kind)
     waits = {serial: every[serial] for serial in named["serial"][named["left_out"] == ""].tolist()}
     own = [waits.get(serial) for serial in rows["serial"].tolist()]

@@ -140,7 +140,7 @@ def _has_its_sponsor(new: _Survey, old: _Survey) -> bool:
 
 
 def _is_another_sponsors(new: _Survey, old: _Survey) -> bool:
-    """A new sponsor's name alone is a correction."""
+    """Say whether the sponsor and the answers both differ. If only the sponsor does, it is a correction."""
     return new.byline.has_other_sponsor(old.byline) and not _has_its_answer(new, old)
 
 

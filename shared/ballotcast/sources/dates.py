@@ -75,7 +75,7 @@ def read_span(text: str) -> tuple[str, str] | None:
 
 
 def over_new_year(first: str, last: str) -> tuple[str, str]:
-    """In "Dec 28 - Jan 3, 2026" the one year is the last day's."""
+    """Move the first day back a year in a span such as "Dec 28 - Jan 3, 2026"."""
     for day_first in (False, True):
         start, end = read_date(first, day_first), read_date(last, day_first)
         is_plain = read_date(first, not day_first) in (start, None)

@@ -32,7 +32,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def decode_json(text: str) -> Any:
-    """Numbers stay as they are written. JSON Lines is a list."""
+    """Decode JSON, or JSON Lines as a list. Numbers stay as they are written."""
     check_limit(sum(map(text.count, ",[{")), limits.MAX_PACKED_CELLS, "values of JSON")
     documents, end = [], 0
     try:

@@ -132,7 +132,7 @@ def _role(text: str) -> str:
 
 
 def _in_layout(header: Header, layout: Layout) -> Header:
-    """What is left in `roles` is what the layout does not read."""
+    """Match a mapped header's columns to a layout. `roles` keeps those that the layout does not read."""
     places: dict[str, list[int]] = {}
     left = dict(header.roles)
     for place, role in header.roles.items():

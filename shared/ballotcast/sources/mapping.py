@@ -76,7 +76,7 @@ def write_mapping(mapping: SourceMapping) -> str:
 
 
 def _as_cells(value: object) -> object:
-    """TOML has numbers, flags and dates, where a file's cell has text."""
+    """Turn TOML's numbers, flags and dates into the text that a file's cell would hold."""
     if isinstance(value, dict):
         return {key: _as_cells(each) for key, each in value.items()}
     if isinstance(value, list):

@@ -140,7 +140,7 @@ def read_table(content: bytes, mapping: SourceMapping | None, *layouts: Layout) 
 
 
 def _absent_keys(mapping: SourceMapping, headings: list[str]) -> Iterator[str]:
-    """An optional key of JSON looks just like a mistyped one."""
+    """Warn of each mapped key that no row of the JSON has. It may be optional, or mistyped."""
     found = places_of(mapping.columns, headings)
     for key, role in mapping.columns.items():
         if key not in found and squash(role) != IGNORE:

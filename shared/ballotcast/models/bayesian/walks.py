@@ -40,7 +40,7 @@ class Walk:
         return np.asarray(days * self.step_sd**2 / self.step_days + self.added)
 
     def precision(self, scale: float) -> Floats:
-        """Of the walk at every knot but the first."""
+        """Give the precision matrix of the walk at every knot but the first."""
         steps = 1 / self.variances(scale)
         moves = np.eye(len(steps)) - np.eye(len(steps), k=-1)
         return np.asarray(moves.T @ (steps[:, None] * moves))

@@ -52,7 +52,7 @@ class Parameters:
 
     @property
     def vector(self) -> Floats:
-        """Free of bounds, for fitting and interpolation."""
+        """Give the parameters as one unbounded vector, for fitting and interpolation."""
         _, log_weights, sizes, *spreads = astuple(self)
         return np.concatenate([log_weights, sizes, np.log(spreads)])
 

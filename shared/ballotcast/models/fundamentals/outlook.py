@@ -43,7 +43,7 @@ def _estimate(snapshot: Snapshot, config: FundamentalsConfig) -> Fundamentals:
 
 
 def _within_limits(centre: Floats) -> tuple[Part, ...]:
-    """A straight line can carry DC past 100 points in a good year for Democrats."""
+    """Give the part that caps the margins, since a regression can carry DC past 100 points."""
     excess = centre - centre.clip(-WIDEST_MARGIN, WIDEST_MARGIN)
     return (Part("limit on the margin", -excess, np.ones(len(DRAWN))),) if excess.any() else ()
 

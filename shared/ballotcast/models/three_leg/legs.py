@@ -68,7 +68,7 @@ def project(
 
 
 def saturation(scores: Floats, config: ThreeLegConfig) -> Floats:
-    """From 0 with no score toward 1."""
+    """Map each score to a weight that starts at 0, is a half at `half_score`, and approaches 1."""
     return np.asarray(1 - 0.5 ** (scores / config.half_score))
 
 

@@ -84,7 +84,7 @@ def _national_history(archive: Archive, cycle: Cycle) -> pd.DataFrame:
 
 
 def _stanford(archive: Archive, cycle: Cycle) -> pd.DataFrame:
-    """Its sample sizes are corrupt, and are left unknown."""
+    """Read Stanford's polls. The file's sample sizes are corrupt, so they are left unknown."""
     rows = archive.read_csv(STANFORD, sep="\t")
     rows = rows[(rows["election"] == "Pres") & (rows["year"] == cycle.year)]
     polls = pd.DataFrame(

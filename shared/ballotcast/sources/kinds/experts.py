@@ -79,6 +79,6 @@ def _rating(words: str) -> int | None:
 
 
 def rater_name(text: str) -> str:
-    """Raters weigh equally, so one under two names would count twice."""
+    """Give a known rater's usual name, since one rater under two names would count twice."""
     words = squash(text).removeprefix("the")
     return next((name for pattern, name in _KNOWN_RATERS.items() if re.fullmatch(pattern, words)), text)

@@ -31,7 +31,7 @@ class Qualifier:
     """A cell is wanted if it has only the wanted words, or if it matches this pattern."""
 
     def is_unwanted(self, text: str, is_note: bool = False) -> bool:
-        """A note counts only by how it begins, and so does a sentence."""
+        """Say whether the text marks a row to leave out. Only the start of a note or a sentence counts."""
         if re.match("(?i)over.?samples? of", text):  # a remark on how the whole was drawn
             return False
         if re.fullmatch(self.phrase, text, re.I):

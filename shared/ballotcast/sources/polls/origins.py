@@ -124,7 +124,7 @@ def _sponsor_name(text: str) -> str:
 
 
 def _source_id(text: str) -> str:
-    """A spreadsheet may write the id 101 as 101.0."""
+    """Give the source's id without the ".0" that a spreadsheet may add to a number."""
     return re.sub(r"^(\d+)\.0$", r"\1", text[:MAX_TEXT_LENGTH])
 
 
