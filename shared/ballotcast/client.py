@@ -20,7 +20,7 @@ from urllib.parse import quote
 import grpc
 from grpc import aio
 
-from ballotcast.errors import StateError, UnavailableError
+from ballotcast.errors import Reason, StateError, UnavailableError
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import GetForecastRequest, GetScenarioRequest, ListHistoryRequest
 from ballotcast.v1.forecast_service_pb2_grpc import ForecastServiceStub
@@ -91,7 +91,7 @@ class _Connection(ABC):
 
 def _succeeded(run: Run) -> Run:
     if run.state == RUN_STATE_FAILED:
-        raise StateError(f"Run {run.id} failed: {run.failure}")
+        raise StateError(f"Run {run.id} failed: {run.failure}", reason=Reason.RUN_FAILED)
     return run
 
 

@@ -22,8 +22,7 @@ class Reason(StrEnum):
 
     INTERNAL = "INTERNAL", "Ballotcast itself is at fault"
 
-    INVALID = "INVALID", "A value is unreadable, ambiguous or impossible"
-    MISSING_VALUE = "MISSING_VALUE", "Something that the request needs was left out"
+    INVALID = "INVALID", "A value is missing, unreadable, ambiguous or impossible"
     UNKNOWN_CONTEST = "UNKNOWN_CONTEST", "No state, district or other contest has that code"
     UNKNOWN_OFFICE = "UNKNOWN_OFFICE", "No office has that name"
     UNKNOWN_TRACKER = "UNKNOWN_TRACKER", "No tracker has that name"

@@ -9,7 +9,7 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from ballotcast.errors import ForbiddenError, LimitError, UnauthenticatedError
+from ballotcast.errors import ForbiddenError, LimitError, Reason, UnauthenticatedError
 from ballotcast.runs.acts.inputs.keys import ADMIN
 from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.settings import Settings
@@ -76,7 +76,7 @@ class Keys:
             )
         caller = self.holder(secret_hash(authorization.partition(" ")[2].strip()))
         if caller is None:
-            raise UnauthenticatedError("the key is unknown or revoked")
+            raise UnauthenticatedError("the key is unknown or revoked", reason=Reason.UNKNOWN_KEY)
         caller.require(needed)
         return caller
 
@@ -90,5 +90,6 @@ class Keys:
         """Count a costly call against the caller's allowance."""
         if not self._limiter.hit(self._allowance, caller.identity):
             raise LimitError(
-                f"more than {self._allowance.amount} costly calls in a minute: wait, and try again"
+                f"more than {self._allowance.amount} costly calls in a minute: wait, and try again",
+                reason=Reason.RATE_LIMITED,
             )

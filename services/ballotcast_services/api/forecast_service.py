@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from ballotcast.election.calendar import parse_day
 from ballotcast.election.units import parse_unit
-from ballotcast.errors import InputError, LimitError, NotFoundError, StateError
+from ballotcast.errors import InputError, LimitError, NotFoundError, Reason, StateError
 from ballotcast.models.registry import HEADLINE, model_named
 from ballotcast.runs.history import with_breaks
 from ballotcast.runs.policy.acts import checked_tracker
@@ -139,9 +139,9 @@ class Reading:
 
     async def GetDraws(self, request: pb.GetDrawsRequest, caller: Caller) -> pb.Draws:
         if request.count < 0:
-            raise InputError("count cannot be negative")
+            raise InputError("count cannot be negative", field="count")
         if request.count > DEFAULT_SIMULATIONS:
-            raise LimitError(f"at most {DEFAULT_SIMULATIONS:,} draws can be asked for")
+            raise LimitError(f"at most {DEFAULT_SIMULATIONS:,} draws can be asked for", field="count")
         run, model = await self.chosen(request, caller)
         outlook, count = (
             await self._shelf.outlook(run, model),
@@ -169,7 +169,10 @@ class Reading:
             return await self._movement(await self.named(request.from_run_id, caller), after, model, caller)
         earlier = self._shelf.catalogue.series_of(after).before(after.as_of)
         if not earlier:
-            raise StateError(f"no Run is published before {after.as_of}: name the Run to compare with")
+            raise StateError(
+                f"no Run is published before {after.as_of}: name the Run to compare with",
+                reason=Reason.NOTHING_PUBLISHED,
+            )
         return await self._movement(earlier[-1], after, model, caller)
 
     async def GetBulletin(self, request: pb.GetBulletinRequest, _: Caller) -> pb.Bulletin:

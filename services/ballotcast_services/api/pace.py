@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 
-from ballotcast.errors import LimitError
+from ballotcast.errors import LimitError, Reason
 from ballotcast_services.api.access import Caller, Role
 
 _SECONDS_A_CALL, _BYTES_A_SECOND = 0.005, 4e6
@@ -22,7 +22,9 @@ class _Queue:
 
     async def wait(self, rest: float = 0) -> None:
         if self._waiting >= _MOST_WAITING or self._waiting * self._last_rest > _LONGEST_WAIT_SECONDS:
-            raise LimitError("too many costly requests are waiting: try again in a few seconds")
+            raise LimitError(
+                "too many costly requests are waiting: try again in a few seconds", reason=Reason.BUSY
+            )
         self._waiting += 1
         try:
             async with self._turn:

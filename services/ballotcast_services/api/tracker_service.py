@@ -7,7 +7,7 @@ from google.protobuf.message import Message
 
 from ballotcast.election.calendar import parse_day
 from ballotcast.election.units import parse_unit
-from ballotcast.errors import InputError, NotFoundError
+from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.runs.trackers import require_tracker, stamp_heading, standing_trackers
 from ballotcast.trackers.checks import changes, polls_only_in
 from ballotcast.trackers.names import tracker_named
@@ -95,14 +95,17 @@ class Tracking:
         self, request: pb.CompareTrackersRequest, caller: Caller
     ) -> pb.CompareTrackersResponse:
         if not request.to_run_id:
-            raise InputError("name the Run to compare, as to_run_id")
+            raise InputError("name the Run to compare, as to_run_id", field="to_run_id")
         after = await self.chosen(pb.GetTrackerRequest(run_id=request.to_run_id), caller)
         standing = self._shelf.catalogue.series_of(after).standing
         before_id, packed = request.from_run_id or (standing.id if standing else ""), None
         if before_id:
             before = await self.chosen(pb.GetTrackerRequest(run_id=before_id), caller)
             if (before.tracker, before.cycle) != (after.tracker, after.cycle):
-                raise InputError(f"Runs {before.id} and {after.id} are not of the same tracker and cycle")
+                raise InputError(
+                    f"Runs {before.id} and {after.id} are not of the same tracker and cycle",
+                    reason=Reason.WRONG_SUBJECT,
+                )
             packed = await self._shelf.tracker(before)
         answer, _ = await self._computed(caller, after, _compare, packed)
         answer.from_run_id = before_id and (await self._named(before_id, caller)).id

@@ -52,7 +52,9 @@ async def _span(desk: Desk, request: pb.BackfillRequest) -> list[date]:
     last = min(date.fromisoformat(latest.as_of), yesterday)
     first = parse_day(request.first_day) if request.first_day else last - timedelta(days=_DEFAULT_DAYS - 1)
     if first > last:
-        raise InputError(f"nothing to backfill: the first day is after the last past one, {last}")
+        raise InputError(
+            f"nothing to backfill: the first day is after the last past one, {last}", field="first_day"
+        )
     await desk.snapshots.ingest.TakeSnapshot(
         pb.StartRunRequest(cycle=request.cycle, as_of=str(first), trial=True)
     )

@@ -23,7 +23,7 @@ from ballotcast_services.runtime.requests import Asked
 async def change_publishing(desk: Desk, request: pb.ActRequest, asked: Asked) -> pb.Publishing:
     """A pause and a note ask nothing of ingest, so they work while it is down."""
     if request.cycle <= 0 or request.cycle % 4:
-        raise InputError("name the cycle by its election year, such as 2028")
+        raise InputError("name the cycle by its election year, such as 2028", field="cycle")
     outdated, resumed = {}, False
     if request.action in (pb.ACTION_RESUME, pb.ACTION_KEEP):
         outdated = await input_checks.readers_outdated(desk, await desk.current(request.cycle))

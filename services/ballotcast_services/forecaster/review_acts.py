@@ -73,7 +73,9 @@ async def cancel_run(desk: Desk, request: pb.GetRunRequest, asked: Asked) -> pb.
 async def approve_run(desk: Desk, request: pb.ReviewRunRequest, asked: Asked) -> pb.Run:
     """Only ingest knows what is under embargo, so nothing can be approved while it is down."""
     if bool(request.run_id) == bool(request.recomputed_cycle):
-        raise InputError("name one Run to approve, or the cycle whose recomputed days to approve")
+        raise InputError(
+            "name one Run to approve, or the cycle whose recomputed days to approve", field="run_id"
+        )
     if request.run_id:
         runs = [await desk.run(request.run_id)]
     else:

@@ -3,7 +3,7 @@
 import asyncio
 from datetime import UTC, datetime
 
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import NotFoundError, Reason
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.runs.acts.inputs import corrections as acts
 from ballotcast.runs.acts.inputs.state import Change
@@ -43,7 +43,10 @@ async def _year_holding(store: Store, acceptance: pb.Acceptance) -> int:
             continue
         return year
     raise NotFoundError(
-        f"no cycle has a row {acceptance.row_id!r}", hint="see `ballotcast rows list --waiting`"
+        f"no cycle has a row {acceptance.row_id!r}",
+        reason=Reason.UNKNOWN_ROW,
+        field="correction.accept.row_id",
+        hint="see `ballotcast rows list --waiting`",
     )
 
 

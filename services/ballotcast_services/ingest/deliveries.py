@@ -10,7 +10,7 @@ import pandas as pd
 from prometheus_client import Counter
 
 from ballotcast.election.cycles import PARTIES, Cycle, Party
-from ballotcast.errors import StateError
+from ballotcast.errors import Reason, StateError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Kind
 from ballotcast.inputs.ledger import repeats_of
@@ -116,7 +116,11 @@ async def _plan(
         found = encode_import(plan, delivery.year, delivery.source, delivery.act.author, now)
         if plan.stores_rows and not delivery.act.validate_only and delivery.etag not in ("", plan_etag(plan)):
             newer = "; ".join(f"line {each.line}: {each.text}" for each in found.warnings[:_WARNINGS_TOLD])
-            raise StateError(f"the stored rows have changed since the check, so check again. {newer}".strip())
+            raise StateError(
+                f"the stored rows have changed since the check, so check again. {newer}".strip(),
+                reason=Reason.STALE_OUTCOME,
+                field="etag",
+            )
         outcome = with_mapping_told(import_outcome(plan, delivery.source, first), delivery.file)
         found.mapping_name = delivery.file.mapping_name
         found.outcome.CopyFrom(delivery.act.told(outcome))

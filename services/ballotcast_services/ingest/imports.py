@@ -45,7 +45,9 @@ async def list_imports(store: Store, request: pb.ListImportsRequest) -> pb.ListI
 async def undo_import(store: Store, request: pb.UndoImportRequest, asked: Asked) -> pb.Import:
     year = await store.database.value("SELECT cycle FROM ingest.imports WHERE id = $1", request.id)
     if year is None:
-        raise NotFoundError(f"there is no import {request.id}", hint="see `ballotcast imports list`")
+        raise NotFoundError(
+            f"there is no import {request.id}", field="id", hint="see `ballotcast imports list`"
+        )
 
     async def decide(holdings: Holdings, now: datetime) -> Decision[pb.Import]:
         inputs, made = await store.inputs(holdings), await _stored(store, holdings, request.id)

@@ -128,7 +128,9 @@ class SnapshotKeeper(SnapshotServiceServicer):
     async def GetImportedRows(self, request: WithdrawInputRequest, context: Context) -> pb.ImportedRows:
         holdings = await self._store.holdings(request.cycle)
         if not (tables := await asyncio.to_thread(_imported_rows, holdings, request.import_id)):
-            raise NotFoundError(f"{request.cycle} has no import {request.import_id} that stored any row")
+            raise NotFoundError(
+                f"{request.cycle} has no import {request.import_id} that stored any row", field="import_id"
+            )
         return pb.ImportedRows(tables=tables)
 
     async def GetEmbargoedRows(self, request: GetStatusRequest, context: Context) -> pb.ImportedRows:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC
 
-from ballotcast.errors import InputError, NotFoundError
+from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.runs.acts.mappings import with_mapping_told
 from ballotcast.runs.night import intake
 from ballotcast.runs.night.acts.acted import Acted, require_open
@@ -78,7 +78,7 @@ class Counts:
 
     async def _read(self, night: StoredNight, request: pb.AddCountsRequest, author: str) -> intake.Intake:
         if request.HasField("file") == bool(request.counts):
-            raise InputError("give counts or a file of them")
+            raise InputError("give counts or a file of them", field="counts")
         if request.counts:
             return intake.Intake([], [])
         reader = await count_reader(self._desk.database, night.state, hand_of(request, author).now)
@@ -147,7 +147,7 @@ class Counts:
                 *(request.cycle, request.rehearsal),
             )
             if night is None:
-                raise NotFoundError("there has been no such night")
+                raise NotFoundError("there has been no such night", reason=Reason.NO_NIGHT)
             rows = await store.count_rows(connection, night["id"], after, size + 1)
             state = pb.NightState.FromString(night["state"])
             dismissed = await connection.fetch(

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from ballotcast.election.counts import Count
-from ballotcast.errors import StateError
+from ballotcast.errors import Reason, StateError
 from ballotcast.runs.night.intake import Intake
 from ballotcast.v1 import forecast_service_pb2
 from ballotcast.v1.act_pb2 import Outcome
@@ -63,8 +63,10 @@ async def find(connection: Connection, cycle: int, rehearsal: bool) -> StoredNig
 
 def _missing(rehearsal: bool) -> StateError:
     if rehearsal:
-        return StateError("no rehearsal is under way", hint="use `ballotcast night rehearse`")
-    return StateError("no Run is frozen", hint="use `ballotcast night freeze`")
+        return StateError(
+            "no rehearsal is under way", reason=Reason.NO_NIGHT, hint="use `ballotcast night rehearse`"
+        )
+    return StateError("no Run is frozen", reason=Reason.NO_NIGHT, hint="use `ballotcast night freeze`")
 
 
 async def latest(
@@ -100,7 +102,7 @@ async def get(connection: Connection, night_id: int, *, for_update: bool = False
         connection, f"AND id = $1 {'FOR NO KEY UPDATE' if for_update else ''}", night_id
     ):
         return night
-    raise StateError("that night has just been ended")
+    raise StateError("that night has just been ended", reason=Reason.NO_NIGHT)
 
 
 async def log(

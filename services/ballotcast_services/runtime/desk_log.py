@@ -33,7 +33,7 @@ def words_of(entry: LogEntry) -> str:
 
 def page_size(request: ListLogRequest) -> int:
     if request.page_size < 0:
-        raise InputError("page_size cannot be negative")
+        raise InputError("page_size cannot be negative", field="page_size")
     return min(request.page_size or _DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
 
 

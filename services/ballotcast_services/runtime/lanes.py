@@ -14,7 +14,7 @@ from typing import TypeVar
 from prometheus_client import Counter as CounterMetric
 from prometheus_client import Gauge
 
-from ballotcast.errors import LimitError, UnavailableError
+from ballotcast.errors import LimitError, Reason, UnavailableError
 from ballotcast_services.runtime.failures import ordinary_failures
 from ballotcast_services.runtime.logs import log
 
@@ -76,7 +76,9 @@ class Lane:
         full = self._held.total() >= self._places or self._held[asker] >= self._places // 2
         if full and queue.locked():
             self._outcomes["refused"].inc()
-            raise LimitError("too many costly requests are waiting: try again in a few seconds")
+            raise LimitError(
+                "too many costly requests are waiting: try again in a few seconds", reason=Reason.BUSY
+            )
         self._hold(asker, 1)
         try:
             async with queue:
@@ -124,7 +126,9 @@ class Lane:
                 if not limit.expired():
                     raise
                 self._kill(pool)
-                raise UnavailableError(f"computing this took over {self._job_seconds:g} s") from None
+                raise UnavailableError(
+                    f"computing this took over {self._job_seconds:g} s", reason=Reason.TIMED_OUT
+                ) from None
         raise UnavailableError("a process died while computing this, perhaps for lack of memory")
 
     def _kill(self, pool: ProcessPoolExecutor) -> None:

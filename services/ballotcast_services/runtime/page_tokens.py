@@ -14,7 +14,7 @@ def page_of(request: Paged, default_size: int, max_size: int) -> tuple[int, int]
     """The position that the token holds, 0 for the first page, and the size."""
     token = request.page_token or "0"
     if not (token.isascii() and token.isdigit() and len(token) < 16):
-        raise InputError("page_token must come from the previous page")
+        raise InputError("page_token must come from the previous page", field="page_token")
     if request.page_size < 0:
-        raise InputError("page_size cannot be negative")
+        raise InputError("page_size cannot be negative", field="page_size")
     return int(token), min(request.page_size or default_size, max_size)

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from google.protobuf.message import Message
 
-from ballotcast.errors import InputError
+from ballotcast.errors import InputError, Reason
 from ballotcast.runs.acts.outcome import Outcome, answer_with
 from ballotcast.v1 import act_pb2
 from ballotcast.wire.hashes import content_hash
@@ -47,7 +47,11 @@ class Asked:
             f"SELECT hash, answer FROM {self.schema}.requests WHERE id = $1", self.request_id
         )
         if first and first["hash"] != self.request_hash:
-            raise InputError(f"request id {self.request_id!r} was used for another act: choose a new one")
+            raise InputError(
+                f"request id {self.request_id!r} was used for another act: choose a new one",
+                reason=Reason.REQUEST_ID_REUSED,
+                field="request_id",
+            )
         return answer_class.FromString(first["answer"]) if first else None
 
     async def remember(self, connection: Connection, answer: Message) -> None:

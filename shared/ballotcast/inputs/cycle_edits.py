@@ -6,7 +6,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from ballotcast.election.cycles import PARTIES, PARTY_ADJECTIVES, Convention, Cycle, ThirdCandidate, Ticket
-from ballotcast.errors import InputError, NotFoundError
+from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.names import could_mean
 
 Entry = Ticket | Convention | ThirdCandidate
@@ -51,7 +51,9 @@ def without_entry(cycle: Cycle, kind: str, name: str, since: date | None) -> tup
     entries: tuple[Entry, ...] = getattr(cycle, ENTRY_FIELDS[kind])
     meant = [each for each in entries if line_of(each) == (kind, name) and since in (None, each.since)]
     if len({each.since for each in meant}) > 1:
-        raise InputError(f"give the day of the entry that you mean: {'; '.join(map(describe_entry, meant))}")
+        raise InputError(
+            f"give the day of the entry that you mean: {'; '.join(map(describe_entry, meant))}", field="since"
+        )
     if not meant:
         return cycle, None
     return replace(
@@ -99,23 +101,29 @@ def with_third_candidate(cycle: Cycle, name: str, since: date, changes: Mapping[
         if any(could_mean(name, ticket.nominee) for ticket in tickets):
             raise InputError(
                 f"{name} is a nominee, so pause publishing, and name the next nominee",
+                field="name",
                 hint="use `ballotcast cycles nominee`",
             )
         if changes.keys() == {"on_ballot", "off_ballot"}:  # a misspelt name must not become a new candidate
             raise NotFoundError(
                 f"{cycle.year} has no third candidate {name!r} yet",
+                reason=Reason.UNKNOWN_NAME,
+                field="name",
                 hint="use `ballotcast candidates add` first",
             )
         if changes.get("withdrawn"):
             raise NotFoundError(
                 f"{cycle.year} has no third candidate {name!r}, and a contender in a primary is struck out instead",
+                reason=Reason.UNKNOWN_NAME,
+                field="name",
                 hint="use `ballotcast candidates strike`",
             )
     earlier = [each for each in entries if each.since <= since]
     before = earlier[-1] if earlier else ThirdCandidate(name, since, home=entries[0].home if entries else "")
     if changes.get("withdrawn") and not earlier:
         raise InputError(
-            f"{name} entered the race only on {entries[0].since}: check the day of the withdrawal"
+            f"{name} entered the race only on {entries[0].since}: check the day of the withdrawal",
+            field="since",
         )
 
     def carried(entry: ThirdCandidate) -> ThirdCandidate:
@@ -138,10 +146,10 @@ def with_third_candidate(cycle: Cycle, name: str, since: date, changes: Mapping[
 def _known_name(cycle: Cycle, name: str) -> str:
     meant = sorted({each.name for each in cycle.third_candidates if could_mean(name, each.name)})
     if len(meant) > 1 and name not in meant:
-        raise InputError(f"{name!r} could be {' or '.join(meant)}: give the full name")
+        raise InputError(f"{name!r} could be {' or '.join(meant)}: give the full name", field="name")
     return meant[0] if len(meant) == 1 else name
 
 
 def _refuse_late(cycle: Cycle, since: date) -> None:
     if since > cycle.election_day:
-        raise InputError(f"{since} is after the election, {cycle.election_day}")
+        raise InputError(f"{since} is after the election, {cycle.election_day}", field="since")

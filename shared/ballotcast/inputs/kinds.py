@@ -12,7 +12,7 @@ from typing import NewType, TypeAlias
 import pandas as pd
 from typing_extensions import TypeVar
 
-from ballotcast.errors import InputError, NotFoundError
+from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.ids import survey_ids, text_ids
 from ballotcast.inputs.schema import Schema
 from ballotcast.inputs.shares import field_of, read_shares
@@ -275,7 +275,11 @@ Tables: TypeAlias = Mapping[str, KindRows]
 
 def kind_named(name: str) -> Kind:
     if name not in KINDS:
-        raise NotFoundError(f"unknown kind of input {name!r}: choose one of {', '.join(KINDS)}")
+        raise NotFoundError(
+            f"unknown kind of input {name!r}: choose one of {', '.join(KINDS)}",
+            reason=Reason.UNKNOWN_KIND,
+            field="kind",
+        )
     return KINDS[name]
 
 
@@ -283,7 +287,9 @@ def poll_kind_named(name: str) -> Kind[PollRows]:
     for kind in POLL_KINDS:
         if kind.name == name:
             return kind
-    raise InputError(f"{name!r} is not a kind of poll: choose one of polls, approval and primaries")
+    raise InputError(
+        f"{name!r} is not a kind of poll: choose one of polls, approval and primaries", field="kind"
+    )
 
 
 def table_time(instant: datetime) -> pd.Timestamp:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from ballotcast.errors import StateError
+from ballotcast.errors import Reason, StateError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, table_time
 
@@ -17,6 +17,7 @@ def check_undoing(before: Holdings, after: Holdings, import_id: int, now: dateti
         if len(ids := surfacing["poll_id"][~surfacing["serial"].isin(before.revisions(kind)["serial"])]):
             raise StateError(
                 f"undoing import {import_id} would lift the embargo on poll {ids.iloc[0]}: retract that poll's"
-                " figures or add it again instead, or lift the embargo first"
+                " figures or add it again instead, or lift the embargo first",
+                reason=Reason.EMBARGOED,
             )
     return sum(int((after.in_force(kind)["import_id"] == import_id).sum()) for kind in KINDS.values())

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ballotcast.errors import TooLittleDataError
+from ballotcast.errors import Reason, TooLittleDataError
 from ballotcast.models.configuration import Configuration
 from ballotcast.models.model import Config, Estimates, Estimator, Model
 from ballotcast.models.registry import MODELS, model_named
@@ -21,7 +21,9 @@ class Outlooks:
 
     def __getitem__(self, model: str) -> Outlook:
         if model in self.skipped:
-            raise TooLittleDataError(f"{model} cannot run: {self.skipped[model]}")
+            raise TooLittleDataError(
+                f"{model} cannot run: {self.skipped[model]}", reason=Reason.MODEL_SKIPPED
+            )
         return self.built[model]
 
 

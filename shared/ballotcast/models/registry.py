@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import NotFoundError, Reason
 from ballotcast.models.bayesian.outlook import BAYESIAN
 from ballotcast.models.ensemble.outlook import ENSEMBLE
 from ballotcast.models.four_index.outlook import FOUR_INDEX
@@ -27,5 +27,9 @@ HEADLINE = "ensemble"
 
 def model_named(name: str) -> Model[Any]:
     if name not in MODELS:
-        raise NotFoundError(f"unknown model {name!r}: choose one of {', '.join(MODELS)}")
+        raise NotFoundError(
+            f"unknown model {name!r}: choose one of {', '.join(MODELS)}",
+            reason=Reason.UNKNOWN_MODEL,
+            field="model",
+        )
     return MODELS[name]

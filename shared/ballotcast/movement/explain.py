@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 
-from ballotcast.errors import InputError, TooLittleDataError
+from ballotcast.errors import InputError, Reason, TooLittleDataError
 from ballotcast.models.registry import model_named
 from ballotcast.movement.impacts import Impacts, recompute
 from ballotcast.movement.ladder import Cause, are_new, ladder
@@ -52,7 +52,8 @@ def explain(before: Side, after: Side, model: str) -> Movement:
     years = before.snapshot.cycle.year, after.snapshot.cycle.year
     if years[0] != years[1]:
         raise InputError(
-            f"the Runs are of different elections, {years[0]} and {years[1]}: choose two of one cycle"
+            f"the Runs are of different elections, {years[0]} and {years[1]}: choose two of one cycle",
+            reason=Reason.WRONG_SUBJECT,
         )
     backwards = _is_later(before, after)
     earlier, later = (after, before) if backwards else (before, after)

@@ -18,7 +18,7 @@ def preview(snapshot: Snapshot, settings: RunSettings, rows: Polls, model: str) 
     that they revise. Raises `InputError`, with the reason, if none of them would count.
     """
     if rows.empty:
-        raise InputError("there is no poll to preview")
+        raise InputError("there is no poll to preview", field="polls")
     day = pd.Timestamp(snapshot.as_of)
     if (ended := rows["end_date"].max()) > day:
         raise InputError(

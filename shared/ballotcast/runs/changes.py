@@ -40,7 +40,7 @@ class Cursor:
         try:
             return msgspec.msgpack.decode(bytes.fromhex(text), type=cls)
         except (ValueError, msgspec.DecodeError):
-            raise InputError("after must be the cursor of an earlier change") from None
+            raise InputError("after must be the cursor of an earlier change", field="after") from None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ballotcast.errors import InputError, NotFoundError
+from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Tables
 from ballotcast.inputs.pollster_names import taken_by
 from ballotcast.runs.input_changes import Facts, Key, facts_of, names_of_rows, rows_among, rows_in_use
@@ -53,7 +53,7 @@ def require_one_input(request: WithdrawInputRequest) -> None:
     if sum(map(bool, names)) != 1:
         raise InputError("name one input: a poll, a pollster, an import, or the first Run that had it")
     if request.keep_present and request.all_figures:
-        raise InputError("the stored figures cannot be both right and wrong: choose one")
+        raise InputError("the stored figures cannot be both right and wrong: choose one", field="all_figures")
 
 
 def runs_since(runs: Sequence[Run], request: WithdrawInputRequest) -> Dependents:
@@ -62,7 +62,11 @@ def runs_since(runs: Sequence[Run], request: WithdrawInputRequest) -> Dependents
     for place, first in enumerate(runs):
         if first.id == request.since_run_id:
             return Dependents(name, name, tuple(run for run in runs[place:] if run.tracker == first.tracker))
-    raise NotFoundError(f"{request.cycle} has no Run {request.since_run_id!r} for publication")
+    raise NotFoundError(
+        f"{request.cycle} has no Run {request.since_run_id!r} for publication",
+        reason=Reason.UNKNOWN_RUN,
+        field="since_run_id",
+    )
 
 
 @dataclass(frozen=True, eq=False)

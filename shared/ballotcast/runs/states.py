@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from ballotcast.errors import NotFoundError, StateError
+from ballotcast.errors import NotFoundError, Reason, StateError
 from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, Publication, Run, RunState
 
 CANCELLED, NO_MODEL = "cancelled by", "no model can run"
@@ -45,18 +45,26 @@ def has_ended(run: Run) -> bool:
 
 def require_finished(run: Run) -> None:
     if run.state == RUN_STATE_FAILED:
-        raise StateError(f"Run {run.id} failed: {run.failure}")
+        raise StateError(f"Run {run.id} failed: {run.failure}", reason=Reason.RUN_FAILED)
     if run.state != RUN_STATE_FINISHED:
-        raise StateError(f"Run {run.id} has not finished")
+        raise StateError(f"Run {run.id} has not finished", reason=Reason.RUN_UNFINISHED)
 
 
 def require_forecast(run: Run, model: str) -> None:
     require_finished(run)
     if run.tracker:
-        raise NotFoundError(f"Run {run.id} is of the {run.tracker} tracker, and has no forecast")
+        raise NotFoundError(
+            f"Run {run.id} is of the {run.tracker} tracker, and has no forecast",
+            reason=Reason.WRONG_SUBJECT,
+            field="run_id",
+        )
     for skipped in run.skipped:
         if skipped.model == model:
-            raise StateError(f"{model} cannot run: {skipped.reason}")
+            raise StateError(f"{model} cannot run: {skipped.reason}", reason=Reason.MODEL_SKIPPED)
     if model not in run.models:
         known = [*run.models, *(skipped.model for skipped in run.skipped)]
-        raise NotFoundError(f"unknown model {model!r}: choose one of {', '.join(known)}")
+        raise NotFoundError(
+            f"unknown model {model!r}: choose one of {', '.join(known)}",
+            reason=Reason.UNKNOWN_MODEL,
+            field="model",
+        )

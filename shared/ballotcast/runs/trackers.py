@@ -1,6 +1,6 @@
 """The trackers as readers get them: which stand, and what is added to one after its Run has finished."""
 
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import NotFoundError, Reason
 from ballotcast.runs.policy.catalogue import Catalogue
 from ballotcast.runs.policy.series import is_public
 from ballotcast.runs.states import require_finished
@@ -13,7 +13,11 @@ from ballotcast.v1.tracker_pb2 import TrackerHeading
 def require_tracker(run: Run) -> None:
     """Refuse a Run that has no tracker to show."""
     if not run.tracker:
-        raise NotFoundError(f"Run {run.id} is of the forecast, and has no tracker")
+        raise NotFoundError(
+            f"Run {run.id} is of the forecast, and has no tracker",
+            reason=Reason.WRONG_SUBJECT,
+            field="run_id",
+        )
     require_finished(run)
 
 
@@ -47,7 +51,9 @@ def tracked_cycle(catalogue: Catalogue, cycle: int) -> tuple[int, str]:
     for year, _, tracker in catalogue.series:
         if tracker and cycle in (0, year):
             return year, tracker
-    raise NotFoundError(f"no tracker is published{f' for {cycle}' if cycle else ''}")
+    raise NotFoundError(
+        f"no tracker is published{f' for {cycle}' if cycle else ''}", reason=Reason.NOTHING_PUBLISHED
+    )
 
 
 def has_forecast(catalogue: Catalogue, cycle: int) -> bool:

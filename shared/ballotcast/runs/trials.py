@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from ballotcast.election.calendar import campaign_day, default_as_of, parse_day
 from ballotcast.election.cycles import PARTIES, Cycle, Party, Ticket
-from ballotcast.errors import InputError, NotFoundError
+from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.corrections import Amend, Correction, Identities, Retract
 from ballotcast.inputs.kinds import KINDS, POLLS, PRIMARIES, Kind, Tables
 from ballotcast.inputs.names import surname
@@ -99,11 +99,15 @@ def _with_nominee(
     ]
     if not meant:
         raise NotFoundError(
-            f"no poll has {candidate!r} as its {party} candidate", hint="see `ballotcast polls pairings`"
+            f"no poll has {candidate!r} as its {party} candidate",
+            reason=Reason.UNKNOWN_NAME,
+            field=f"{party}_candidate",
+            hint="see `ballotcast polls pairings`",
         )
     if len(meant) > 1:
         raise InputError(
-            f"{candidate!r} could be {' or '.join(polled[each] for each in meant)}: give the full name"
+            f"{candidate!r} could be {' or '.join(polled[each] for each in meant)}: give the full name",
+            field=f"{party}_candidate",
         )
     if ticket and key(ticket.nominee) == meant[0]:
         return cycle

@@ -22,9 +22,11 @@ NoiseSource = Callable[[Noise, int, str, Sequence[int]], NDArray[np.float32]]
 
 def batch_count(simulations: int) -> int:
     if simulations < 1:
-        raise InputError("the number of simulations must be at least 1")
+        raise InputError("the number of simulations must be at least 1", field="simulations")
     if simulations > MAX_SIMULATIONS:
-        raise LimitError(f"{simulations:,} simulations are over the limit of {MAX_SIMULATIONS:,}")
+        raise LimitError(
+            f"{simulations:,} simulations are over the limit of {MAX_SIMULATIONS:,}", field="simulations"
+        )
     return math.ceil(simulations / BATCH_SIZE)
 
 

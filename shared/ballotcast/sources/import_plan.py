@@ -125,7 +125,9 @@ def plan_import(
 ) -> ImportPlan:
     """Compare what a reader made of a file with what is stored. Nothing is changed."""
     if embargo and kind not in POLL_KINDS:
-        raise InputError("only polls, approval and primaries can be imported under embargo")
+        raise InputError(
+            "only polls, approval and primaries can be imported under embargo", field="embargo_time"
+        )
     embargo = embargo and embargo_instant(embargo)
     open_until = holdings.cycle.open_until(campaign_day(now))
     readings = [(kind, reading), *([(PRIMARIES, reading.primaries)] if reading.primaries else [])]

@@ -85,7 +85,9 @@ def reread(kind: Kind, cells: Mapping[str, str], changes: Mapping[str, str], cyc
     """Check new figures for a row as a file's would be checked, and return them as `plain_cells` spells them."""
     allowed = [*figure_names(kind), *(["grade"] if kind is RATINGS else [])]
     if not changes or not set(changes) <= set(allowed):
-        raise InputError(f"give a new value for {' or '.join(allowed)}; for anything else, retract the row")
+        raise InputError(
+            f"give a new value for {' or '.join(allowed)}; for anything else, retract the row", field="cells"
+        )
     row = {**cells, **({"score": ""} if "grade" in changes else {}), **changes}
     if (
         "votes" in row

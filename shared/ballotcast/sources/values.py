@@ -169,6 +169,7 @@ class Values(Faults):
                 raise InputError(
                     f"{self._locate(column, text)}: the file does not show whether the day or the month "
                     "comes first: say which, or write dates like 2020-10-31",
+                    field="day_first",
                     hint="give --day-first or --month-first",
                 )
             return read(text, self._day_first)

@@ -1,6 +1,6 @@
 """A whole tracker from a Snapshot."""
 
-from ballotcast.errors import TooLittleDataError
+from ballotcast.errors import Reason, TooLittleDataError
 from ballotcast.snapshot import Snapshot
 from ballotcast.trackers.approval import track_approval
 from ballotcast.trackers.general import track_general
@@ -18,6 +18,7 @@ def track(tracker: str, snapshot: Snapshot) -> TrackerReport:
     if not report.questions:
         raise TooLittleDataError(
             f"{NO_POLLS} for {cycle.year} by {snapshot.as_of}: import some first",
+            reason=Reason.NO_POLLS,
             hint=f"add some with `ballotcast import {KINDS_READ[tracker][0]} FILE --cycle {cycle.year}`",
         )
     report.heading.CopyFrom(

@@ -66,7 +66,9 @@ def question_named(report: pb.TrackerReport, name: str) -> pb.TrackedQuestion:
         if question.id == name.strip().lower():
             return question
     known = ", ".join(question.id for question in report.questions[:12])
-    raise NotFoundError(f"the {report.heading.tracker} tracker has no question {name!r}: it has {known}")
+    raise NotFoundError(
+        f"the {report.heading.tracker} tracker has no question {name!r}: it has {known}", field="question"
+    )
 
 
 def area_of(question: pb.TrackedQuestion, code: str) -> pb.TrackedArea:

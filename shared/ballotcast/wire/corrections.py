@@ -66,7 +66,7 @@ def decode_correction(message: pb.Correction) -> Correction | RowCorrection:
         and (not field.has_presence or given.HasField(field.name))
     }
     if fields.pop("cells", None):
-        raise InputError("amend a poll by its own fields, such as dem and rep")
+        raise InputError("amend a poll by its own fields, such as dem and rep", field="cells")
     try:
         correction: Correction = msgspec.convert(_parsed(fields, kind.name) | {"action": action}, Correction)
     except msgspec.ValidationError as error:
@@ -106,7 +106,9 @@ def _parsed(fields: dict[str, Any], kind: str) -> dict[str, Any]:
 
 def _shares(shares: Mapping[str, float]) -> str:
     if not all(name.strip() and 0 <= share <= 100 for name, share in shares.items()):
-        raise InputError("each share needs a candidate's name, and a percentage from 0 to 100")
+        raise InputError(
+            "each share needs a candidate's name, and a percentage from 0 to 100", field="shares"
+        )
     return write_shares({name.strip(): share for name, share in shares.items()})
 
 

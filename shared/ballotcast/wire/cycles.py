@@ -80,7 +80,9 @@ def decode_edit(request: CycleRequest) -> CycleEdit:
 
 def _removal(request: pb.RemoveCycleEntryRequest) -> CycleEdit:
     if (kind := request.kind.strip().lower()) not in ENTRY_FIELDS:
-        raise InputError(f"unknown kind of entry {request.kind!r}: choose one of {', '.join(ENTRY_FIELDS)}")
+        raise InputError(
+            f"unknown kind of entry {request.kind!r}: choose one of {', '.join(ENTRY_FIELDS)}", field="kind"
+        )
     name = request.name.strip() if kind == "candidate" else _party(request.name)
     since = parse_day(request.since) if request.since else None
     asked = f"{kind} {name}" + f" from {since}" * bool(since)
@@ -100,9 +102,11 @@ def _definition(toml: str) -> CycleEdit:
     try:
         cycle = cycle_from(msgspec.toml.decode(toml))
     except msgspec.DecodeError as error:
-        raise InputError(f"not a cycle: {error}", hint="start from `ballotcast cycles show 2028`") from error
+        raise InputError(
+            f"not a cycle: {error}", field="toml", hint="start from `ballotcast cycles show 2028`"
+        ) from error
     if cycle.year not in YEARS:
-        raise InputError(f"{cycle.year} is not an election year from {YEARS[0]} to {YEARS[-1]}")
+        raise InputError(f"{cycle.year} is not an election year from {YEARS[0]} to {YEARS[-1]}", field="toml")
 
     def change(before: Cycle, _: date) -> tuple[Cycle, str]:
         changed = [name for name in Cycle.__struct_fields__ if getattr(before, name) != getattr(cycle, name)]

@@ -63,9 +63,9 @@ def read_count_file(file: File, cycle: Cycle, arrival: datetime | None = None) -
 def read_typed_polls(polls: Sequence[Poll], cycle: Cycle) -> Reading:
     """Read typed polls as rows of the plain layout, so that they meet a file's checks. Lines count from 1."""
     if not polls:
-        raise InputError("give at least one poll")
+        raise InputError("give at least one poll", field="polls")
     if len(polls) > MAX_TYPED_POLLS:
-        raise LimitError(f"over {MAX_TYPED_POLLS:,} polls at once: import them as a file")
+        raise LimitError(f"over {MAX_TYPED_POLLS:,} polls at once: import them as a file", field="polls")
     return _generic_while_open(typed_polls(list(map(_fields, polls)), cycle), cycle)
 
 
@@ -108,7 +108,9 @@ def _zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise InputError(f"unknown time zone {name[:60]!r}: give one such as America/Denver") from None
+        raise InputError(
+            f"unknown time zone {name[:60]!r}: give one such as America/Denver", field="timezone"
+        ) from None
 
 
 def _generic_while_open(reading: Reading, cycle: Cycle) -> Reading:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from ballotcast.election.calendar import default_as_of
-from ballotcast.errors import StateError
+from ballotcast.errors import Reason, StateError
 from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.pollsters import known_pollsters
@@ -38,5 +38,6 @@ def require_pollster_as_seen(name: str, etag: str, holdings: Holdings, now: date
         if key(each.name) == key(name) and each.etag != etag:
             raise StateError(
                 f"{each.name} has changed since you saw it. It now has a score of {each.score:g}"
-                f" and a bias of {signed(each.bias)}{', and is excluded' * each.excluded}"
+                f" and a bias of {signed(each.bias)}{', and is excluded' * each.excluded}",
+                reason=Reason.STALE_OUTCOME,
             )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ballotcast.election.calendar import default_as_of
 from ballotcast.election.units import parse_unit
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import NotFoundError, Reason
 from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, POLLS, Kind, KindRows, kind_named, table_time
@@ -105,7 +105,9 @@ def row_details(holdings: Holdings, kind_name: str, row_id: str, now: datetime) 
                 versions=[each for each in related if each.row_id != row.row_id],
             )
     raise NotFoundError(
-        f"the {holdings.cycle.year} cycle has no row {row_id!r}", hint="see `ballotcast rows list`"
+        f"the {holdings.cycle.year} cycle has no row {row_id!r}",
+        reason=Reason.UNKNOWN_ROW,
+        hint="see `ballotcast rows list`",
     )
 
 

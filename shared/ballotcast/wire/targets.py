@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from ballotcast.election.calendar import default_as_of
 from ballotcast.election.cycles import Cycle
-from ballotcast.errors import InputError, NotFoundError, StateError
+from ballotcast.errors import InputError, NotFoundError, Reason, StateError
 from ballotcast.inputs.amendments import amended_rows, revision_of
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.correction_checks import check_correction
@@ -73,7 +73,9 @@ def require_as_seen(sent: pb.Correction, etag: str, holdings: Holdings, now: dat
         details = current_row(kind_named(terms.kind or POLLS.name), name, holdings, now)
         if etag != details.row.etag:
             newer = "; ".join(map(_described, (details.row, *details.versions[:_VERSIONS_SHOWN])))
-            raise StateError(f"row {name} has changed since you saw it. It now reads: {newer}")
+            raise StateError(
+                f"row {name} has changed since you saw it. It now reads: {newer}", reason=Reason.STALE_OUTCOME
+            )
 
 
 def _settle_acceptance(acceptance: pb.Acceptance, holdings: Holdings, now: datetime) -> None:
@@ -103,10 +105,12 @@ def _settle_target(
     if isinstance(target, pb.Embargoing):
         # A mistyped day would put the row on the air at once.
         if target.HasField("until_time") and embargo_time(target.until_time) <= now:
-            raise InputError("that time has passed: check it, or give none to lift the embargo now")
+            raise InputError(
+                "that time has passed: check it, or give none to lift the embargo now", field="until_time"
+            )
     elif isinstance(target, pb.Amendment) and kind not in POLL_KINDS:
         if any(field.name not in ("kind", "row_id", "cells") for field, _ in target.ListFields()):
-            raise InputError(f"amend a row of {kind.name} by its cells")
+            raise InputError(f"amend a row of {kind.name} by its cells", field="cells")
         figures = reread(kind, row.cells, target.cells, holdings.cycle)
         target.cells.clear()
         target.cells.update(figures)
@@ -119,7 +123,9 @@ def _settle_target(
             and kind is PRIMARIES
             and len({each.cells["party"] for each in (row, *details.versions)}) > 1
         ):
-            raise InputError(f"poll {name} asked about both parties' primaries: give one row's id")
+            raise InputError(
+                f"poll {name} asked about both parties' primaries: give one row's id", field="row_id"
+            )
 
 
 def _described(row: pb.StoredRow) -> str:
@@ -133,7 +139,8 @@ def current_row(kind: Kind, name: str, holdings: Holdings, now: datetime) -> pb.
     except NotFoundError:
         if kind in POLL_KINDS:
             raise NotFoundError(
-                f"the {holdings.cycle.year} cycle has no poll {name!r}: take the id from the list of {kind.name}"
+                f"the {holdings.cycle.year} cycle has no poll {name!r}: take the id from the list of {kind.name}",
+                reason=Reason.UNKNOWN_ROW,
             ) from None
         revisions = holdings.revisions(kind)
         replaced = revisions.loc[[each == name for each in kind.row_ids(revisions)]][list(kind.key)]
@@ -141,7 +148,10 @@ def current_row(kind: Kind, name: str, holdings: Holdings, now: datetime) -> pb.
         if newer.empty:
             raise
         row = row_details(holdings, kind.name, newer["row_id"][0], now).row
-        raise StateError(f"row {name} has been replaced by row {row.row_id}: {_described(row)}") from None
+        raise StateError(
+            f"row {name} has been replaced by row {row.row_id}: {_described(row)}",
+            reason=Reason.STALE_OUTCOME,
+        ) from None
 
 
 def _name_matchup(amendment: pb.Amendment, holdings: Holdings) -> None:
@@ -168,7 +178,8 @@ def _name_matchup(amendment: pb.Amendment, holdings: Holdings) -> None:
     if len(fitting) > 1 and wanted not in fitting:
         choices = "; ".join(" against ".join(matchup) for matchup in fitting)
         raise InputError(
-            f"poll {amendment.poll_id} asked several matchups, so name the candidates: {choices}"
+            f"poll {amendment.poll_id} asked several matchups, so name the candidates: {choices}",
+            field="dem_candidate",
         )
     if len(fitting) == 1:
         amendment.dem_candidate, amendment.rep_candidate = fitting[0]
@@ -194,7 +205,11 @@ def _settle_version(message: pb.Amendment, amend: Amend, holdings: Holdings, now
     )
     shown, last = (revision_of(kind, tables[kind.name], message.row_id) for tables, _ in (readers, desks))
     if message.public_figures and shown is None:
-        raise StateError(f"row {message.row_id} is under embargo, so readers have no figures of it to amend")
+        raise StateError(
+            f"row {message.row_id} is under embargo, so readers have no figures of it to amend",
+            reason=Reason.EMBARGOED,
+            field="public_figures",
+        )
     message.public_figures = message.public_figures and shown != last
     if last is not None and shown != last:
         message.revision = shown if message.public_figures and shown is not None else last

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.errors import InputError, LimitError, NotFoundError, StateError
+from ballotcast.errors import InputError, LimitError, NotFoundError, Reason, StateError
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unchanged
 from ballotcast.runs.mappings.feeds import FeedLayout
 from ballotcast.runs.mappings.headings import fits_headings, some_headings, table_headings
@@ -89,14 +89,17 @@ def try_mapping(
     """Read the file, or the feed's response, through the mapping, and refuse a mapping that cannot read it."""
     file, given = File(), request.file.mapping or request.file.mapping_name
     if bool(given) == request.as_before or (request.as_before and not request.feed):
-        raise InputError("give a mapping or, for a waiting feed, say that it is read as before")
+        raise InputError(
+            "give a mapping or, for a waiting feed, say that it is read as before", field="file.mapping"
+        )
     if given:
         file = choose_mapping(request.file, saved)
     if request.feed:
         feed = feed_named(feeds, request.feed, request.rehearsal)
         if given and not feed.takes_mapping:
             raise InputError(
-                f"the {feed.title} comes in pages, so it takes no mapping and can only be read as before"
+                f"the {feed.title} comes in pages, so it takes no mapping and can only be read as before",
+                field="file.mapping",
             )
         file = feed.layout.file(b"", saved) if request.as_before else file
         file.content = feed.response
@@ -147,7 +150,7 @@ def _as_before(kind: str, feed: MappedFeed, tried: TriedMapping) -> MappingChang
 def _checked_name(request: SaveMappingRequest) -> str:
     name = " ".join((request.name or request.file.mapping_name or request.feed).split())
     if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
-        raise InputError(f"give the source's name, in up to {_LONGEST_NAME} characters")
+        raise InputError(f"give the source's name, in up to {_LONGEST_NAME} characters", field="name")
     return name
 
 
@@ -179,7 +182,9 @@ def save_mapping(
     """`saved` and `feeds` are those of the request's kind."""
     named = feed_named(feeds, request.feed, request.rehearsal) if request.feed else None
     if named and named.layout.waiting and not tried.headings:
-        raise StateError(f"the {named.title} has only just begun to wait: look at it again")
+        raise StateError(
+            f"the {named.title} has only just begun to wait: look at it again", reason=Reason.STALE_OUTCOME
+        )
     if named and request.as_before:
         return _as_before(request.kind, named, tried)
     old = find_mapping(saved, name := _checked_name(request))
@@ -192,7 +197,7 @@ def save_mapping(
     if named and not named.layout.waiting and not (same and named.layout.mapping_name == name):
         raise not_waiting(named)
     if not headings:
-        raise InputError("give a file of the source, so that its headings can be remembered")
+        raise InputError("give a file of the source, so that its headings can be remembered", field="file")
     released = [named] if named and named.layout.waiting else _released(name, tried, feeds)
     layouts = {each.key: FeedLayout("", name, headings) for each in released}
     if old and same:
@@ -203,7 +208,8 @@ def save_mapping(
         return MappingChange(old, outcome, layouts)
     if old and request.etag != old.etag:
         raise StateError(
-            f"another mapping is saved as {name!r}, by {_made(old)}: look at it and replace it, or choose another name"
+            f"another mapping is saved as {name!r}, by {_made(old)}: look at it and replace it, or choose another name",
+            field="name",
         )
     if not old and len(saved) >= _MOST_MAPPINGS:
         raise LimitError(f"a kind may have at most {_MOST_MAPPINGS} saved mappings: remove one")

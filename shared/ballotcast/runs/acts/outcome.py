@@ -9,7 +9,7 @@ from typing import Self
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from ballotcast.election.calendar import eastern_time
-from ballotcast.errors import InputError, LimitError, StateError
+from ballotcast.errors import InputError, LimitError, Reason, StateError
 from ballotcast.v1 import act_pb2
 from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.times import timestamp
@@ -95,7 +95,11 @@ def answer_with(outcome: Outcome, *, validate_only: bool = False, seen_etag: str
     """
     if outcome.changed and not validate_only and seen_etag not in ("", outcome.etag):
         now = " ".join(each.before for each in outcome.effects)
-        raise StateError(f"things have changed since you looked. This is what would happen now: {now}")
+        raise StateError(
+            f"things have changed since you looked. This is what would happen now: {now}",
+            reason=Reason.STALE_OUTCOME,
+            field="outcome_etag",
+        )
     return act_pb2.Outcome(
         action=outcome.action,
         summary=outcome.summary,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from ballotcast.errors import InputError, StateError
+from ballotcast.errors import InputError, Reason, StateError
 from ballotcast.runs.acts.decision import Decision, coming_holds, names_of, precedent_of
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, checked_text, effect, unchanged
 from ballotcast.runs.policy import acts
@@ -51,7 +51,10 @@ def change_publishing(
         and last
         and last.act_time != request.seen_act_time
     ):
-        raise StateError(f"{last.author} has changed how {request.cycle} is published: look again")
+        raise StateError(
+            f"{last.author} has changed how {request.cycle} is published: look again",
+            reason=Reason.STALE_OUTCOME,
+        )
     return Decision(outcome, act)
 
 
@@ -59,13 +62,13 @@ def _act_of(request: pb.ActRequest, author: str, now: datetime) -> pb.Act:
     action, note = request.action, checked_text(request.note)
     of_a_series = action in (pb.ACTION_ON, pb.ACTION_OFF, pb.ACTION_KEEP)
     if action not in acts.STANDING_ACTIONS:
-        raise InputError("the action must be to pause, resume, note, keep, or turn on or off")
+        raise InputError("the action must be to pause, resume, note, keep, or turn on or off", field="action")
     if request.life and (action != pb.ACTION_NOTE or request.life not in _NOTE_NAMES):
-        raise InputError("only a note has a life, which is standing, pause or approval")
+        raise InputError("only a note has a life, which is standing, pause or approval", field="life")
     if acts.checked_tracker(request.tracker) and not (of_a_series or request.life == pb.NOTE_LIFE_APPROVAL):
-        raise InputError("pauses and notes cover the whole cycle, so they name no tracker")
+        raise InputError("pauses and notes cover the whole cycle, so they name no tracker", field="tracker")
     if of_a_series and note:
-        raise InputError("this takes no note for readers: put one up by itself")
+        raise InputError("this takes no note for readers: put one up by itself", field="note")
     usual_life = pb.NOTE_LIFE_PAUSE if action == pb.ACTION_PAUSE else pb.NOTE_LIFE_STANDING
     return pb.Act(
         cycle=request.cycle,
@@ -144,7 +147,9 @@ def _note(state: CycleRuns, act: pb.Act) -> Outcome:
         if len(state.notes) > 1:
             names = " or the ".join(dict.fromkeys(_NOTE_NAMES[each.life] for each in state.notes))
             raise InputError(
-                f"readers have several notes, so say which to take down: the {names}", hint="give --life"
+                f"readers have several notes, so say which to take down: the {names}",
+                field="life",
+                hint="give --life",
             )
         newest = next(iter(state.notes), pb.DeskNote(life=pb.NOTE_LIFE_STANDING))
         act.life, act.tracker = newest.life, newest.tracker

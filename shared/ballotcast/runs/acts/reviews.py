@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from ballotcast.errors import InputError, StateError
+from ballotcast.errors import InputError, Reason, StateError
 from ballotcast.runs.acts.decision import Decision, coming_holds, names_of
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, checked_text, effect, unchanged
 from ballotcast.runs.input_dependents import Dependents
@@ -121,7 +121,8 @@ def approve(
         if run.id in stale.embargoed:
             raise StateError(
                 f"Run {run.id} has {stale.embargoed[run.id]}, which is now under embargo:"
-                " approve a later Run, or wait for the embargo to lift"
+                " approve a later Run, or wait for the embargo to lift",
+                reason=Reason.EMBARGOED,
             )
         series, changed = series.with_runs(published), changed | {each.id: each for each in published}
     after, runs = state.with_runs(changed.values()), list(filter(is_public, changed.values()))
@@ -214,7 +215,8 @@ def _stale_fallbacks(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness)
         if run.id in stale.embargoed:
             raise StateError(
                 f"readers would fall back on Run {run.id}, which has {stale.embargoed[run.id]}."
-                " That is now under embargo, so withdraw its Runs first"
+                " That is now under embargo, so withdraw its Runs first",
+                reason=Reason.EMBARGOED,
             )
         if outdated := stale.outdated.get(run.id):
             yield effect(
@@ -273,7 +275,7 @@ def withdraw(
 
 def _require_note(gone: Sequence[pb.Run], note: str, validate_only: bool) -> None:
     if any(map(is_withdrawn, gone)) and not (note or validate_only):
-        raise InputError("a withdrawal needs a note for readers")
+        raise InputError("a withdrawal needs a note for readers", field="note")
 
 
 def withdraw_input(

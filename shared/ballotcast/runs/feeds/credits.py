@@ -37,7 +37,7 @@ def checked_credit(sent: Credit) -> Credit | None:
         ):
             raise InputError("a credit's link starts with https:// or http://, and holds no password")
     if credit.licence_url and not credit.licence:
-        raise InputError("give the licence's name with its link")
+        raise InputError("give the licence's name with its link", field="credit.licence")
     if not credit.licence_url:
         known = {each.licence: each.licence_url for each in shipped().publishers.values()}
         credit.licence_url = known.get(credit.licence, "")

@@ -111,7 +111,7 @@ def checked_layout(
 ) -> FeedLayout:
     """Check the mapping that a feed is given, as its own or by name. Given none, it keeps its source's `before`."""
     if (mapping or name) and not is_file:
-        raise InputError("only a feed of the format file takes a mapping")
+        raise InputError("only a feed of the format file takes a mapping", field="mapping")
     if mapping:
         read_mapping(mapping)
         return FeedLayout(mapping)

@@ -36,7 +36,9 @@ class Script:
 
 def checked_speed(speed: float) -> float:
     if speed and not _SLOWEST <= speed <= _FASTEST:
-        raise InputError(f"a rehearsal's speed must be from {_SLOWEST} to {_FASTEST:,.0f}")
+        raise InputError(
+            f"a rehearsal's speed must be from {_SLOWEST} to {_FASTEST:,.0f}", field="rehearse.speed"
+        )
     return speed or DEFAULT_SPEED
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ballotcast.errors import InputError
+from ballotcast.errors import InputError, Reason
 from ballotcast.trackers.names import TRACKERS
 from ballotcast.v1 import run_service_pb2 as pb
 
@@ -43,5 +43,9 @@ def scheduled(acts: Sequence[pb.Act], started: Iterable[str]) -> list[str]:
 def checked_tracker(tracker: str) -> str:
     """Refuse a name that is neither a tracker's nor empty."""
     if tracker and tracker not in TRACKERS:
-        raise InputError(f"unknown tracker {tracker!r}: choose one of {', '.join(TRACKERS)}")
+        raise InputError(
+            f"unknown tracker {tracker!r}: choose one of {', '.join(TRACKERS)}",
+            reason=Reason.UNKNOWN_TRACKER,
+            field="tracker",
+        )
     return tracker

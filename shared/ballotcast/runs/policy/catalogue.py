@@ -6,7 +6,7 @@ from copy import copy, deepcopy
 from datetime import UTC, datetime
 
 from ballotcast.election.calendar import campaign_day
-from ballotcast.errors import NotFoundError, StateError
+from ballotcast.errors import NotFoundError, Reason, StateError
 from ballotcast.runs.policy import notes
 from ballotcast.runs.policy.series import Series, is_public, is_withdrawn, notice_of
 from ballotcast.runs.states import age_seconds, standing_of
@@ -84,7 +84,8 @@ class Catalogue:
             if name == tracker and cycle in (0, year):
                 return series
         raise NotFoundError(
-            f"no {_subject(tracker)} is published{f' for {cycle}' if cycle else ''}: start a Run"
+            f"no {_subject(tracker)} is published{f' for {cycle}' if cycle else ''}: start a Run",
+            reason=Reason.NOTHING_PUBLISHED,
         )
 
     def standing(self, cycle: int, day: str = "", tracker: str = "") -> Run:
@@ -94,8 +95,10 @@ class Catalogue:
             if not day or run.as_of <= day:
                 return run
         if series.notices and not day:
-            raise NotFoundError(_withdrawal(series.notices[0], tracker))
-        raise NotFoundError(f"no {_subject(tracker)} was published by {day}")
+            raise NotFoundError(_withdrawal(series.notices[0], tracker), reason=Reason.WITHDRAWN)
+        raise NotFoundError(
+            f"no {_subject(tracker)} was published by {day}", reason=Reason.NOTHING_PUBLISHED, field="as_of"
+        )
 
     def is_published(self, run_id: str) -> bool:
         return run_id in self.runs and is_public(self.runs[run_id])
@@ -103,9 +106,11 @@ class Catalogue:
     def published(self, run_id: str) -> Run:
         run = self.runs.get(run_id)
         if run is None:
-            raise NotFoundError(f"there is no published Run {run_id!r}")
+            raise NotFoundError(
+                f"there is no published Run {run_id!r}", reason=Reason.UNKNOWN_RUN, field="run_id"
+            )
         if is_withdrawn(run):
-            raise NotFoundError(_withdrawal(notice_of(run), run.tracker))
+            raise NotFoundError(_withdrawal(notice_of(run), run.tracker), reason=Reason.WITHDRAWN)
         return run
 
     def bulletin(self, cycle: int, tracker: str = "") -> Bulletin:
@@ -131,8 +136,10 @@ class Catalogue:
             if cycle in (0, night.forecast.cycle) and night.rehearsal == rehearsal:
                 return night
         if rehearsal:
-            raise NotFoundError("no rehearsal is under way, or you have given no editor's key")
-        raise NotFoundError("election night has not begun: no Run is frozen")
+            raise NotFoundError(
+                "no rehearsal is under way, or you have given no editor's key", reason=Reason.NO_NIGHT
+            )
+        raise NotFoundError("election night has not begun: no Run is frozen", reason=Reason.NO_NIGHT)
 
 
 def stamped(forecast: Forecast, run: Run, series: Series) -> Forecast:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from copy import deepcopy
 from datetime import UTC, datetime
 
-from ballotcast.errors import StateError
+from ballotcast.errors import Reason, StateError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy.holds import Findings, holds
 from ballotcast.runs.policy.series import Series, are_twins, is_public, same_basis
@@ -102,11 +102,17 @@ def require_as_seen(series: Series, run: pb.Run, request: pb.ReviewRunRequest) -
     """Refuse a decision that was made on a screen which is out of date."""
     if request.seen_publication and request.seen_publication != run.publication:
         by = f", by {run.reviews[-1].author}" if run.reviews else ""
-        raise StateError(f"Run {run.id} is now {standing_of(run)}{by}: look at it again")
+        raise StateError(
+            f"Run {run.id} is now {standing_of(run)}{by}: look at it again", reason=Reason.STALE_OUTCOME
+        )
     standing = series.standing.id if series.standing else ""
     if request.HasField("seen_readers_run_id") and request.seen_readers_run_id != standing:
         have = f"Run {standing}" if standing else "no Run"
-        raise StateError(f"readers now have {have}: look at Run {run.id} again")
+        raise StateError(
+            f"readers now have {have}: look at Run {run.id} again",
+            reason=Reason.STALE_OUTCOME,
+            field="seen_readers_run_id",
+        )
 
 
 def _require(run: pb.Run, states: Collection[int], verb: str) -> None:
@@ -119,6 +125,7 @@ def _require(run: pb.Run, states: Collection[int], verb: str) -> None:
 def _frozen(series: Series, run: pb.Run) -> StateError:
     return StateError(
         f"{run.cycle} is frozen on Run {series.frozen_run_id}, so end the freeze first",
+        reason=Reason.FROZEN,
         hint="see `ballotcast night thaw`",
     )
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.errors import InputError
+from ballotcast.errors import InputError, Reason
 
 ENOUGH_EFFECTIVE = 2_000
 _FEWEST_EFFECTIVE = 250
@@ -13,7 +13,9 @@ _FEWEST_EFFECTIVE = 250
 def check_effective(effective: float) -> None:
     if effective < _FEWEST_EFFECTIVE:
         raise InputError(
-            "these conditions are too unlikely together to be simulated: drop or widen one of them"
+            "these conditions are too unlikely together to be simulated: drop or widen one of them",
+            reason=Reason.IMPOSSIBLE_SCENARIO,
+            field="given",
         )
 
 

@@ -32,6 +32,7 @@ def release_dates(values: Values, otherwise: date | None = None) -> pd.Series:
     if default is None and "released" not in values.table.cells:
         raise InputError(
             "the file does not say when it was published: add a released column, or give the day of release",
+            field="released",
             hint="use --released",
         )
     days = values.dates("released", required=default is None)

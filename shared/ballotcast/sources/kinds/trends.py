@@ -152,6 +152,7 @@ def _last_day(days: str, day_first: bool | None) -> date:
         raise InputError(
             f"the export's dates ({days[:60]}) do not show whether the day or the month comes first: "
             "say which",
+            field="day_first",
             hint="give --day-first or --month-first",
         )
     return ends[0]

@@ -33,9 +33,9 @@ def _as_columns(fields: Mapping[str, str]) -> dict[str, str]:
     try:
         shares = read_shares(fields["others"])
     except msgspec.DecodeError as error:
-        raise InputError("each of the others needs a share in percent") from error
+        raise InputError("each of the others needs a share in percent", field="others") from error
     if len(set(map(squash, shares)) - {""}) < len(shares):
-        raise InputError("each of the others needs a name of its own")
+        raise InputError("each of the others needs a name of its own", field="others")
     rest = round(float(row.pop("other", "") or 0) - sum(shares.values()), 4)
     named = {f"third {' '.join(name.split())} (I)": f"{share:g}" for name, share in shares.items()}
     return row | named | ({"other": f"{rest:g}"} if rest > 0 else {})

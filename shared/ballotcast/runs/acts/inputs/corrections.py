@@ -81,4 +81,6 @@ _NO_POLL = effect("No poll [will start or stop counting|started or stopped count
 
 
 def no_such_correction(number: int) -> NotFoundError:
-    return NotFoundError(f"there is no correction {number}", hint="see `ballotcast corrections list`")
+    return NotFoundError(
+        f"there is no correction {number}", field="id", hint="see `ballotcast corrections list`"
+    )

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from ballotcast.election.calendar import campaign_day
 from ballotcast.election.cycles import Cycle, Ticket, built_in_cycles
-from ballotcast.errors import BallotcastError, NotFoundError, StateError
+from ballotcast.errors import BallotcastError, NotFoundError, Reason, StateError
 from ballotcast.inputs.attributions import attributions_in_force
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import POLLS
@@ -51,7 +51,11 @@ def edit_cycle(
         return Change(inputs, replace(outcome, effects=(*outcome.effects, *asked)))
     if cycle != old and edit.seen_etag not in ("", encode_cycle(old).etag):
         other = inputs.definitions[-1].made.author if inputs.definitions else "someone"
-        raise StateError(f"{other} has changed the {old.year} cycle since you saw it: look again")
+        raise StateError(
+            f"{other} has changed the {old.year} cycle since you saw it: look again",
+            reason=Reason.STALE_OUTCOME,
+            field="etag",
+        )
 
     effects = list(fact_effects(old, cycle, today, edit.ticket))
     if frozen and cycle != old:

@@ -90,13 +90,13 @@ def set_feed(
 def _checked(feed: pb.Feed) -> FeedSetting:
     kind, layout = kind_named(feed.kind or POLLS.name), feed.format or "file"
     if not re.fullmatch(r"[\w.-]{1,64}", feed.name, re.ASCII):
-        raise InputError("a feed's name is up to 64 letters, digits, dots and dashes")
+        raise InputError("a feed's name is up to 64 letters, digits, dots and dashes", field="name")
     if not re.match(r"https?://[^/\s]+\S*$", feed.url):
-        raise InputError("a feed's address starts with https:// or http://")
+        raise InputError("a feed's address starts with https:// or http://", field="url")
     if layout not in ("file", "pollresults") or (layout == "pollresults" and kind is not POLLS):
-        raise InputError("a feed's format is file or, for polls, pollresults")
+        raise InputError("a feed's format is file or, for polls, pollresults", field="format")
     if feed.interval_seconds < 0:
-        raise InputError("a feed's interval cannot be negative")
+        raise InputError("a feed's interval cannot be negative", field="interval_seconds")
     interval = feed.interval_seconds or _DEFAULT_INTERVAL_SECONDS
     return FeedSetting(
         feed.name,
@@ -116,7 +116,9 @@ def switch_feeds(
     """Return the feeds that the request names, as they are to stand."""
     meant = [each for each in feeds if each.cycle == request.cycle and request.name in ("", each.name)]
     if not meant:
-        raise NotFoundError(f"{request.cycle} has no such feed", hint="see `ballotcast feeds list`")
+        raise NotFoundError(
+            f"{request.cycle} has no such feed", field="name", hint="see `ballotcast feeds list`"
+        )
     on = request.enabled
     action, turn = ("enable feed", "on") if on else ("disable feed", "off")
     # --live asks a feed that was only shipped turned off, so turning that off is a change too.

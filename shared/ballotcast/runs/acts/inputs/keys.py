@@ -34,13 +34,14 @@ def create_key(
     """A name that is taken is an error, since the caller cannot be given that key's secret."""
     name, role = request.name.strip(), request.role.lower()
     if role not in _POWERS:
-        raise InputError("a key's role is reader, editor or admin")
+        raise InputError("a key's role is reader, editor or admin", field="role")
     if not (0 < len(name) <= 64 and name.isprintable()):
-        raise InputError("a key needs a name of up to 64 characters")
+        raise InputError("a key needs a name of up to 64 characters", field="name")
     if name == ADMIN or name in keys:
         maker = f" by a key from {keys[name].made}" if name in keys and keys[name].made.author else ""
         raise InputError(
-            f"the name {name!r} is taken{maker}, and stays so after its key is revoked: choose another"
+            f"the name {name!r} is taken{maker}, and stays so after its key is revoked: choose another",
+            field="name",
         )
     key = KeyRecord(name, role, Precedent(author, now))
     template = "The {role} key {name} [will let|lets] its holder {powers}. Its secret is shown only once."
@@ -53,7 +54,9 @@ def revoke_key(
     keys: dict[str, KeyRecord], request: pb.RevokeKeyRequest, author: str, now: datetime
 ) -> tuple[KeyRecord, Outcome]:
     if not (key := keys.get(request.name)):
-        raise NotFoundError(f"there is no key {request.name!r}", hint="see `ballotcast keys list`")
+        raise NotFoundError(
+            f"there is no key {request.name!r}", field="name", hint="see `ballotcast keys list`"
+        )
     if key.revoked:
         return key, unchanged("revoke key", key.summary, "the key was already revoked", key.revoked)
     template = "The key {name} [will be|is] revoked for good, and whoever uses it [will be|is] signed out."

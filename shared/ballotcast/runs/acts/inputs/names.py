@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from ballotcast.errors import InputError, LimitError, NotFoundError
+from ballotcast.errors import InputError, LimitError, NotFoundError, Reason
 from ballotcast.inputs.corrections import Alias, Identities
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.roster import NewName, Roster
@@ -93,7 +93,9 @@ def _answers(sent: Sequence[pb.ConfirmedName], roster: Roster) -> dict[str, str]
             raise LimitError(f"a name may have at most {MAX_NAME_LENGTH} characters")
         if not (spelled := roster.spelled(given)):
             raise NotFoundError(
-                f"no poll names {given[:MAX_NAME_LENGTH]!r}", hint="see `ballotcast names list`"
+                f"no poll names {given[:MAX_NAME_LENGTH]!r}",
+                reason=Reason.UNKNOWN_NAME,
+                hint="see `ballotcast names list`",
             )
         name, same_as = given if roster.knows(given) else spelled, meant and (roster.spelled(meant) or meant)
         if same_as and roster.are_rivals(name, same_as):

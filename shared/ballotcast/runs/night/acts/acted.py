@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from ballotcast.errors import StateError
+from ballotcast.errors import Reason, StateError
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect, unchanged
 from ballotcast.v1.night_pb2 import NightState, Signature
 from ballotcast.v1.run_service_pb2 import NightEntry
@@ -80,5 +80,6 @@ def require_open(state: NightState) -> None:
     if state.HasField("final_time"):
         raise StateError(
             f"the night was declared final{by_whom(state, 'final')}, so reopen it first",
+            reason=Reason.FROZEN,
             hint="use `ballotcast night reopen`",
         )

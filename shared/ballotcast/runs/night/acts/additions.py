@@ -164,7 +164,8 @@ def type_counts(state: NightState, book: CountBook, typed: Sequence[pb.Count], h
         elif state.rehearsal and count.time > night_begins(day) + LONGEST_COUNT:
             raise InputError(
                 f"this rehearsal is of the night of {day}, and {NAME_OF[count.unit]}'s count is dated"
-                f" {eastern_time(count.time)}: leave its time out, and it takes the rehearsal's"
+                f" {eastern_time(count.time)}: leave its time out, and it takes the rehearsal's",
+                field=f"counts[{place}].count_time",
             )
     summary = count_text(encode_count(counts[0])) if len(counts) == 1 else f"{len(counts):,} counts"
     return _added(state, book, counts, TYPED, summary, hand)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ballotcast.election.units import NAME_OF
-from ballotcast.errors import InputError, StateError
+from ballotcast.errors import InputError, Reason, StateError
 from ballotcast.runs.acts.outcome import Effect, Outcome, checked_text, effect
 from ballotcast.runs.night.acts.acted import (
     Acted,
@@ -53,9 +53,9 @@ def _read(state: NightState, asked: Iterable[Call]) -> list[Call]:
         else:
             call = read_call(unit, winner, state.forecast)
         if not agree(calls.setdefault(unit, call), call):
-            raise InputError(f"{NAME_OF[unit]} is given two winners: keep one")
+            raise InputError(f"{NAME_OF[unit]} is given two winners: keep one", field="calls")
     if not calls:
-        raise InputError("name at least one state or district to call")
+        raise InputError("name at least one state or district to call", field="calls")
     return list(calls.values())
 
 
@@ -162,6 +162,8 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
         raise StateError(
             f"{made[unit]}{by_whom(state, f'call {unit}')}, so this would be a changed call."
             " Ask for a change, with a reason, or retract that one first",
+            reason=Reason.CONFIRMATION_NEEDED,
+            field="change",
             hint="add --change and --reason",
         )
     after = signed(state, hand, *(f"call {call.unit}" for call in new))

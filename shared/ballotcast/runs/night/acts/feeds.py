@@ -39,11 +39,11 @@ def _checked_url(feed: NightFeed, state: NightState) -> str:
     except ValueError:
         parts = urlsplit("")
     if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise InputError("a feed's address must begin with http:// or https://")
+        raise InputError("a feed's address must begin with http:// or https://", field="feed.url")
     if feed.format == "ap" and parts.scheme != "https" and not is_loopback(parts.hostname):
-        raise InputError("the AP's key is sent only over https")
+        raise InputError("the AP's key is sent only over https", field="feed.url")
     if feed.format == "ap" and "apikey=" in parts.query.lower():
-        raise InputError("take the key out of the address, and put it in BALLOTCAST_AP_KEY")
+        raise InputError("take the key out of the address, and put it in BALLOTCAST_AP_KEY", field="feed.url")
     return url
 
 
@@ -55,7 +55,7 @@ def _remove(state: NightState, present: NightFeed | None, name: str, hand: Hand)
     subject = f"feed {name}"
     if present is None:
         if not (first := precedent(state, subject)):
-            raise NotFoundError(f"this night has no feed {name!r}")
+            raise NotFoundError(f"this night has no feed {name!r}", field="feed.name")
         return already(state, hand, "remove feed", name, f"the feed {name} was already removed", first)
     words = "The feed {name} [will be|is] removed. Readers keep the counts that came from it."
     outcome = Outcome("remove feed", name, (effect(words, name=name),), basis=repr(_terms(present)))
@@ -75,7 +75,7 @@ def set_feed(
     if request.remove:
         return FeedSet(**vars(_remove(state, present, name, hand)), feed=NightFeed(name=name))
     if asked.format not in ("ap", "file"):
-        raise InputError("a night's feed has the format ap or file")
+        raise InputError("a night's feed has the format ap or file", field="feed.format")
     if not 0 <= asked.interval_seconds <= _LONGEST_INTERVAL or len(name) > 60:
         raise InputError(
             f"a feed needs a short name, and an interval from 1 to {_LONGEST_INTERVAL:,} seconds"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ballotcast.errors import StateError
+from ballotcast.errors import Reason, StateError
 from ballotcast.runs.acts.outcome import Outcome, effect
 from ballotcast.runs.night.acts.acted import (
     Acted,
@@ -46,7 +46,9 @@ def freeze(
         why = f"{cycle} is already frozen on this Run"
         return already(present, hand, "freeze", _run(opening), why, precedent(present, "freeze"))
     if present:
-        raise StateError(f"{cycle} is already frozen on {_run(present)}{by_whom(present, 'freeze')}")
+        raise StateError(
+            f"{cycle} is already frozen on {_run(present)}{by_whom(present, 'freeze')}", reason=Reason.FROZEN
+        )
     if run_id != readers_run_id:
         raise StateError(f"Run {run_id} is not the one that readers see, so it cannot be the final one")
     effects = (

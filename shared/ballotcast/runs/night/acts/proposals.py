@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 
 from ballotcast.election.units import NAME_OF
-from ballotcast.errors import StateError
+from ballotcast.errors import Reason, StateError
 from ballotcast.runs.acts.outcome import Outcome, effect
 from ballotcast.runs.night.acts.acted import (
     Acted,
@@ -92,7 +92,9 @@ def dismiss_proposal(state: NightState, unit: str, seen_winner: str, hand: Hand)
         raise StateError(f"the AP has proposed nothing for {unit}")
     proposal, says, own = state.proposals[unit], ap_says(state, unit), call_of(state.calls, unit)
     if seen_winner.casefold() not in ("", winner_of(proposal.call).casefold(), proposal.call.party):
-        raise StateError(f"that is not what the AP says now: {says}. Look at it again")
+        raise StateError(
+            f"that is not what the AP says now: {says}. Look at it again", reason=Reason.STALE_OUTCOME
+        )
     summary, subject = f"{NAME_OF[unit]}, where {says}", f"proposal {unit}"
     differs, followed = unit in open_proposals(state), proposal.HasField("withdrawn")
     if not differs and not followed:

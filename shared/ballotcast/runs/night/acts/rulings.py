@@ -1,7 +1,7 @@
 """An editor's rulings on counts. Each says which count will stand, by screening its unit as the night then will."""
 
 from ballotcast.election.units import NAME_OF
-from ballotcast.errors import InputError, NotFoundError, StateError
+from ballotcast.errors import InputError, NotFoundError, Reason, StateError
 from ballotcast.runs.acts.outcome import Effect, Outcome, effect
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, precedent, require_open, signed
 from ballotcast.runs.night.acts.calls import followed_next
@@ -15,7 +15,11 @@ from ballotcast.wire.counts import decode_count
 
 def _found(book: CountBook, count_id: int) -> StoredCount:
     if count_id not in book.counts:
-        raise NotFoundError(f"this night has no count {count_id}", hint="see `ballotcast night desk`")
+        raise NotFoundError(
+            f"this night has no count {count_id}",
+            reason=Reason.UNKNOWN_ROW,
+            hint="see `ballotcast night desk`",
+        )
     return book.counts[count_id]
 
 
@@ -71,7 +75,7 @@ def accept_count(state: NightState, book: CountBook, count_id: int, hand: Hand) 
     """Let a count stand, however unlikely it looks."""
     stored = _found(book, count_id)
     if fault := impossibility(decode_count(stored.count)):
-        raise InputError(f"count {stored.id} cannot stand: {fault}")
+        raise InputError(f"count {stored.id} cannot stand: {fault}", field="accept_count")
     if stored.id in state.accepted_counts:
         return _ruled_already(state, "accept count", stored, "was already accepted", stored.id, hand)
     require_open(state)

@@ -63,7 +63,9 @@ def expect(state: NightState, expectation: Expectation, hand: Hand) -> Acted:
     """State, or take back, by how much a unit's uncounted votes will differ from its counted ones."""
     unit, shift = unit_named(expectation.unit), expectation.shift if expectation.HasField("shift") else None
     if shift is not None and not (math.isfinite(shift) and abs(shift) <= _WIDEST_SHIFT):
-        raise InputError(f"a shift is in points of margin, from -{_WIDEST_SHIFT} to {_WIDEST_SHIFT}")
+        raise InputError(
+            f"a shift is in points of margin, from -{_WIDEST_SHIFT} to {_WIDEST_SHIFT}", field="expect.shift"
+        )
     place, subject, before = NAME_OF[unit], f"expect {unit}", state.expected_shifts.get(unit)
     detail = "no shift" if shift is None else f"{shift:+g} points"
     if shift == before:
