@@ -15,7 +15,7 @@ from contextlib import suppress
 import httpx
 
 from ballotcast.client import Client
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.errors import BallotcastError
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import GetNightRequest

@@ -20,7 +20,8 @@ from threadpoolctl import threadpool_limits
 from ballotcast.backtest.replay import Replay
 from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.election.units import INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import INDEX
 from ballotcast.models.registry import HEADLINE
 from ballotcast.simulation.night import night
 from ballotcast.simulation.night.count_screen import screen

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.errors import LimitError
 from ballotcast.inputs.kinds import POLLS
 from ballotcast.sources.counts import read_counts

@@ -17,7 +17,8 @@ from pathlib import Path
 import httpx
 
 from ballotcast.client import Client
-from ballotcast.election.units import STATES, UNITS
+from ballotcast.election.states import STATES
+from ballotcast.election.units import UNITS
 from ballotcast.page import paths
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import Call

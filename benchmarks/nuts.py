@@ -21,7 +21,8 @@ from numpyro.infer import MCMC, NUTS
 from threadpoolctl import threadpool_limits
 
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.election.units import AREAS, DRAWN, NATION, STATE_OF, STATES
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import AREAS, DRAWN, STATE_OF
 from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.bayesian.campaign import Campaign
 from ballotcast.models.bayesian.constants import BayesianConfig

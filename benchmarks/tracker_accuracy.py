@@ -6,8 +6,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, built_in_cycle
-from ballotcast.election.units import NATION, find_unit
+from ballotcast.election.cycles import built_in_cycle
+from ballotcast.election.parties import PARTIES
+from ballotcast.election.states import NATION
+from ballotcast.election.units import find_unit
 from ballotcast.snapshot import take_snapshot
 from ballotcast.sources.archive.candidates import results_by_candidate
 from ballotcast.sources.archive.files import Archive

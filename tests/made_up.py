@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle, built_in_cycle
-from ballotcast.election.units import AREAS, DRAWN, INDEX, REGION_OF, REGIONS, STATES, UNITS, Electorate
+from ballotcast.election.states import REGIONS, STATES
+from ballotcast.election.units import AREAS, DRAWN, INDEX, REGION_OF, UNITS, presidential_electorate
 from ballotcast.inputs.kinds import KINDS, POLLS
 from ballotcast.snapshot import take_snapshot
 
@@ -83,7 +84,7 @@ def made_up_campaign(year=2020, seed=0, national_margin=4.0, polls=600):
     cycle = built_in_cycle(year)
     votes = np.array(cycle.unit_votes)
     voters = 250_000.0 * votes[: len(DRAWN)]
-    averaging = Electorate(votes, voters).averaging
+    averaging = presidential_electorate(votes, voters).averaging
 
     def election(nation):
         margins = averaging @ (LEAN + rng.normal(0, 1.5, len(DRAWN)))

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.v1.forecast_service_pb2 import Count
 
 _NATIONS_VOTES = 127_000_000

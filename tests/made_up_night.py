@@ -4,7 +4,7 @@ from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 
 from ballotcast.election.counts import Count
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.runs.night.reckoner import course_point
 from ballotcast.simulation.night import night
 from ballotcast.simulation.night.count_screen import Screening

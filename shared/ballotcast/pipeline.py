@@ -85,9 +85,8 @@ def run(
         outlooks = build_outlooks(snapshot, settings.configuration, models)
         results = plan_run(snapshot, outlooks, settings)
         for forecast in results.forecasts:
-            counts = tally(
-                outlooks[forecast.model], forecast.model, settings.seed, settings.simulations, noise
-            )
-            forecast.CopyFrom(fill_forecast(forecast, counts))
+            outlook = outlooks[forecast.model]
+            counts = tally(outlook, forecast.model, settings.seed, settings.simulations, noise)
+            forecast.CopyFrom(fill_forecast(forecast, counts, outlook.electorate))
             forecast.release = __version__
     return results

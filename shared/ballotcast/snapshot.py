@@ -11,7 +11,8 @@ import pandas as pd
 
 from ballotcast.election.calendar import cutoff_of
 from ballotcast.election.cycles import Cycle
-from ballotcast.election.units import DISTRICTS_OF, DRAWN, Electorate
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.units import DISTRICTS_OF, DRAWN, presidential_electorate
 from ballotcast.errors import InputError, TooLittleDataError
 from ballotcast.inputs.attributions import known_on
 from ballotcast.inputs.candidates import field_on
@@ -78,7 +79,7 @@ class Snapshot:
                     sizes |= dict.fromkeys(districts, sizes[state] / len(districts))
             if sizes.keys() >= set(DRAWN):
                 voters = np.array([sizes[code] for code in DRAWN])
-                return Electorate(np.array(self.cycle.unit_votes), voters, self.cycle.units)
+                return presidential_electorate(self.cycle.unit_votes, voters)
         raise TooLittleDataError(
             "no votes or population for every state: import an earlier election's results"
         )

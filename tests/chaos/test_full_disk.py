@@ -11,7 +11,7 @@ import asyncpg
 import httpx
 import pytest
 
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.errors import UnavailableError
 from ballotcast.v1 import input_service_pb2 as inputs
 from ballotcast.v1 import night_pb2 as night

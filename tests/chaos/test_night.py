@@ -6,7 +6,7 @@ from itertools import count, cycle, pairwise
 
 import pytest
 
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.errors import BallotcastError, UnavailableError
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, GetNightRequest

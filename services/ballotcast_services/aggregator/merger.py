@@ -14,6 +14,7 @@ from ballotcast.simulation.kernel import batch_count, batch_size
 from ballotcast.simulation.tally import Tally
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.values_pb2 import BatchResult
+from ballotcast.wire.electorates import electorate_of
 from ballotcast_services.runtime import bitmaps
 from ballotcast_services.runtime.broker import DISCARDED, Broker
 from ballotcast_services.runtime.database import Database
@@ -110,7 +111,7 @@ class Merger:
             if tally is None or tally.simulations < row["simulations"]:
                 change, content = "tally = $5", await asyncio.to_thread(tally.to_bytes) if tally else None
             else:
-                forecast = await asyncio.to_thread(fill_forecast, blank, tally)
+                forecast = await asyncio.to_thread(fill_forecast, blank, tally, electorate_of(blank))
                 forecast.release = __version__
                 change, content = "forecast = $5, tally = NULL, finished = true", forecast.SerializeToString()
             await connection.execute(

@@ -29,4 +29,4 @@ def report_answer(
 
 
 def draws_answer(outlook: Outlook, model: str, seed: int, count: int) -> pb.Draws:
-    return encode_draws(elections(outlook, model, seed, count))
+    return encode_draws(elections(outlook, model, seed, count), outlook.electorate)

@@ -154,7 +154,7 @@ class Reading:
     async def GetScenario(self, request: pb.GetScenarioRequest, caller: Caller) -> Forecast:
         run, model = await self.chosen(request, caller)
         outlook, forecast = await self._shelf.outlook(run, model), await self._shelf.forecast(run, model)
-        given = [condition.text for condition in parse_conditions(request.given)]
+        given = [condition.text for condition in parse_conditions(request.given, outlook.electorate)]
         ordered = sorted(given)
         shared = await self._computed(caller, run, (model, *ordered), scenario, outlook, forecast, ordered)
         answer = self._stamped(shared, run)

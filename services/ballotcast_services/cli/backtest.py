@@ -42,7 +42,8 @@ def backtest(
     from ballotcast.backtest import runs
     from ballotcast.backtest.plot import calibration_picture, check_picture_name, horizon_name
     from ballotcast.backtest.scorer import score, weekly_days
-    from ballotcast.election.units import STATES, UNITS
+    from ballotcast.election.states import STATES
+    from ballotcast.election.units import UNITS
     from ballotcast.sources.archive.files import Archive
     from ballotcast_services.cli.scores import show_scores
 

@@ -196,9 +196,10 @@ def scenario(
     out: Out = None,
 ) -> None:
     """The forecast, given some outcomes or election night's counts. It publishes nothing."""
+    from ballotcast.election.units import PRESIDENTIAL_PLACES
     from ballotcast.simulation.conditions import parse_conditions
 
-    parse_conditions(given := given or [])
+    parse_conditions(given := given or [], PRESIDENTIAL_PLACES)
     if not (given or counts):
         raise InputError("give a condition, such as --given PA=dem, or a file of counts with --counts")
     if (at or expect) and not counts:

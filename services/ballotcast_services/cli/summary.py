@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ballotcast.election.units import majority_of
+from ballotcast.election.contests import majority_of
 from ballotcast.v1.forecast_pb2 import Forecast, SkippedModel
 from ballotcast.wording import lead, number, percent
 from ballotcast_services.cli.terminal import count, say, table

@@ -1,7 +1,8 @@
 """The simple changes to a cycle."""
 
-from ballotcast.election.cycles import PARTY_ADJECTIVES
-from ballotcast.election.units import NAME_OF, STATES
+from ballotcast.election.parties import PARTY_ADJECTIVES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast_services.declared.act import Field, SimpleAct, reason

@@ -9,7 +9,8 @@ from datetime import UTC, date, datetime
 import pandas as pd
 from prometheus_client import Counter
 
-from ballotcast.election.cycles import PARTIES, Cycle, Party
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES, Party
 from ballotcast.errors import Reason, StateError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Kind

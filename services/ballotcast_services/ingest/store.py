@@ -10,7 +10,8 @@ from typing import Any, Generic
 
 import msgspec
 
-from ballotcast.election.cycles import PARTIES, Cycle, built_in_cycle, cycle_from
+from ballotcast.election.cycles import Cycle, built_in_cycle, cycle_from
+from ballotcast.election.parties import PARTIES
 from ballotcast.errors import NotFoundError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.inputs.kinds import KINDS, PRIMARIES

@@ -6,7 +6,8 @@ import numpy as np
 
 from ballotcast.averages.common import age_in_days
 from ballotcast.election.arrays import Floats
-from ballotcast.election.cycles import PARTIES, Cycle
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES
 from ballotcast.inputs.selection import CountedPolls
 
 BOUNCE_POINTS = 3.0

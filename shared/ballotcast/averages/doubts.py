@@ -9,8 +9,9 @@ import pandas as pd
 from ballotcast.averages.adjusted import adjusted_polls
 from ballotcast.averages.common import area_of, area_totals, fresh_credit
 from ballotcast.election.arrays import Floats
-from ballotcast.election.cycles import PARTIES
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.parties import PARTIES
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.snapshot import Snapshot
 
 HALF_CORROBORATED_STATES = 4.0

@@ -15,7 +15,8 @@ from scipy.special import expit
 
 from ballotcast.averages.common import area_of
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import AREAS, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, INDEX
 from ballotcast.inputs.selection import CountedPolls
 
 WILD_SHARE, WILD_FACTOR = 0.03, 5.0

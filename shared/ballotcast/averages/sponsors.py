@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.cycles import PARTIES
+from ballotcast.election.parties import PARTIES
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past
 from ballotcast.inputs.selection import CountedPolls

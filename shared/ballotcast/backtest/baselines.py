@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import AREAS, DRAWN, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, DRAWN
 from ballotcast.fundamentals.lean import partisan_lean, recent_margins
 from ballotcast.simulation.outlook import Factors, Outlook, Part
 from ballotcast.snapshot import Snapshot

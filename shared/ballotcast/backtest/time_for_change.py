@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.fitted.past import POSTWAR_ELECTIONS, PostwarElections
 from ballotcast.fundamentals.economy import latest_series
 from ballotcast.inputs.kinds import Economy

@@ -1,1 +1,1 @@
-"""The map and the calendar: units, cycles and nominees."""
+"""What an election is: its office, its contests and their map, its calendar and its nominees."""

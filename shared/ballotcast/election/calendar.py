@@ -1,9 +1,10 @@
 """The campaign's days: how they are written, and when they begin and end."""
 
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Protocol
 from zoneinfo import ZoneInfo
 
-from ballotcast.election.cycles import Cycle
+from ballotcast.election.offices import Office
 from ballotcast.errors import InputError
 
 CAMPAIGN_ZONE = ZoneInfo("America/New_York")
@@ -29,9 +30,9 @@ def campaign_day(instant: datetime) -> date:
     return instant.astimezone(CAMPAIGN_ZONE).date()
 
 
-def coming_election_year(now: datetime) -> int:
+def coming_election_year(now: datetime, office: Office = Office.PRESIDENT) -> int:
     year = campaign_day(now).year
-    return year + -year % 4
+    return year + -year % office.years_apart
 
 
 def cutoff_of(as_of: date, now: datetime | None = None) -> datetime:
@@ -52,6 +53,11 @@ def embargo_instant(written: datetime, desk_zone: ZoneInfo = CAMPAIGN_ZONE) -> d
     return latest + timedelta(microseconds=-latest.microsecond % 1_000_000)
 
 
-def default_as_of(cycle: Cycle, now: datetime) -> date:
-    """Today, or election day for a past cycle."""
+class _Scheduled(Protocol):
+    @property
+    def election_day(self) -> date: ...
+
+
+def default_as_of(cycle: _Scheduled, now: datetime) -> date:
+    """Return today, or election day for a past cycle."""
     return min(campaign_day(now), cycle.election_day)

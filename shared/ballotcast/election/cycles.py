@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from datetime import date
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import msgspec
 from msgspec.structs import replace
 
-from ballotcast.election.units import DISTRICTS, DISTRICTS_OF, NATION, STATES, in_array_order
+from ballotcast.election.offices import ElectionId
+from ballotcast.election.parties import PARTIES as PARTIES
+from ballotcast.election.parties import PARTY_ADJECTIVES as PARTY_ADJECTIVES
+from ballotcast.election.parties import Party as Party
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import DISTRICTS, DISTRICTS_OF, UNITS
 from ballotcast.errors import NotFoundError
 
-Party = Literal["dem", "rep"]
-PARTIES: tuple[Party, Party] = ("dem", "rep")
-PARTY_ADJECTIVES: dict[Party, str] = {"dem": "Democratic", "rep": "Republican"}
 _HOUSE_SEATS = 435
 MAX_CONVENTION_DAYS = 21
 OPTIONAL_FACTS = ("conventions", "third_candidates", "ineligible")
@@ -115,20 +117,19 @@ class Cycle(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 raise ValueError(f"{state} must have {2 + len(districts)} electoral votes")
 
     @property
-    def units(self) -> tuple[str, ...]:
-        """The election's contests."""
-        return in_array_order([*self.electoral_votes, *DISTRICTS])
+    def election(self) -> ElectionId:
+        return ElectionId(self.year)
 
     @property
     def unit_votes(self) -> list[int]:
-        """Electoral votes in the order of `units`."""
+        """Electoral votes in the order of `UNITS`."""
         votes = self.electoral_votes | dict.fromkeys(DISTRICTS, 1) | dict.fromkeys(DISTRICTS_OF, 2)
-        return [votes[code] for code in self.units]
+        return [votes[code] for code in UNITS]
 
     @property
     def inauguration(self) -> date:
         """The day on which the term that this election ends began."""
-        return date(self.year - 3, 1, 20)
+        return date(self.election.previous.year + 1, 1, 20)
 
     @property
     def incumbent_sign(self) -> int:

@@ -7,7 +7,8 @@ from importlib.resources import files
 
 import msgspec
 
-from ballotcast.election.cycles import PARTIES, Cycle, built_in_cycles
+from ballotcast.election.cycles import Cycle, built_in_cycles
+from ballotcast.election.parties import PARTIES
 from ballotcast.fitted.past import Past
 
 

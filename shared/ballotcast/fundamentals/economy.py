@@ -14,7 +14,7 @@ from typing import NewType
 
 import pandas as pd
 
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.inputs.kinds import RATES, Economy
 
 StateLevels = NewType("StateLevels", pd.DataFrame)

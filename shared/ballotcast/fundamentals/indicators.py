@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import NATION, STATES
+from ballotcast.election.states import NATION, STATES
 from ballotcast.fundamentals.economy import latest_by_state
 from ballotcast.fundamentals.regression import Predictor
 from ballotcast.fundamentals.similarity import IN_STATE

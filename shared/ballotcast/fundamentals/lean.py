@@ -6,17 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import (
-    AREAS,
-    AT_DISTRICTS,
-    AT_DISTRICTS_STATES,
-    AT_STATES,
-    DRAWN,
-    INDEX,
-    NATION,
-    STATES,
-    Electorate,
-)
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import AREAS, AT_DISTRICTS, AT_DISTRICTS_STATES, AT_STATES, DRAWN, INDEX
 from ballotcast.errors import TooLittleDataError
 from ballotcast.inputs.kinds import RESULTS, ElectionResults
 from ballotcast.snapshot import Snapshot

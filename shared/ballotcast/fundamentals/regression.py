@@ -14,7 +14,8 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import REGION_OF, REGIONS, STATES
+from ballotcast.election.states import REGIONS, STATES
+from ballotcast.election.units import REGION_OF
 from ballotcast.fundamentals.error_sizes import ErrorSizes, shrunk_sd
 
 INTERCEPT = "intercept"

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import DRAWN, REGION_OF, REGIONS, STATE_OF, STATES
+from ballotcast.election.states import REGIONS, STATES
+from ballotcast.election.units import DRAWN, REGION_OF, STATE_OF
 from ballotcast.inputs.kinds import Demography
 
 MEASURES = ("white", "black", "hispanic", "college", "evangelical", "density", "high_income")

@@ -6,7 +6,8 @@ from datetime import date
 import pandas as pd
 from msgspec.structs import replace
 
-from ballotcast.election.cycles import Cycle, Party
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import Party
 from ballotcast.inputs.corrections import Attribute, Correction
 from ballotcast.inputs.kinds import PollRows, Polls
 from ballotcast.inputs.matchups import GENERIC_NAMES

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from ballotcast.election.cycles import PARTIES, Cycle, ThirdCandidate
+from ballotcast.election.cycles import Cycle, ThirdCandidate
+from ballotcast.election.parties import PARTIES
 from ballotcast.inputs.corrections import Correction, Identities, Strike
 from ballotcast.inputs.names import surname
 

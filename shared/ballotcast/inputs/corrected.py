@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ballotcast.election.arrays import Bools, Floats, Ints
-from ballotcast.election.cycles import PARTIES, Cycle, Party
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES, Party
 from ballotcast.inputs.amendments import apply_amendments
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.candidates import Field, field_on

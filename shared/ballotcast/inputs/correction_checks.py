@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from ballotcast.election.cycles import PARTIES, Cycle
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES
 from ballotcast.election.units import INDEX
 from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.amendments import amended_rows, amended_values, apply_amendments

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 import msgspec
 
-from ballotcast.election.cycles import Party
+from ballotcast.election.parties import Party
 from ballotcast.inputs.kinds import POLLS, Kind
 from ballotcast.inputs.names import candidate_key, pollster_key
 

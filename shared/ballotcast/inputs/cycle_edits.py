@@ -5,7 +5,8 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from ballotcast.election.cycles import PARTIES, PARTY_ADJECTIVES, Convention, Cycle, ThirdCandidate, Ticket
+from ballotcast.election.cycles import Convention, Cycle, ThirdCandidate, Ticket
+from ballotcast.election.parties import PARTIES, PARTY_ADJECTIVES
 from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.names import could_mean
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.cycles import Cycle
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.inputs.corrections import Identities
 from ballotcast.inputs.doubts import side_key, sides_of
 from ballotcast.inputs.kinds import APPROVAL, POLLS, PRIMARIES, ElectionResults, Kind, PollRows

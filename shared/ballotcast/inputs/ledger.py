@@ -9,7 +9,7 @@ from typing import NewType, Self
 import numpy as np
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Party
+from ballotcast.election.parties import PARTIES, Party
 from ballotcast.inputs.casts import UNVOUCHED
 from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.kinds import DAY, KINDS, POLLS, TEXT, WHOLE, Kind, KindRows, Polls, Tables

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.cycles import Cycle, Party
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import Party
 from ballotcast.inputs.candidates import Field
 from ballotcast.inputs.kinds import Nominations, PollRows
 from ballotcast.inputs.names import GENERIC, surname

@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.inputs.corrections import Correction
 from ballotcast.inputs.kinds import POLLS, Tables
 from ballotcast.inputs.selection import screen

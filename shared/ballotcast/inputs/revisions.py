@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.calendar import campaign_day, eastern_time
-from ballotcast.election.cycles import Party
+from ballotcast.election.parties import Party
 from ballotcast.errors import InputError
 from ballotcast.inputs.copies import shares_agree
 from ballotcast.inputs.corrected import toplines

@@ -16,7 +16,8 @@ import numpy as np
 
 from ballotcast.averages.doubts import corroboration
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import DRAWN, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import DRAWN, INDEX
 from ballotcast.fundamentals.lean import LEAN_WEIGHTS, Lean, estimate_lean
 from ballotcast.models.constants import Positive, Share, ShareSchedule, Size, Weights, scheduled
 from ballotcast.models.model import Config, Estimator

@@ -10,7 +10,8 @@ from ballotcast.averages.bounce import expected_bounce
 from ballotcast.averages.common import area_means, area_of, area_totals, onto_districts
 from ballotcast.averages.doubts import nominee_sd
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import AREAS, DRAWN, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, DRAWN, INDEX
 from ballotcast.simulation.outlook import Factors, Part, PollingAverage
 from ballotcast.snapshot import Snapshot
 

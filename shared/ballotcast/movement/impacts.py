@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.errors import TooLittleDataError
 from ballotcast.inputs.corrections import Attribute, Correction
 from ballotcast.inputs.kinds import POLLS

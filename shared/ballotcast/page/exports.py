@@ -13,7 +13,8 @@ import numpy as np
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
-from ballotcast.election.units import AREAS, NATION, UNITS
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, UNITS
 from ballotcast.inputs.shares import write_shares
 from ballotcast.page.basis import newest_poll
 from ballotcast.page.view import View
@@ -99,7 +100,9 @@ def _age_cells(forecast: Forecast) -> list[Cell]:
 
 def toplines(forecasts: Sequence[Forecast]) -> Table:
     """Give a row for each model."""
-    names = _plain_fields(Forecast.DESCRIPTOR, [*RUN_COLUMNS, "age_seconds", "effective_simulations"])
+    names = _plain_fields(
+        Forecast.DESCRIPTOR, [*RUN_COLUMNS, "age_seconds", "effective_simulations", "office"]
+    )
     rows = [
         run_cells(each) + cells(each, names) + _quantile_cells(each) + _age_cells(each) for each in forecasts
     ]

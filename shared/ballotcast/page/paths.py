@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 
 INDEX = "index.html"
 HEADLINE = "charts/headline.html"

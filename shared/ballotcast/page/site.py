@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ballotcast.averages.outliers import DISCOUNTED_TRUST
 from ballotcast.backtest.record import track_record
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.page import exports, forecast_cards, notes, paths, payloads, vocabulary
 from ballotcast.page.basis import INPUT_NAMES, basis
 from ballotcast.page.builder import SiteBuilder

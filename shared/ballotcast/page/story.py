@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from ballotcast.election.units import majority_of
+from ballotcast.election.contests import majority_of
 from ballotcast.page.candidates import Ballot, Candidate
 from ballotcast.page.catalogues import N_
 from ballotcast.page.palette import LEANING, LIKELY, VERY_LIKELY

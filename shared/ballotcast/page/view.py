@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 
 from ballotcast.backtest.record import track_record
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.page import notes
 from ballotcast.page.basis import old_polls
 from ballotcast.page.charts.calibration import calibration_chart

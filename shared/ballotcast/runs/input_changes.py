@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES
+from ballotcast.election.parties import PARTIES
 from ballotcast.inputs.casts import NAMING_KINDS, shares_column
 from ballotcast.inputs.corrected import corrected
 from ballotcast.inputs.corrections import Alias, Amend, Grade, Retract, Strike

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from datetime import date, datetime
 
 from ballotcast.election.calendar import campaign_day, default_as_of, parse_day
-from ballotcast.election.cycles import PARTIES, Cycle, Party, Ticket
+from ballotcast.election.cycles import Cycle, Ticket
+from ballotcast.election.parties import PARTIES, Party
 from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.corrections import Amend, Correction, Identities, Retract
 from ballotcast.inputs.kinds import KINDS, POLLS, PRIMARIES, Kind, Tables

@@ -8,28 +8,18 @@ from typing import TypeAlias
 import numpy as np
 
 from ballotcast.election.arrays import Bools, Floats, Ints
-from ballotcast.election.units import (
-    AREAS,
-    DISTRICTS_OF,
-    DRAWN,
-    INDEX,
-    NAME_OF,
-    NATION,
-    STATES,
-    UNITS,
-    Electorate,
-)
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.states import NATION
 from ballotcast.errors import InputError
 from ballotcast.simulation.conditions import SIDES, WINNER, Condition
 from ballotcast.simulation.totals import ConflictError, dem_totals, left_to_the_parties, why_not
 
 _SLIVER = 1e-9
 """Points. A range narrower than this is empty but for rounding."""
-_MEMBERS = {**DISTRICTS_OF, NATION: STATES}
 _MOST_NAMED = 8
 
 _Ways: TypeAlias = dict[tuple[str, ...], int]
-"""The Democrat's votes from a state, for each possible list of winners of its `_contests`."""
+"""The Democrat's votes from a contest and its parts, for each possible list of their winners."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +36,17 @@ class Bounds:
 
     @property
     def areas(self) -> Ints:
-        """Those that have a bound."""
+        """The places of the areas that have a bound."""
         return np.flatnonzero((self.low > -100) | (self.high < 100))
 
     @property
     def decided(self) -> Bools:
-        """(units,)"""
-        return ((self.low >= 0) | (self.high <= 0))[: len(UNITS)]
+        """(units,) True where the bounds leave only one party in the lead."""
+        return ((self.low >= 0) | (self.high <= 0))[:-1]
 
 
 def settle(conditions: Sequence[Condition], electorate: Electorate, upsets: bool = False) -> Bounds:
-    """Raises `InputError`, naming conditions that contradict each other, none of them needlessly.
+    """Return the conditions' bounds, or raise `InputError` with a smallest set of them that cannot all hold.
 
     `upsets` says that a third candidate may carry units that the conditions leave open. The bounds are then
     necessary, but not enough.
@@ -80,10 +70,10 @@ def settle(conditions: Sequence[Condition], electorate: Electorate, upsets: bool
 
 
 def _bounds(conditions: Sequence[Condition], whole: Electorate, upsets: bool) -> Bounds:
-    low, high = np.full(len(AREAS), -np.inf), np.full(len(AREAS), np.inf)
+    low, high = np.full(len(whole.areas), -np.inf), np.full(len(whole.areas), np.inf)
     for each in conditions:
         if each.subject != WINNER:
-            area = INDEX[each.subject]
+            area = whole.index[each.subject]
             low[area], high[area] = max(low[area], each.low), min(high[area], each.high)
     electorate = left_to_the_parties(conditions, whole)
     dem_votes = dem_totals(
@@ -91,55 +81,60 @@ def _bounds(conditions: Sequence[Condition], whole: Electorate, upsets: bool) ->
     )
 
     wanted = sum(1 << total for total in dem_votes)
+    groups = [(each.code, *each.parts) for each in whole.wholes]
     # A unit that the total decides can narrow an average, which can decide another.
     while True:
         least, most = _possible_margins(low, high, electorate)
-        ways = {state: _ways_to_vote(state, least, most, electorate) for state in STATES}
+        ways = {codes: _ways_to_vote(codes, least, most, electorate) for codes in groups}
         totals = _totals(ways.values())
         if not totals & wanted:
             raise ConflictError(why_not(totals, dem_votes, electorate.total, whole))
         bounds = Bounds(low, high, dem_votes if totals & ~wanted else None, electorate)
         already = bounds.decided.sum()
         for code, party in _sure_winners(ways, wanted if bounds.dem_votes else None):
-            unit, (start, end) = INDEX[code], SIDES[party]
+            unit, (start, end) = whole.index[code], SIDES[party]
             low[unit], high[unit] = max(low[unit], start), min(high[unit], end)
         if bounds.decided.sum() == already:
             return bounds
 
 
-def _sure_winners(ways: Mapping[str, _Ways], wanted: int | None) -> Iterator[tuple[str, str]]:
-    """Each unit that goes to one party in every way of reaching a wanted total, with that party."""
-    for state, own in ways.items():
-        workable = list(own)
+def _sure_winners(ways: Mapping[tuple[str, ...], _Ways], wanted: int | None) -> Iterator[tuple[str, str]]:
+    """Yield each unit that goes to one party in every way of reaching a wanted total, with that party."""
+    # Groups that offer the same votes leave the same totals elsewhere, so a chamber's seats share one sum.
+    elsewhere: dict[tuple[int, ...], int] = {}
+    for codes, own in ways.items():
+        workable, offer = list(own), tuple(own.values())
         if wanted and len(own) > 1:
-            elsewhere = _totals(theirs for other, theirs in ways.items() if other != state)
-            workable = [way for way in own if elsewhere << own[way] & wanted]
-        for code, parties in zip(_contests(state), zip(*workable, strict=True), strict=True):
+            if offer not in elsewhere:
+                elsewhere[offer] = _totals(theirs for other, theirs in ways.items() if other != codes)
+            workable = [way for way in own if elsewhere[offer] << own[way] & wanted]
+        for code, parties in zip(codes, zip(*workable, strict=True), strict=True):
             if len(set(parties)) == 1:
                 yield code, parties[0]
 
 
-def _shares(area: str, electorate: Electorate) -> tuple[list[int], Floats]:
-    """The members of an averaged area, and each one's share of its voters."""
-    members = [INDEX[code] for code in _MEMBERS[area]]
-    return members, (electorate.averaging[members] > 0) @ electorate.averaging[INDEX[area]]
+def _shares(area: str, electorate: Electorate) -> tuple[int, list[int], Floats]:
+    """Return the place of an averaged area, the places of its members, and each one's share of its voters."""
+    codes = [each.code for each in electorate.wholes] if area == NATION else electorate.contest(area).parts
+    place, members = electorate.index[area], [electorate.index[code] for code in codes]
+    return place, members, (electorate.averaging[members] > 0) @ electorate.averaging[place]
 
 
 def _possible_margins(low: Floats, high: Floats, electorate: Electorate) -> tuple[Floats, Floats]:
-    """Each area's least and most. Averages nest, so one pass up to the nation and one back down is exact."""
+    """Return each area's least and most. Averages nest, so one pass up to the nation and one back down is exact."""
     least, most = low.clip(min=-100), high.clip(max=100)
-    for code in AREAS:
-        if least[INDEX[code]] >= most[INDEX[code]]:
-            raise ConflictError(f"no margin in {NAME_OF[code]} meets both")
-    for code in AREAS[len(DRAWN) :]:
-        area, (members, shares) = INDEX[code], _shares(code, electorate)
+    if empty := [electorate.areas[area] for area in np.flatnonzero(least >= most).tolist()]:
+        raise ConflictError(f"no margin in {electorate.names[empty[0]]} meets both")
+    averaged = {code: _shares(code, electorate) for code in electorate.areas[len(electorate.drawn) :]}
+    for code, (area, members, shares) in averaged.items():
         least[area] = max(least[area], shares @ least[members])
         most[area] = min(most[area], shares @ most[members])
         if most[area] - least[area] < _SLIVER:
-            area_name, parts = ("the nation", "states") if code == NATION else (NAME_OF[code], "districts")
+            area_name, parts = (
+                ("the nation", "states") if code == NATION else (electorate.names[code], "districts")
+            )
             raise ConflictError(f"the margin in {area_name} is the average of its {parts}")
-    for code in reversed(AREAS[len(DRAWN) :]):
-        area, (members, shares) = INDEX[code], _shares(code, electorate)
+    for area, members, shares in reversed(averaged.values()):
         floors = most[members] - (shares @ most[members] - least[area]) / shares
         ceilings = least[members] + (most[area] - shares @ least[members]) / shares
         least[members], most[members] = (
@@ -149,17 +144,14 @@ def _possible_margins(low: Floats, high: Floats, electorate: Electorate) -> tupl
     return least, most
 
 
-def _contests(state: str) -> tuple[str, ...]:
-    return (state, *DISTRICTS_OF.get(state, ()))
-
-
-def _ways_to_vote(state: str, least: Floats, most: Floats, electorate: Electorate) -> _Ways:
-    units = [INDEX[code] for code in _contests(state)]
+def _ways_to_vote(codes: Sequence[str], least: Floats, most: Floats, electorate: Electorate) -> _Ways:
+    """`codes` names a contest and then its parts."""
+    units = [electorate.index[code] for code in codes]
     ways = {}
     for parties in product(SIDES, repeat=len(units)):
         starts = [max(least[unit], SIDES[party][0]) for unit, party in zip(units, parties, strict=True)]
         ends = [min(most[unit], SIDES[party][1]) for unit, party in zip(units, parties, strict=True)]
-        if state in DISTRICTS_OF:
+        if len(units) > 1:
             shares = electorate.averaging[units[0], units[1:]]
             starts[0], ends[0] = max(starts[0], shares @ starts[1:]), min(ends[0], shares @ ends[1:])
         if all(end - start >= _SLIVER for start, end in zip(starts, ends, strict=True)):
@@ -168,10 +160,10 @@ def _ways_to_vote(state: str, least: Floats, most: Floats, electorate: Electorat
     return ways
 
 
-def _totals(states: Iterable[_Ways]) -> int:
-    """A set of bits: bit n is 1 if the states can give the Democrat n votes."""
+def _totals(groups: Iterable[_Ways]) -> int:
+    """Return a set of bits, in which bit n is 1 if the groups of contests can give the Democrat n votes."""
     totals = 1
-    for ways in states:
+    for ways in groups:
         before, totals = totals, 0
         for votes in ways.values():
             totals |= before << votes

@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ballotcast.election.units import NATION, parse_unit
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.states import NATION
 from ballotcast.errors import InputError, LimitError
 from ballotcast.simulation.elections import OTHER
 
@@ -44,17 +45,19 @@ class Condition:
         return self.subject != WINNER and self.winner not in ("", *SIDES)
 
 
-def parse_conditions(given: Sequence[str], candidates: Sequence[str] | None = None) -> tuple[Condition, ...]:
-    """In the order given, without repeats. Whether they can hold together is for `settle` to say.
+def parse_conditions(
+    given: Sequence[str], electorate: Electorate, candidates: Sequence[str] | None = None
+) -> tuple[Condition, ...]:
+    """Read conditions in the order given, without repeats. `settle` says whether they can hold together.
 
     `candidates` names the forecast's third candidates. Before there is a forecast it is None, and any name passes.
     """
     if len(given) > MAX_CONDITIONS:
         raise LimitError(f"{len(given):,} conditions are over the limit of {MAX_CONDITIONS}")
-    return tuple(dict.fromkeys(_parse(text, candidates) for text in given))
+    return tuple(dict.fromkeys(_parse(text, electorate, candidates) for text in given))
 
 
-def _parse(text: str, candidates: Sequence[str] | None) -> Condition:
+def _parse(text: str, electorate: Electorate, candidates: Sequence[str] | None) -> Condition:
     if len(text) > MAX_CONDITION_LENGTH:
         raise LimitError(f"a condition is over the limit of {MAX_CONDITION_LENGTH} characters")
     place, _, value = (part.strip() for part in text.lower().replace("\u2212", "-").partition("="))
@@ -69,7 +72,7 @@ def _parse(text: str, candidates: Sequence[str] | None) -> Condition:
                 f"cannot read the condition {text!r}: the winner is dem, rep, other, tie or none"
             )
         return Condition(WINNER, -math.inf, math.inf, f"{WINNER}={outcome}", outcome)
-    area = parse_unit(text.partition("=")[0].strip())
+    area = electorate.parse(text.partition("=")[0].strip())
     if outcome in SIDES:
         return Condition(area, *SIDES[outcome], f"{area}={outcome}", outcome)
     if area != NATION and (

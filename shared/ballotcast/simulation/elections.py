@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ballotcast.election.arrays import Bools, Ints
-from ballotcast.election.units import Electorate
+from ballotcast.election.electorate import Electorate
 
 LANDSLIDE = 10_000
 """A margin of 100 points, in hundredths."""
@@ -52,6 +52,12 @@ class Elections:
         """(elections, units) True where "dem", "rep" or "other" carries the unit."""
         return self.third > 0 if party == OTHER else self.leads(party) >= 0
 
+    def won_by(self, party: str, electorate: Electorate) -> Bools:
+        """(elections,) True where "dem", "rep" or any one third candidate wins the whole election."""
+        if party == OTHER:
+            return np.asarray((self.third_votes(electorate) >= electorate.to_win(OTHER)).any(axis=0))
+        return np.asarray(self.carried(party) @ electorate.electoral_votes >= electorate.to_win(party))
+
     def third_votes(self, electorate: Electorate) -> Ints:
         """(candidates, elections) each third candidate's electoral votes."""
         places = np.arange(1, len(self.candidates) + 1)
@@ -63,13 +69,17 @@ def joined(parts: Sequence[Elections]) -> Elections:
     return Elections(margins, third, parts[0].candidates)
 
 
-def decide(margins: Margins, electorate: Electorate) -> NDArray[np.integer]:
-    """(elections, 2) the Democrat's votes and the deciding unit, were there no third candidates.
+def decide(margins: Margins, electorate: Electorate, party: str = "dem") -> NDArray[np.integer]:
+    """Return (elections, 2) the votes of the party whose leads these are and the deciding unit, with no thirds.
 
-    The deciding unit gives the winner a majority when the units are lined up by margin. In a tie,
-    it is the closer of the two units either side of the middle.
+    The deciding unit gives the winner the last vote that it needs when the units are lined up by margin. If neither
+    party wins, it is the closer of the two units that would have done so.
     """
-    units, total, majority = len(electorate.units), electorate.total, electorate.majority
+    units, total = len(electorate.units), electorate.total
+    # Where the seats not up have settled the election, the nearest end of the line-up stands in.
+    own_need, rival_need = (
+        min(max(electorate.to_win(each), 1), total) for each in (party, "rep" if party == "dem" else "dem")
+    )
     # Sorting margin, unit and votes packed in one integer is several times as fast as an argsort and a gather.
     tag_bits = max(15, units.bit_length() + int(electorate.electoral_votes.max()).bit_length())
     vote_bits, count = tag_bits - units.bit_length(), np.min_scalar_type(-max(total, units) - 1)
@@ -77,15 +87,16 @@ def decide(margins: Margins, electorate: Electorate) -> NDArray[np.integer]:
     lineup <<= tag_bits
     lineup |= (np.arange(units) << vote_bits | electorate.electoral_votes).astype(lineup.dtype)
     lineup.sort(axis=1)
-    by_rank = np.ascontiguousarray(lineup.T)  # most Republican first
+    by_rank = np.ascontiguousarray(lineup.T)  # the rival's best first
 
     votes = (by_rank & 2**vote_bits - 1).astype(count)
-    dem_votes = (votes * (by_rank >= 0)).sum(axis=0, dtype=count)
+    own_votes = (votes * (by_rank >= 0)).sum(axis=0, dtype=count)
     for rank in range(1, units):  # far faster than cumsum, which works along one election at a time
         votes[rank] += votes[rank - 1]
     elections = np.arange(len(margins))
-    for_rep = by_rank[(votes < majority).sum(axis=0, dtype=count), elections]
-    for_dem = by_rank[(votes <= total - majority).sum(axis=0, dtype=count), elections]
-    use_dem = np.where(dem_votes == total / 2, np.abs(for_dem) < np.abs(for_rep), dem_votes >= majority)
-    deciding = (np.where(use_dem, for_dem, for_rep) & 2**tag_bits - 1) >> vote_bits
-    return np.column_stack([dem_votes, deciding])
+    for_rival = by_rank[(votes < rival_need).sum(axis=0, dtype=count), elections]
+    for_own = by_rank[(votes <= total - own_need).sum(axis=0, dtype=count), elections]
+    neither = (own_votes < own_need) & (total - own_votes < rival_need)
+    use_own = np.where(neither, np.abs(for_own) < np.abs(for_rival), own_votes >= own_need)
+    deciding = (np.where(use_own, for_own, for_rival) & 2**tag_bits - 1) >> vote_bits
+    return np.column_stack([own_votes, deciding])

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import NAME_OF, NATION, in_array_order, majority_of
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.states import NATION
 from ballotcast.simulation.elections import LANDSLIDE
+from ballotcast.simulation.map_fields import describe_map
 from ballotcast.simulation.noise import BATCH_SIZE
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.simulation.shares import fill_shares, list_thirds
@@ -22,7 +24,7 @@ _ENOUGH_BATCHES = 20
 
 
 def blank_forecast(outlook: Outlook, model: str) -> Forecast:
-    """All that is known before simulating: the map, and the parts behind each number."""
+    """Return all that is known before simulating: the map, and the parts behind each number."""
     averaging, areas = outlook.electorate.averaging, outlook.electorate.areas
     parts: dict[str, list[Part]] = {code: [] for code in areas}
     for part in outlook.parts:
@@ -43,24 +45,26 @@ def blank_forecast(outlook: Outlook, model: str) -> Forecast:
         national_polling_average=polled.get(NATION),
         missing=outlook.missing,
     )
-    for index, code in sorted(enumerate(areas[:-1]), key=lambda unit: unit[1]):
+    describe_map(forecast, outlook.electorate)
+    for index, contest in sorted(enumerate(outlook.electorate.contests), key=lambda unit: unit[1].code):
         forecast.units.add(
-            code=code,
-            name=NAME_OF.get(code, code),
-            electoral_votes=outlook.electorate.electoral_votes[index],
+            code=contest.code,
+            name=contest.name,
+            electoral_votes=contest.votes,
             voter_share=averaging[-1] @ (averaging[index] > 0),
-            parts=parts[code],
-            polling_average=polled.get(code),
+            parts=parts[contest.code],
+            polling_average=polled.get(contest.code),
         )
     list_thirds(forecast, outlook, mean_shares(outlook))
     return forecast
 
 
-def fill_forecast(blank: Forecast, tally: Tally) -> Forecast:
+def fill_forecast(blank: Forecast, tally: Tally, electorate: Electorate) -> Forecast:
     """Return the Forecast with this Tally's numbers, in place of any that it had."""
     count, totals, rep_votes = tally.simulations, np.arange(len(tally.dem_votes)), tally.rep_votes
-    dem_wins, rep_wins = (int(n[majority_of(totals[-1]) :].sum()) for n in (tally.dem_votes, rep_votes))
-    undecided = count - dem_wins - rep_wins - int(tally.third_wins.sum())
+    dem_wins = int(tally.dem_votes[electorate.to_win("dem") :].sum())
+    rep_wins = int(rep_votes[electorate.to_win("rep") :].sum())
+    undecided = count - dem_wins - rep_wins - int(tally.third_wins.sum()) if electorate.control else 0
     carried = tally.dem_carries.sum(axis=0)
     # Margins were rounded down, which on average took half a hundredth.
     means = (tally.margin_sums / count + 0.5) / 100
@@ -71,7 +75,7 @@ def fill_forecast(blank: Forecast, tally: Tally) -> Forecast:
         "rep_win_probability": rep_wins / count,
         "other_win_probability": tally.third_wins.sum() / count,
         "no_majority_probability": undecided / count,
-        "tie_probability": tally.ties / count,
+        "tie_probability": tally.ties(electorate) / count,
         "other_carries_probability": tally.upset_votes[0].sum() / count,
         "dem_electoral_votes": int(tally.dem_votes @ totals) / count,
         "rep_electoral_votes": int(rep_votes @ totals) / count,
@@ -96,7 +100,7 @@ def fill_forecast(blank: Forecast, tally: Tally) -> Forecast:
     forecast.MergeFrom(Forecast(**numbers))
 
     by_code = {unit.code: unit for unit in forecast.units}
-    units = [by_code[code] for code in in_array_order(by_code)]
+    units = [by_code[code] for code in electorate.units]
     for index, unit in enumerate(units):
         unit.margin = means[index]
         for level, margin in zip(LEVELS, quantiles[index].tolist(), strict=True):

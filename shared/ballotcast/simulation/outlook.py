@@ -18,7 +18,7 @@ from typing import Literal
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import Electorate
+from ballotcast.election.electorate import Electorate
 
 Family = Literal["normal", "student_t", "logistic", "beta", "weibull"]
 Link = Literal["identity", "logit"]
@@ -73,7 +73,7 @@ class Third:
 @dataclass(frozen=True, eq=False)
 class PollingAverage:
     margin: Floats
-    """(areas,) points, in the order of `AREAS`; NaN where there is no poll."""
+    """(areas,) points, in the order of `Electorate.areas`; NaN where there is no poll."""
     poll_weights: Floats
     """For each row of `Snapshot.polls`, its share of its own unit's average."""
     adjusted_margins: Floats

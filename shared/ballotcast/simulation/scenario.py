@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ballotcast.election.units import INDEX
 from ballotcast.simulation.bounds import Bounds, settle
 from ballotcast.simulation.conditional.upsets import Sample, sample, winners_by_unit, with_surprises
 from ballotcast.simulation.conditions import Condition, parse_conditions
@@ -23,7 +22,7 @@ Sampler = Callable[[Outlook, Sequence[Condition], Bounds, int, int], Sample]
 
 
 def scenario(outlook: Outlook, forecast: Forecast, given: Sequence[str], seed: int | None = None) -> Forecast:
-    """The Run's `forecast` of this Outlook, with its numbers replaced by those given the conditions.
+    """Return the Run's `forecast` of this Outlook, with its numbers replaced by those given the conditions.
 
     The seed is the Run's by default. Raises `InputError` for conditions that are unreadable, contradictory
     or too far-fetched to simulate.
@@ -42,21 +41,22 @@ def scenario_with_draws(
     seed: int | None = None,
     draw: Sampler = sample,
 ) -> tuple[Forecast, Elections]:
-    """The scenario, and the equally weighted elections that it sums up."""
-    conditions = parse_conditions(given, outlook.third_names)
-    winners = winners_by_unit(conditions)
+    """Return the scenario, and the equally weighted elections that it sums up."""
+    electorate = outlook.electorate
+    conditions = parse_conditions(given, electorate, outlook.third_names)
+    winners = winners_by_unit(conditions, electorate)
     outlook = with_surprises(outlook, winners)
-    stated = np.isin(np.arange(len(outlook.electorate.units)), list(winners))
+    stated = np.isin(np.arange(len(electorate.units)), list(winners))
     # A bound on the margin does not settle a unit that a third candidate may yet carry.
     contested = ~stated & np.any([in_reach(each) for each in outlook.thirds], axis=0)
-    bounds = settle(conditions, outlook.electorate, upsets=bool(contested.any()))
+    bounds = settle(conditions, electorate, upsets=bool(contested.any()))
     seed = forecast.seed if seed is None else seed
     drawn = draw(outlook, conditions, bounds, seed, min(forecast.simulations, MAX_SCENARIO_SIMULATIONS))
 
     blank = Forecast()
     blank.CopyFrom(forecast)
     list_thirds(blank, outlook, drawn.third_shares)
-    result = fill_forecast(blank, Tally.of(drawn.elections, outlook.electorate))
+    result = fill_forecast(blank, Tally.of(drawn.elections, electorate), electorate)
     result.given[:] = [each.text for each in conditions]
     result.seed, result.effective_simulations, result.simulation_error = (
         seed,
@@ -65,5 +65,5 @@ def scenario_with_draws(
     )
     decided = (stated | bounds.decided & ~contested).tolist()
     for unit in result.units:
-        unit.decided = decided[INDEX[unit.code]]
+        unit.decided = decided[electorate.index[unit.code]]
     return result, drawn.elections

@@ -77,4 +77,5 @@ def forecast(
     outlook: Outlook, model: str, seed: int = DEFAULT_SEED, simulations: int = DEFAULT_SIMULATIONS
 ) -> Forecast:
     """An Outlook's numbers. `ballotcast.pipeline` adds the cycle, the day and the inputs."""
-    return fill_forecast(blank_forecast(outlook, model), tally(outlook, model, seed, simulations))
+    counts = tally(outlook, model, seed, simulations)
+    return fill_forecast(blank_forecast(outlook, model), counts, outlook.electorate)

@@ -11,7 +11,8 @@ from typing import Self
 import numpy as np
 
 from ballotcast.election.arrays import Ints
-from ballotcast.election.units import Electorate
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.parties import PARTIES
 from ballotcast.simulation.elections import LANDSLIDE, OTHER, Elections, decide
 from ballotcast.simulation.noise import BATCH_SIZE
 from ballotcast.v1.forecast_pb2 import Forecast
@@ -26,7 +27,7 @@ REP_WINS, NEITHER, DEM_WINS = range(3)
 @dataclass(frozen=True, eq=False)
 class Tally:
     dem_votes: Ints
-    """(total + 1,) elections with each Democratic total."""
+    """(total + 1,) elections with each Democratic total of the votes at stake."""
     dem_carries: Ints
     """(3, areas) elections in which the Democrat carries an area, by `REP_WINS`, `NEITHER` and `DEM_WINS`."""
     deciding: Ints
@@ -56,15 +57,18 @@ class Tally:
         upsets = elections[rows]
         if len(rows):
             # A unit that a third candidate carries comes last in the line-up of either party.
-            both = decide(np.vstack([upsets.leads("dem"), upsets.leads("rep")]), electorate)
-            for votes, own in zip((dem_votes, rep_votes), np.split(both, 2), strict=True):
+            dem_own, rep_own = (decide(upsets.leads(party), electorate, party) for party in PARTIES)
+            for party, votes, own in zip(PARTIES, (dem_votes, rep_votes), (dem_own, rep_own), strict=True):
                 votes[rows] = own[:, 0]
-                deciding[rows] = np.where(own[:, 0] >= electorate.majority, own[:, 1], deciding[rows])
+                deciding[rows] = np.where(own[:, 0] >= electorate.to_win(party), own[:, 1], deciding[rows])
         dem_carried[rows, :-1] = upsets.carried("dem")
-        result = NEITHER + (dem_votes >= electorate.majority) - (rep_votes >= electorate.majority).astype(int)
+        dem_wins, rep_wins = dem_votes >= electorate.to_win("dem"), rep_votes >= electorate.to_win("rep")
+        result = NEITHER + dem_wins.astype(int) - rep_wins
+        if electorate.control is None:
+            deciding = deciding[:0]
         by_result = (result == np.arange(3)[:, None]).astype(np.float32)  # exact up to 16 million elections
         by_third = upsets.third == np.arange(1, len(upsets.candidates) + 1)[:, None, None]
-        closest = margins[np.arange(len(margins)), deciding]
+        closest = margins[np.arange(len(deciding)), deciding]
         bins = (margins // BIN_WIDTH) + (BINS * np.arange(areas) + BINS // 2)
         full_batches = result[: len(result) // BATCH_SIZE * BATCH_SIZE].reshape(-1, BATCH_SIZE)
         return cls(
@@ -79,7 +83,7 @@ class Tally:
                 [np.bincount(each[rows], minlength=total + 1) for each in (dem_votes, rep_votes)]
             ),
             third_carries=(by_result[:, rows] @ by_third.astype(np.float32)).astype(np.int64),
-            third_wins=(upsets.third_votes(electorate) >= electorate.majority).sum(axis=1),
+            third_wins=(upsets.third_votes(electorate) >= electorate.to_win(OTHER)).sum(axis=1),
         )
 
     @property
@@ -91,11 +95,10 @@ class Tally:
         """(total + 1,) elections with each Republican total."""
         return np.asarray((self.dem_votes - self.upset_votes[0])[::-1] + self.upset_votes[1])
 
-    @property
-    def ties(self) -> int:
-        """The elections in which each party has exactly half the votes."""
-        half, odd = divmod(len(self.dem_votes) - 1, 2)
-        return 0 if odd else int(self.dem_votes[half] - self.upset_votes[0, half])
+    def ties(self, electorate: Electorate) -> int:
+        """Count the elections in which each party has exactly half the votes, and no tie-break decides."""
+        tie = electorate.tie
+        return 0 if tie is None else int(self.dem_votes[tie] - self.upset_votes[0, tie])
 
     def _arrays(self) -> list[Ints]:
         return [getattr(self, field.name) for field in fields(self)]

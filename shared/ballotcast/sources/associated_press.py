@@ -7,7 +7,8 @@ from datetime import UTC, date, datetime
 import msgspec
 
 from ballotcast.election.counts import Count
-from ballotcast.election.units import DISTRICTS, DISTRICTS_OF, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import DISTRICTS, DISTRICTS_OF
 from ballotcast.errors import InputError
 from ballotcast.sources.parties import OTHER_PARTY, party_named
 from ballotcast.sources.sheets import check_is_data

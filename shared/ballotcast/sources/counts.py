@@ -7,8 +7,9 @@ from itertools import repeat
 import pandas as pd
 
 from ballotcast.election.counts import Count
-from ballotcast.election.cycles import PARTIES, Cycle
-from ballotcast.election.units import NATION
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES
+from ballotcast.election.states import NATION
 from ballotcast.inputs.kinds import table_time
 from ballotcast.sources.header import Layout
 from ballotcast.sources.joined import with_whole_times

@@ -9,7 +9,7 @@ from statistics import mode
 import numpy as np
 
 from ballotcast.election.calendar import campaign_day, cutoff_of, default_as_of, embargo_instant
-from ballotcast.election.cycles import Party
+from ballotcast.election.parties import Party
 from ballotcast.errors import InputError
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.casts import NAMING_KINDS

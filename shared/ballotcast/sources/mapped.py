@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ballotcast.election.cycles import PARTIES
+from ballotcast.election.parties import PARTIES
 from ballotcast.sources.header import (
     Header,
     Layout,

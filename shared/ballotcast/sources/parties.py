@@ -2,7 +2,7 @@
 
 import re
 
-from ballotcast.election.cycles import Party
+from ballotcast.election.parties import Party
 from ballotcast.sources.header import squash
 
 PARTY_WORDS: dict[Party, tuple[str, ...]] = {

@@ -6,7 +6,8 @@ from itertools import groupby, islice, takewhile, zip_longest
 
 from msgspec.structs import replace
 
-from ballotcast.election.cycles import PARTIES, Cycle
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import POLLS
 from ballotcast.sources.dates import is_zone, read_span

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pandas as pd
 
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.inputs.kinds import RATES
 
 NATIONAL_LAG_DAYS = {

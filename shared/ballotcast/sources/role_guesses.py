@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 
-from ballotcast.election.cycles import PARTIES, Cycle
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES
 from ballotcast.election.units import find_unit
 from ballotcast.sources.blanks import is_blank
 from ballotcast.sources.counts import IN_SHARES, MOST_PERCENT_IN, MOST_VOTES

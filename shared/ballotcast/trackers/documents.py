@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Bools, Floats
-from ballotcast.election.units import AREAS, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS
 from ballotcast.trackers.days import day_of
 from ballotcast.trackers.estimator import ADJUSTMENTS, Estimate
 from ballotcast.trackers.selection import Question

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Bools, Floats, Ints
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.trackers.constants import Constants
 from ballotcast.trackers.field import days_in_field
 from ballotcast.trackers.kalman_filter import Filtered, filter_polls

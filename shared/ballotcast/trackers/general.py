@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ballotcast.election.arrays import Bools, Floats, Ints
-from ballotcast.election.units import AREAS, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, INDEX
 from ballotcast.snapshot import Snapshot
 from ballotcast.trackers.candidates import days_unstruck, names_by_spelling
 from ballotcast.trackers.constants import GENERAL_CONSTANTS, Constants

@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.trackers.blend import Blend
 from ballotcast.trackers.constants import Constants
 from ballotcast.trackers.question import QuestionPolls

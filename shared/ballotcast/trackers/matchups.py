@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ballotcast.election.arrays import Bools, Ints
-from ballotcast.election.cycles import PARTIES
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.parties import PARTIES
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.inputs.kinds import POLLS
 from ballotcast.inputs.matchups import GENERIC_NAMES
 from ballotcast.snapshot import Snapshot

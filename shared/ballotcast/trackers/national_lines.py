@@ -8,8 +8,9 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from ballotcast.election.cycles import PARTIES
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.parties import PARTIES
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.trackers.constants import Constants
 from ballotcast.trackers.kalman_filter import Filtered, filter_polls
 from ballotcast.trackers.question import QuestionPolls

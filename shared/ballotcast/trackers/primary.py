@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from ballotcast.election.arrays import Bools
-from ballotcast.election.cycles import PARTIES
+from ballotcast.election.parties import PARTIES
 from ballotcast.inputs.candidates import field_on
 from ballotcast.inputs.kinds import PRIMARIES
 from ballotcast.snapshot import Snapshot

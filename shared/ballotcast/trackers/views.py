@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ballotcast.election.units import NATION, parse_unit
+from ballotcast.election.states import NATION
+from ballotcast.election.units import parse_unit
 from ballotcast.errors import NotFoundError
 from ballotcast.trackers.ages import is_old, newest_poll
 from ballotcast.v1 import tracker_pb2 as pb

@@ -5,7 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.inputs.pollsters import UNGRADED_SCORE
 from ballotcast.inputs.selection import SPONSORED_CREDIT
 from ballotcast.inputs.surveys import group_numbers

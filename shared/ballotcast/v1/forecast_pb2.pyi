@@ -103,6 +103,9 @@ class Forecast(_message.Message):
     OTHER_ELECTORAL_VOTES_FIELD_NUMBER: _builtins.int
     REP_ELECTORAL_VOTE_QUANTILES_FIELD_NUMBER: _builtins.int
     OTHER_CARRIES_PROBABILITY_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
+    CONTESTS_FIELD_NUMBER: _builtins.int
+    CONTROL_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model's name, such as "ensemble" or "three-leg"."""
     cycle: _builtins.int
@@ -173,6 +176,10 @@ class Forecast(_message.Message):
     """The mean of all third candidates' electoral votes together."""
     other_carries_probability: _builtins.float
     """The chance that a third candidate carries at least one unit."""
+    office: _builtins.str
+    """"senate", "house" or "governor". Empty for the presidency. Another office's "electoral votes" are the seats that
+    are up, and its chances of a win are those of control, which counts the seats that are not up as well.
+    """
     @_builtins.property
     def units(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnitForecast]:
         """The 50 states, DC and the five districts, by code."""
@@ -229,6 +236,16 @@ class Forecast(_message.Message):
     def rep_electoral_vote_quantiles(self) -> Global___Quantiles:
         """Quantiles of the Republican's electoral votes."""
 
+    @_builtins.property
+    def contests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contest]:
+        """The map of another office. Empty for the presidency, whose map does not change."""
+
+    @_builtins.property
+    def control(self) -> Global___Control:
+        """What wins a chamber. Absent for the presidency, which takes a majority of the electoral votes. Absent for the
+        governors too, whose chances of a win, a tie, no majority or a tipping point are all 0.
+        """
+
     def __init__(
         self,
         *,
@@ -281,10 +298,13 @@ class Forecast(_message.Message):
         other_electoral_votes: _builtins.float = ...,
         rep_electoral_vote_quantiles: Global___Quantiles | None = ...,
         other_carries_probability: _builtins.float = ...,
+        office: _builtins.str = ...,
+        contests: _abc.Iterable[Global___Contest] | None = ...,
+        control: Global___Control | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_presidency_probability", b"_dem_presidency_probability", "_effective_simulations", b"_effective_simulations", "_national_polling_average", b"_national_polling_average", "_tie_dem_chance", b"_tie_dem_chance", "dem_presidency_probability", b"dem_presidency_probability", "editors_note", b"editors_note", "effective_simulations", b"effective_simulations", "electoral_vote_quantiles", b"electoral_vote_quantiles", "national_polling_average", b"national_polling_average", "pause_time", b"pause_time", "popular_margin_quantiles", b"popular_margin_quantiles", "publish_time", b"publish_time", "rep_electoral_vote_quantiles", b"rep_electoral_vote_quantiles", "tie_dem_chance", b"tie_dem_chance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_presidency_probability", b"_dem_presidency_probability", "_effective_simulations", b"_effective_simulations", "_national_polling_average", b"_national_polling_average", "_tie_dem_chance", b"_tie_dem_chance", "control", b"control", "dem_presidency_probability", b"dem_presidency_probability", "editors_note", b"editors_note", "effective_simulations", b"effective_simulations", "electoral_vote_quantiles", b"electoral_vote_quantiles", "national_polling_average", b"national_polling_average", "pause_time", b"pause_time", "popular_margin_quantiles", b"popular_margin_quantiles", "publish_time", b"publish_time", "rep_electoral_vote_quantiles", b"rep_electoral_vote_quantiles", "tie_dem_chance", b"tie_dem_chance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_presidency_probability", b"_dem_presidency_probability", "_effective_simulations", b"_effective_simulations", "_national_polling_average", b"_national_polling_average", "_tie_dem_chance", b"_tie_dem_chance", "age_seconds", b"age_seconds", "as_of", b"as_of", "credit", b"credit", "cycle", b"cycle", "dem_electoral_votes", b"dem_electoral_votes", "dem_nominee", b"dem_nominee", "dem_popular_only_probability", b"dem_popular_only_probability", "dem_popular_win_probability", b"dem_popular_win_probability", "dem_presidency_probability", b"dem_presidency_probability", "dem_win_probability", b"dem_win_probability", "editors_note", b"editors_note", "effective_simulations", b"effective_simulations", "election_day", b"election_day", "electoral_vote_histogram", b"electoral_vote_histogram", "electoral_vote_quantiles", b"electoral_vote_quantiles", "fits", b"fits", "given", b"given", "inputs", b"inputs", "kind", b"kind", "missing", b"missing", "model", b"model", "national_polling_average", b"national_polling_average", "no_majority_probability", b"no_majority_probability", "notices", b"notices", "other_carries_probability", b"other_carries_probability", "other_electoral_votes", b"other_electoral_votes", "other_win_probability", b"other_win_probability", "pause_time", b"pause_time", "popular_margin", b"popular_margin", "popular_margin_quantiles", b"popular_margin_quantiles", "popular_parts", b"popular_parts", "publish_time", b"publish_time", "recount_probability", b"recount_probability", "release", b"release", "rep_electoral_vote_quantiles", b"rep_electoral_vote_quantiles", "rep_electoral_votes", b"rep_electoral_votes", "rep_nominee", b"rep_nominee", "rep_popular_only_probability", b"rep_popular_only_probability", "rep_win_probability", b"rep_win_probability", "run_id", b"run_id", "sample", b"sample", "seed", b"seed", "shares", b"shares", "simulation_error", b"simulation_error", "simulations", b"simulations", "snapshot", b"snapshot", "tie_dem_chance", b"tie_dem_chance", "tie_probability", b"tie_probability", "units", b"units"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_presidency_probability", b"_dem_presidency_probability", "_effective_simulations", b"_effective_simulations", "_national_polling_average", b"_national_polling_average", "_tie_dem_chance", b"_tie_dem_chance", "age_seconds", b"age_seconds", "as_of", b"as_of", "contests", b"contests", "control", b"control", "credit", b"credit", "cycle", b"cycle", "dem_electoral_votes", b"dem_electoral_votes", "dem_nominee", b"dem_nominee", "dem_popular_only_probability", b"dem_popular_only_probability", "dem_popular_win_probability", b"dem_popular_win_probability", "dem_presidency_probability", b"dem_presidency_probability", "dem_win_probability", b"dem_win_probability", "editors_note", b"editors_note", "effective_simulations", b"effective_simulations", "election_day", b"election_day", "electoral_vote_histogram", b"electoral_vote_histogram", "electoral_vote_quantiles", b"electoral_vote_quantiles", "fits", b"fits", "given", b"given", "inputs", b"inputs", "kind", b"kind", "missing", b"missing", "model", b"model", "national_polling_average", b"national_polling_average", "no_majority_probability", b"no_majority_probability", "notices", b"notices", "office", b"office", "other_carries_probability", b"other_carries_probability", "other_electoral_votes", b"other_electoral_votes", "other_win_probability", b"other_win_probability", "pause_time", b"pause_time", "popular_margin", b"popular_margin", "popular_margin_quantiles", b"popular_margin_quantiles", "popular_parts", b"popular_parts", "publish_time", b"publish_time", "recount_probability", b"recount_probability", "release", b"release", "rep_electoral_vote_quantiles", b"rep_electoral_vote_quantiles", "rep_electoral_votes", b"rep_electoral_votes", "rep_nominee", b"rep_nominee", "rep_popular_only_probability", b"rep_popular_only_probability", "rep_win_probability", b"rep_win_probability", "run_id", b"run_id", "sample", b"sample", "seed", b"seed", "shares", b"shares", "simulation_error", b"simulation_error", "simulations", b"simulations", "snapshot", b"snapshot", "tie_dem_chance", b"tie_dem_chance", "tie_probability", b"tie_probability", "units", b"units"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dem_presidency_probability: _TypeAlias = _typing.Literal["dem_presidency_probability"]  # noqa: Y015
     _WhichOneofArgType__dem_presidency_probability: _TypeAlias = _typing.Literal["_dem_presidency_probability", b"_dem_presidency_probability"]  # noqa: Y015
@@ -304,6 +324,136 @@ class Forecast(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__tie_dem_chance) -> _WhichOneofReturnType__tie_dem_chance | None: ...
 
 Global___Forecast: _TypeAlias = Forecast  # noqa: Y015
+
+@_typing.final
+class Contest(_message.Message):
+    """One race that has one winner."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    VOTES_FIELD_NUMBER: _builtins.int
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    CLOSING_HOURS_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    SPELLINGS_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    """Such as "GA-S2", "PA-H7" or "NC-G"."""
+    state: _builtins.str
+    """The postal code of its state."""
+    name: _builtins.str
+    """The name in full."""
+    votes: _builtins.int
+    """The seats that its winner gets."""
+    rule: _builtins.str
+    """"plurality", "runoff" or "ranked"."""
+    @_builtins.property
+    def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContestCandidate]:
+        """Those who are running."""
+
+    @_builtins.property
+    def closing_hours(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The hours, in Eastern time, at which its first and last polls close. Empty if they are its state's."""
+
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The codes of the contests whose voters together make up this one's."""
+
+    @_builtins.property
+    def spellings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What may be typed for it, beside its code and its name."""
+
+    def __init__(
+        self,
+        *,
+        code: _builtins.str = ...,
+        state: _builtins.str = ...,
+        name: _builtins.str = ...,
+        votes: _builtins.int = ...,
+        candidates: _abc.Iterable[Global___ContestCandidate] | None = ...,
+        rule: _builtins.str = ...,
+        closing_hours: _abc.Iterable[_builtins.float] | None = ...,
+        parts: _abc.Iterable[_builtins.str] | None = ...,
+        spellings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "closing_hours", b"closing_hours", "code", b"code", "name", b"name", "parts", b"parts", "rule", b"rule", "spellings", b"spellings", "state", b"state", "votes", b"votes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Contest: _TypeAlias = Contest  # noqa: Y015
+
+@_typing.final
+class ContestCandidate(_message.Message):
+    """One of a contest's candidates."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    PARTY_FIELD_NUMBER: _builtins.int
+    CAUCUS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The name in full."""
+    party: _builtins.str
+    """"dem", "rep" or "other"."""
+    caucus: _builtins.str
+    """"dem" or "rep", for a candidate of neither party who would sit with one."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        party: _builtins.str = ...,
+        caucus: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caucus", b"caucus", "name", b"name", "party", b"party"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ContestCandidate: _TypeAlias = ContestCandidate  # noqa: Y015
+
+@_typing.final
+class Control(_message.Message):
+    """What it takes to control a chamber."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NEEDED_FIELD_NUMBER: _builtins.int
+    DEM_NOT_UP_FIELD_NUMBER: _builtins.int
+    REP_NOT_UP_FIELD_NUMBER: _builtins.int
+    OTHER_NOT_UP_FIELD_NUMBER: _builtins.int
+    TIE_BREAK_FIELD_NUMBER: _builtins.int
+    needed: _builtins.int
+    """The seats that win with no help from the tie-break, counting those that are not up."""
+    dem_not_up: _builtins.int
+    """The seats that are not up and caucus with the Democrats."""
+    rep_not_up: _builtins.int
+    """The seats that are not up and caucus with the Republicans."""
+    other_not_up: _builtins.int
+    """The seats that are not up and caucus with neither."""
+    tie_break: _builtins.str
+    """"dem" or "rep" if that party wins with exactly half the seats. There is then no chance of a tie."""
+    def __init__(
+        self,
+        *,
+        needed: _builtins.int = ...,
+        dem_not_up: _builtins.int = ...,
+        rep_not_up: _builtins.int = ...,
+        other_not_up: _builtins.int = ...,
+        tie_break: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dem_not_up", b"dem_not_up", "needed", b"needed", "other_not_up", b"other_not_up", "rep_not_up", b"rep_not_up", "tie_break", b"tie_break"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Control: _TypeAlias = Control  # noqa: Y015
 
 @_typing.final
 class CandidateShare(_message.Message):

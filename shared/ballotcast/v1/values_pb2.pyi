@@ -147,9 +147,14 @@ class Outlook(_message.Message):
     TIE_DEM_CHANCE_FIELD_NUMBER: _builtins.int
     UNITS_FIELD_NUMBER: _builtins.int
     THIRDS_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
+    CONTESTS_FIELD_NUMBER: _builtins.int
+    CONTROL_FIELD_NUMBER: _builtins.int
     link: _builtins.str
     tail_df: _builtins.float
     tie_dem_chance: _builtins.float
+    office: _builtins.str
+    """These three are as in a Forecast, so a presidential Outlook has none of them."""
     @_builtins.property
     def electoral_votes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
@@ -160,10 +165,14 @@ class Outlook(_message.Message):
     def factors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Factors]: ...
     @_builtins.property
     def units(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The contests' codes. Empty for those of a presidential election."""
+        """No stored Outlook has this. `contests` has taken its place."""
 
     @_builtins.property
     def thirds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Third]: ...
+    @_builtins.property
+    def contests(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_pb2.Contest]: ...
+    @_builtins.property
+    def control(self) -> _forecast_pb2.Control: ...
     def __init__(
         self,
         *,
@@ -176,10 +185,13 @@ class Outlook(_message.Message):
         tie_dem_chance: _builtins.float | None = ...,
         units: _abc.Iterable[_builtins.str] | None = ...,
         thirds: _abc.Iterable[Global___Third] | None = ...,
+        office: _builtins.str = ...,
+        contests: _abc.Iterable[_forecast_pb2.Contest] | None = ...,
+        control: _forecast_pb2.Control | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_tail_df", b"_tail_df", "_tie_dem_chance", b"_tie_dem_chance", "tail_df", b"tail_df", "tie_dem_chance", b"tie_dem_chance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_tail_df", b"_tail_df", "_tie_dem_chance", b"_tie_dem_chance", "control", b"control", "tail_df", b"tail_df", "tie_dem_chance", b"tie_dem_chance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tail_df", b"_tail_df", "_tie_dem_chance", b"_tie_dem_chance", "centre", b"centre", "electoral_votes", b"electoral_votes", "factors", b"factors", "link", b"link", "tail_df", b"tail_df", "thirds", b"thirds", "tie_dem_chance", b"tie_dem_chance", "units", b"units", "voters", b"voters"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tail_df", b"_tail_df", "_tie_dem_chance", b"_tie_dem_chance", "centre", b"centre", "contests", b"contests", "control", b"control", "electoral_votes", b"electoral_votes", "factors", b"factors", "link", b"link", "office", b"office", "tail_df", b"tail_df", "thirds", b"thirds", "tie_dem_chance", b"tie_dem_chance", "units", b"units", "voters", b"voters"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__tail_df: _TypeAlias = _typing.Literal["tail_df"]  # noqa: Y015
     _WhichOneofArgType__tail_df: _TypeAlias = _typing.Literal["_tail_df", b"_tail_df"]  # noqa: Y015

@@ -8,7 +8,8 @@ from typing import TypeVar
 import msgspec
 
 from ballotcast.election.calendar import parse_day
-from ballotcast.election.cycles import PARTIES, Convention, Cycle, Party, Ticket, cycle_from
+from ballotcast.election.cycles import Convention, Cycle, Ticket, cycle_from
+from ballotcast.election.parties import PARTIES, Party
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError
 from ballotcast.inputs.cycle_edits import (

@@ -4,17 +4,18 @@ from typing import cast
 
 import numpy as np
 
-from ballotcast.election.units import AREAS, UNITS, Electorate
+from ballotcast.election.electorate import Electorate
 from ballotcast.simulation.elections import Elections
+from ballotcast.simulation.map_fields import describe_map
 from ballotcast.simulation.outlook import Factors, Family, Link, Outlook, Part, Third
 from ballotcast.v1 import values_pb2
 from ballotcast.v1.forecast_service_pb2 import Draws
+from ballotcast.wire.electorates import electorate_of
 
 
 def encode_outlook(outlook: Outlook) -> values_pb2.Outlook:
-    return values_pb2.Outlook(
+    message = values_pb2.Outlook(
         electoral_votes=outlook.electorate.electoral_votes.tolist(),
-        units=() if outlook.electorate.units == UNITS else outlook.electorate.units,
         voters=outlook.electorate.voters.tolist(),
         centre=outlook.centre.tolist(),
         factors=[
@@ -31,13 +32,14 @@ def encode_outlook(outlook: Outlook) -> values_pb2.Outlook:
             for each in outlook.thirds
         ],
     )
+    describe_map(message, outlook.electorate)
+    return message
 
 
 def decode_outlook(message: values_pb2.Outlook) -> Outlook:
-    """The same distribution, with its parts summed into one."""
-    votes = np.array(message.electoral_votes, dtype=np.int64)
+    """Return the same distribution, with its parts summed into one."""
     return Outlook(
-        electorate=Electorate(votes, np.array(message.voters), tuple(message.units) or UNITS),
+        electorate=electorate_of(message),
         parts=(Part("centre", np.array(message.centre), np.ones(len(message.centre))),),
         factors=tuple(
             Factors(
@@ -58,12 +60,12 @@ def decode_outlook(message: values_pb2.Outlook) -> Outlook:
     )
 
 
-def encode_draws(elections: Elections) -> Draws:
+def encode_draws(elections: Elections, electorate: Electorate) -> Draws:
     rows, units = np.nonzero(elections.third)
     return Draws(
-        codes=AREAS,
+        codes=electorate.areas,
         margins=elections.margins.ravel().tolist(),
-        other_wins=(rows * len(AREAS) + units).tolist(),
+        other_wins=(rows * len(electorate.areas) + units).tolist(),
         other_winners=(elections.third[rows, units] - 1).tolist(),
         other_candidates=elections.candidates,
     )

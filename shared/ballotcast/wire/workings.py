@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 
 from ballotcast.averages.adjusted import adjusted_polls
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.inputs.kinds import POLLS
 from ballotcast.inputs.selection import as_stated
 from ballotcast.simulation.outlook import Effect, Outlook

@@ -11,7 +11,8 @@ from ballotcast.backtest.replay import Replay
 from ballotcast.backtest.runs import backtest
 from ballotcast.backtest.scorer import score
 from ballotcast.backtest.time_for_change import time_for_change_table
-from ballotcast.election.units import INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import INDEX
 from ballotcast.fitted import FOLDER, read_sections
 from ballotcast.sources.archive.files import Archive
 

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ballotcast.election.units import DISTRICTS, INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import DISTRICTS, INDEX
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.lean import estimate_lean, past_margins
 from tests.made_up import made_up_campaign

@@ -5,7 +5,8 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import cauchy
 
-from ballotcast.election.units import REGION_OF, REGIONS, STATES
+from ballotcast.election.states import REGIONS, STATES
+from ballotcast.election.units import REGION_OF
 from ballotcast.fundamentals.error_sizes import shrunk_sd, sizes_in_election
 from ballotcast.fundamentals.regression import (
     Belief,

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from ballotcast.election.units import INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import INDEX
 from ballotcast.fundamentals.similarity import MEASURES, demographic_features, likeness
 from tests.made_up import made_up_campaign
 

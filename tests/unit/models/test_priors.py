@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from ballotcast.election.cycles import Ticket
-from ballotcast.election.units import AREAS, INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import AREAS, INDEX
 from ballotcast.fitted import YEARS
 from ballotcast.fundamentals.contests import past_contests
 from ballotcast.models.assembly import build_outlooks

@@ -5,14 +5,18 @@ from functools import cache
 
 import numpy as np
 
+from ballotcast.election.contests import Contest, Control, majority_of
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.election.units import DRAWN, REGION_OF, REGIONS, UNITS, Electorate, in_array_order
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.offices import Office
+from ballotcast.election.states import REGIONS, STATES
+from ballotcast.election.units import DRAWN, REGION_OF, UNITS, presidential_electorate
 from ballotcast.simulation.outlook import Factors, Outlook, Part, Third
 from ballotcast.simulation.simulate import forecast
 from tests.made_up import LEAN
 
 VOTES = np.array(built_in_cycle(2020).unit_votes)
-ELECTORATE = Electorate(VOTES, 250_000.0 * VOTES[: len(DRAWN)])
+ELECTORATE = presidential_electorate(VOTES, 250_000.0 * VOTES[: len(DRAWN)])
 SHARED_SD, OWN_SD = 2.5, 5.0
 KINDS = ("normal", "logit", "fat tails", "student_t", "skewed")
 
@@ -77,9 +81,12 @@ def three_way_run(simulations=20_000):
 def chamber(votes, own_sd=OWN_SD):
     """Seats with these votes, and an error that all share beside each one's own."""
     seats = len(votes)
-    codes = in_array_order([f"Seat {number}" for number in range(seats)])
+    places = sorted((f"{STATES[seat % 51]}-H{1 + seat // 51}", STATES[seat % 51]) for seat in range(seats))
+    contests = (Contest(code, state, code, own) for (code, state), own in zip(places, votes, strict=True))
     return Outlook(
-        Electorate(np.array(votes), np.full(seats, 300_000.0), codes),
+        Electorate(
+            Office.HOUSE, tuple(contests), np.full(seats, 300_000.0), Control(majority_of(sum(votes)))
+        ),
         (Part("lean", np.random.default_rng(0).permutation(np.linspace(-39, 41, seats)), np.ones(seats)),),
         (Factors("nation", np.full((seats, 1), SHARED_SD)), Factors("seat", own_sd * np.eye(seats))),
     )

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ballotcast.election.units import Electorate
 from ballotcast.simulation import simulate
 from ballotcast.simulation.elections import decide
 from ballotcast.simulation.forecast import blank_forecast, fill_forecast
@@ -34,7 +33,7 @@ def test_a_chamber_that_travels_as_a_run_does_matches_the_exact_distribution_of_
         Tally.from_bytes(simulate.tally_batches(kernel, "test", 1, SIMULATIONS, batches).to_bytes(), blank)
         for batches in (range(15), range(15, 40))
     )
-    forecast, exact = fill_forecast(blank, first + second), exact_seats(outlook)
+    forecast, exact = fill_forecast(blank, first + second, outlook.electorate), exact_seats(outlook)
     close = {"abs": 2 / np.sqrt(SIMULATIONS)}
 
     assert np.cumsum(forecast.electoral_vote_histogram) == pytest.approx(exact.cumsum(), **close)
@@ -55,8 +54,3 @@ def test_the_deciding_seat_is_the_one_that_completes_the_winners_majority(votes)
         assert dem_votes == np.dot(row >= 0, votes)
         lineup = np.argsort(-row if 2 * dem_votes > sum(votes) else row)
         assert row[deciding] == row[lineup[np.argmax(2 * np.cumsum(np.take(votes, lineup)) > sum(votes))]]
-
-
-def test_units_out_of_order_are_refused():
-    with pytest.raises(ValueError, match="in_array_order"):
-        Electorate(np.ones(2, int), np.ones(2), ("B", "A"))

@@ -11,7 +11,7 @@ DEM_270 = "CA TX FL NY IL PA OH GA MI NC NJ"
 
 
 def settled(given):
-    return settle(parse_conditions(given), ELECTORATE)
+    return settle(parse_conditions(given, ELECTORATE), ELECTORATE)
 
 
 def all_but(*open_units, dem):
@@ -35,7 +35,7 @@ def all_but(*open_units, dem):
     ],
 )
 def test_conditions_get_one_spelling(typed, canonical):
-    assert [each.text for each in parse_conditions([typed, canonical])] == [canonical]
+    assert [each.text for each in parse_conditions([typed, canonical], ELECTORATE)] == [canonical]
 
 
 @pytest.mark.parametrize(
@@ -61,13 +61,13 @@ def test_conditions_get_one_spelling(typed, canonical):
 )
 def test_an_unreadable_condition_is_refused_with_the_cause(typed, cause):
     with pytest.raises(InputError, match=cause):
-        parse_conditions([typed], ())
+        parse_conditions([typed], ELECTORATE, ())
 
 
 @pytest.mark.parametrize("given", [["PA=dem"] * (MAX_CONDITIONS + 1), ["PA=" + "1" * 1000]])
 def test_there_are_limits(given):
     with pytest.raises(LimitError):
-        parse_conditions(given)
+        parse_conditions(given, ELECTORATE)
 
 
 @pytest.mark.parametrize(

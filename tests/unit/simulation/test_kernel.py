@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.election.units import AREAS, DRAWN, INDEX, UNITS, Electorate
+from ballotcast.election.units import AREAS, DRAWN, INDEX, UNITS, presidential_electorate
 from ballotcast.errors import InputError, LimitError
 from ballotcast.simulation import simulate
 from ballotcast.simulation.elections import Elections, decide
@@ -19,7 +19,7 @@ from ballotcast.wire.outlooks import decode_outlook, encode_outlook
 from tests.made_up import LEAN
 
 VOTES = np.array(built_in_cycle(2020).unit_votes)
-ELECTORATE = Electorate(VOTES, 1000.0 * VOTES[:54] + np.arange(54))
+ELECTORATE = presidential_electorate(VOTES, 1000.0 * VOTES[:54] + np.arange(54))
 SHARED = Factors("shared", np.column_stack([np.full(54, 3.0), np.linspace(-1.5, 1.5, 54)]))
 OWN = Factors("own", np.diag(np.linspace(2, 4, 54)))
 

@@ -92,12 +92,12 @@ def test_batches_travel_and_merge_to_the_same_forecast():
         Tally.from_bytes(simulate.tally_batches(kernel, "made-up", 270, 1100, batches).to_bytes(), blank)
         for batches in ([1, 4], [0, 2, 3])
     )
-    assert fill_forecast(blank, first + second) == forecast
+    assert fill_forecast(blank, first + second, outlook.electorate) == forecast
 
 
 def test_draws_name_each_third_winner():
     drawn = simulate.elections(three_way_run()[0], "test", simulations=100)
-    message = encode_draws(drawn)
+    message = encode_draws(drawn, three_way_run()[0].electorate)
     wins = zip(message.other_wins, message.other_winners, strict=True)
     named = {(message.codes[at % len(message.codes)], message.other_candidates[who]) for at, who in wins}
     assert named == {
@@ -113,7 +113,9 @@ def test_a_tally_and_a_forecast_of_the_first_release_gain_the_republicans_figure
     outlook = made_up_outlook()
     counts, blank = simulate.tally(outlook, "test", simulations=999), blank_forecast(outlook, "test")
     old = zlib.compress(zlib.decompress(counts.to_bytes())[: -counts.upset_votes.nbytes])
-    new, stored = fill_forecast(blank, counts), fill_forecast(blank, Tally.from_bytes(old, blank))
+    new, stored = (
+        fill_forecast(blank, each, outlook.electorate) for each in (counts, Tally.from_bytes(old, blank))
+    )
     assert stored == new
     for name in ("no_majority_probability", "rep_electoral_votes", "rep_electoral_vote_quantiles"):
         stored.ClearField(name)

@@ -9,7 +9,8 @@ from wtforms.validators import DataRequired, Optional, StopValidation
 from wtforms.widgets import HiddenInput, TextArea, TextInput
 
 from ballotcast.election.calendar import embargo_instant
-from ballotcast.election.units import NAME_OF, NATION, STATES, UNITS
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import NAME_OF, UNITS
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS
 from ballotcast.sources.numbers import number_readings
 from ballotcast.wire.times import timestamp

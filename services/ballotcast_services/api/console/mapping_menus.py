@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from starlette.datastructures import FormData
 
-from ballotcast.election.cycles import PARTIES
+from ballotcast.election.parties import PARTIES
 from ballotcast.errors import InputError
 from ballotcast.sources.mapped import LABEL_ROLES, places_of
 from ballotcast.sources.mapping import IGNORE, SHARE, FileFacts, SourceMapping

@@ -16,6 +16,7 @@ from ballotcast.simulation.night.calls import read_call
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, GetBulletinRequest, GetNightRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest
+from ballotcast.wire.electorates import electorate_of
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import Api, if_found
 from ballotcast_services.api.console.declared import Declared
@@ -60,7 +61,8 @@ async def choose_winner(visit: Visit) -> Response:
     unit, shown = unit_named(visit.query("unit")), (await visit.api.runs.GetNightDesk(request)).night
     forecast, own = shown.forecast, call_of(shown.calls, unit)
     thirds = (each.candidate for each in forecast.shares if each.party == "other")
-    calls = (read_call(unit, winner, forecast) for winner in ("dem", "rep", *thirds, "other"))
+    electorate = electorate_of(forecast)
+    calls = (read_call(unit, winner, forecast, electorate) for winner in ("dem", "rep", *thirds, "other"))
     winners = {winner_of(call): winner_name(call, forecast) for call in calls if not stands(call, own)}
     called = winner_name(own, forecast) if own else ""
     title = f"Change the call of {NAME_OF[unit]}"

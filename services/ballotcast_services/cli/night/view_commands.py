@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from ballotcast.election.contests import majority_of
 from ballotcast.election.counts import COUNTS
-from ballotcast.election.units import majority_of
 from ballotcast.v1.forecast_pb2 import UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Count, GetNightRequest, Night
 from ballotcast.v1.night_pb2 import AddCountsResponse, DeskUnit, NightDecision, NightDesk

@@ -20,7 +20,8 @@ from ballotcast.averages.common import age_in_days, area_means, area_of
 from ballotcast.averages.doubts import undecided_factor
 from ballotcast.averages.outliers import FIRM_SD
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import AREAS, INDEX, NATION, STATE_OF, STATES, UNITS
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import AREAS, INDEX, STATE_OF, UNITS
 from ballotcast.fundamentals.logits import POINTS_PER_LOGIT, constant_in_points, every_area, to_margin
 from ballotcast.fundamentals.similarity import IN_STATE
 from ballotcast.models.bayesian.constants import PollSettings

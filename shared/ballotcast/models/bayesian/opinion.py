@@ -8,7 +8,8 @@ import numpy as np
 from ballotcast.averages.adjusted import adjusted_polls
 from ballotcast.averages.doubts import race_corroboration
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import AREAS, DRAWN, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, DRAWN, INDEX
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.logits import POINTS_PER_LOGIT, points_per_logit, to_margin
 from ballotcast.models.bayesian.campaign import FIRST_WALK, POPULATIONS, Campaign

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import AREAS, DRAWN, NATION, UNITS
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, DRAWN, UNITS
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past
 from ballotcast.fundamentals.error_sizes import ErrorSizes, shrunk_sd, sizes_in_election

@@ -12,7 +12,8 @@ import numpy as np
 
 from ballotcast.election.arrays import Floats
 from ballotcast.election.cycles import Cycle, built_in_cycle
-from ballotcast.election.units import AT_STATES, DRAWN, INDEX, NATION, STATE_OF, STATES
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import AT_STATES, DRAWN, INDEX, STATE_OF
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past
 from ballotcast.fundamentals.contests import Contest, contest_on, past_contests, training_years

@@ -20,7 +20,8 @@ from ballotcast.averages.common import (
     size_factor,
 )
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.models.constants import scheduled
 from ballotcast.models.four_index.constants import PointRules
 from ballotcast.models.poll_parts import weighted_average

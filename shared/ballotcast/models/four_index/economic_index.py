@@ -12,7 +12,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ballotcast.averages.common import area_means, area_of
 from ballotcast.election.arrays import Bools, Floats
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past
 from ballotcast.fundamentals.lean import past_margins

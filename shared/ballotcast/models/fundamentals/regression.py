@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import AT_STATES, DRAWN, INDEX, NATION, STATES
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import AT_STATES, DRAWN, INDEX
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past
 from ballotcast.fundamentals.contests import past_contests, training_years

@@ -22,7 +22,8 @@ from ballotcast.averages.common import (
     size_factor,
 )
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import AREAS, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, INDEX
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.lean import WIDEST_MARGIN
 from ballotcast.models.constants import scheduled

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import AT_STATES, DRAWN, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AT_STATES, DRAWN, INDEX
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past
 from ballotcast.fundamentals.contests import training_years

@@ -13,7 +13,8 @@ import numpy as np
 from ballotcast.averages.common import onto_districts
 from ballotcast.averages.sponsors import SPONSOR_LEAN
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import DRAWN, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import DRAWN, INDEX
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fitted import Fit
 from ballotcast.fundamentals.error_sizes import ErrorSizes, sizes_in_election, state_correlation

@@ -11,7 +11,8 @@ import numpy as np
 from ballotcast.averages.common import onto_districts
 from ballotcast.averages.sponsors import SPONSOR_LEAN
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import DRAWN, INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import DRAWN, INDEX
 from ballotcast.fundamentals.similarity import Likeness, likeness
 from ballotcast.inputs.kinds import DEMOGRAPHY
 from ballotcast.models.model import Estimates, Estimator, Model

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import gamma
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past
 from ballotcast.fundamentals.error_sizes import shrunk_sd

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import AREAS, AT_STATES, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import AREAS, AT_STATES
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.lean import WIDEST_MARGIN, past_margins
 from ballotcast.inputs.kinds import RESULTS, TRENDS, Trends

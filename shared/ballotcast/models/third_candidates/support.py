@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from ballotcast.election.arrays import Bools, Floats, Ints
-from ballotcast.election.units import AREAS, AT_STATES, INDEX, NATION, STATE_OF, UNITS
+from ballotcast.election.states import NATION
+from ballotcast.election.units import AREAS, AT_STATES, INDEX, STATE_OF, UNITS
 from ballotcast.inputs.surveys import day_numbers
 from ballotcast.models.third_candidates import constants
 from ballotcast.simulation.thirds import LOWEST_BAR

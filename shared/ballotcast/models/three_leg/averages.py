@@ -26,7 +26,8 @@ from ballotcast.averages.common import (
     size_factor,
 )
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import INDEX
 from ballotcast.fundamentals.approval import approval_this_term
 from ballotcast.models.constants import scheduled
 from ballotcast.models.poll_parts import weighted_average

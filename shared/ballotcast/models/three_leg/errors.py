@@ -4,7 +4,8 @@ import numpy as np
 
 from ballotcast.averages.common import onto_districts
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import DISTRICTS, DRAWN, INDEX, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import DISTRICTS, DRAWN, INDEX
 from ballotcast.fundamentals.lean import Lean
 from ballotcast.fundamentals.similarity import IN_STATE
 from ballotcast.models.three_leg.averages import ScoredPolls

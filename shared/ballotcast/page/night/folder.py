@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.errors import InputError, StateError
 from ballotcast.page import paths
 from ballotcast.page.folder_writer import Update, sole_writer, write_files

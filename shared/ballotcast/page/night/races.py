@@ -7,7 +7,7 @@ from datetime import date, datetime
 from functools import cached_property
 
 from ballotcast.election.counts import last_closing
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.page.candidates import Candidate
 from ballotcast.page.night.retractions import Retraction
 from ballotcast.page.night.story import NightStory

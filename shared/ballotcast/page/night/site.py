@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cache, partial
 
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.page import notes, paths
 from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.charts.chart import WIDTH, Chart

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.page.candidates import surname
 from ballotcast.page.words import Words, capital
 from ballotcast.trackers.views import area_of, days_of, has_net, summary_of

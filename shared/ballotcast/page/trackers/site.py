@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.credits import credit_line

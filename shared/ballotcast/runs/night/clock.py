@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 
 from ballotcast.election.counts import first_closing, last_closing
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.v1.night_pb2 import NightState
 
 LONGEST_COUNT = timedelta(days=45)

@@ -8,8 +8,10 @@ from datetime import UTC, date, datetime, timedelta
 import msgspec
 
 from ballotcast.election.counts import Count
-from ballotcast.election.cycles import PARTIES, Cycle, ThirdCandidate, Ticket, built_in_cycles
-from ballotcast.election.units import NATION, parse_unit
+from ballotcast.election.cycles import Cycle, ThirdCandidate, Ticket, built_in_cycles
+from ballotcast.election.parties import PARTIES
+from ballotcast.election.states import NATION
+from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError, LimitError
 from ballotcast.runs.mappings.feeds import FeedLayout, Response, read_response
 from ballotcast.runs.mappings.saved import choose_mapping

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from ballotcast.election.counts import Count, first_closing
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.errors import InputError
 from ballotcast.runs.night.clock import night_begins
 from ballotcast.simulation.night.faults import yardsticks

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 
 from ballotcast.election.counts import Count
-from ballotcast.election.units import UNITS
 from ballotcast.runs.night.reckoner import course_point
 from ballotcast.simulation.conditions import SIDES, parse_conditions
 from ballotcast.simulation.elections import OTHER
@@ -23,8 +22,8 @@ _FIRST_STEP, _GROWTH = timedelta(minutes=20), 1.12
 
 def calls_among(given: Sequence[str], outlook: Outlook) -> list[Call] | None:
     """Read conditions as calls. Give None if one of them does not name a unit's winner."""
-    conditions = parse_conditions(given, outlook.third_names)
-    if not all(each.subject in UNITS and each.winner for each in conditions):
+    conditions = parse_conditions(given, outlook.electorate, outlook.third_names)
+    if not all(each.subject in outlook.electorate.units and each.winner for each in conditions):
         return None
     return [
         Call(unit=each.subject, party=each.winner)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from ballotcast.election.counts import last_closing
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.runs.night.clock import election_day, night_begins
 from ballotcast.runs.night.queue import decisions, open_proposals
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL

@@ -1,6 +1,6 @@
 """The conditions as bounds on weighted means of the drawn units' values, which is what a guide can work with.
 
-A value is a margin on the scale of the errors. A drawn unit's bound is exact on that scale. Maine, Nebraska
+A value is a margin on the scale of the errors. A drawn unit's bound is exact on that scale. A contest with parts
 and the nation under the logit link, and the winner under either link, are linear only near a given election.
 """
 
@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import ndtr
 
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import DRAWN, UNITS
 from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.outlook import Link, Outlook
 
@@ -51,17 +50,17 @@ def linearise(outlook: Outlook, bounds: Bounds, mean: Floats, covariance: Floats
 
     def on_rows(margins: Floats) -> Floats:
         averaged = slopes @ mean + (margins - averaging @ points) / totals
-        return np.append(to_values(margins[: len(DRAWN)], outlook.link), averaged[len(DRAWN) :])
+        return np.append(to_values(margins[: len(mean)], outlook.link), averaged[len(mean) :])
 
     areas = bounds.areas
     rows = Rows(slopes[areas], on_rows(bounds.low)[areas], on_rows(bounds.high)[areas], np.zeros(len(areas)))
     if bounds.dem_votes is None:
         return rows
 
-    units, votes = slopes[: len(UNITS)], outlook.electorate.electoral_votes
-    leads = units @ mean - on_rows(np.zeros(len(slopes)))[: len(UNITS)]
+    units, votes = slopes[:-1], outlook.electorate.electoral_votes
+    leads = units @ mean - on_rows(np.zeros(len(slopes)))[:-1]
     sds = np.sqrt((units @ covariance * units).sum(axis=1))
-    to_win = _ends(bounds.dem_votes, outlook.electorate.total) - votes @ (bounds.low[: len(UNITS)] >= 0)
+    to_win = _ends(bounds.dem_votes, outlook.electorate.total) - votes @ (bounds.low[:-1] >= 0)
     weights, moves, noise_variance = _total_as_a_mean(votes * ~bounds.decided, to_win, leads, sds)
     low, high = weights @ units @ mean + moves
     return Rows(

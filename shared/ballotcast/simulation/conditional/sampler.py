@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Bools, Floats
-from ballotcast.election.units import AREAS, UNITS
 from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.sequence import draw_in_sequence
 from ballotcast.simulation.conditional.shocks import ShockProposal, apply_shocks, shock_count
@@ -43,9 +42,10 @@ def conditional_draws(outlook: Outlook, bounds: Bounds, seed: int, count: int) -
     """Raises `InputError` if the conditions are too far-fetched to be sampled soundly."""
     rng = np.random.Generator(np.random.SFC64(seed))
     proposal = _adapt(rng, outlook, bounds)
-    margins, log_weights, weights = np.empty((0, len(AREAS)), np.int16), np.empty(0), np.empty(0)
+    areas = len(outlook.electorate.areas)
+    margins, log_weights, weights = np.empty((0, areas), np.int16), np.empty(0), np.empty(0)
     # Bounded units are the slow ones to draw, and an answer should take about as long however many there are.
-    per_pass = max(count * len(AREAS) // (len(AREAS) + len(bounds.areas)), _FEWEST_DRAWS)
+    per_pass = max(count * areas // (areas + len(bounds.areas)), _FEWEST_DRAWS)
     while kish(weights) < ENOUGH_EFFECTIVE and len(weights) < _MOST_DRAWS:
         _, more, more_weights = _weighted_draws(rng, outlook, bounds, proposal, per_pass)
         margins, log_weights = np.vstack([margins, more]), np.append(log_weights, more_weights)
@@ -55,7 +55,7 @@ def conditional_draws(outlook: Outlook, bounds: Bounds, seed: int, count: int) -
     # Resampling rounds each draw's expected number of copies up or down, which adds to its squared weight.
     fractions = count * weights % 1
     influence = weights**2 + fractions * (1 - fractions) / count**2
-    dem_wins = _dem_votes(outlook, margins) >= outlook.electorate.majority
+    dem_wins = _dem_votes(outlook, margins) >= outlook.electorate.to_win("dem")
     win_error = math.sqrt(influence @ (dem_wins - weights[dem_wins].sum() / weights.sum()) ** 2)
     effective = min(1 / influence.sum(), _worth_for_means(margins, weights, influence), count)
     return ConditionalDraws(margins[resample(rng, weights, count)], effective, win_error)
@@ -121,4 +121,4 @@ def within_bounds(outlook: Outlook, bounds: Bounds, margins: Margins) -> Bools:
 
 
 def _dem_votes(outlook: Outlook, margins: Margins) -> Floats:
-    return np.asarray((margins[:, : len(UNITS)] >= 0) @ outlook.electorate.electoral_votes.astype(np.float32))
+    return np.asarray((margins[:, :-1] >= 0) @ outlook.electorate.electoral_votes.astype(np.float32))

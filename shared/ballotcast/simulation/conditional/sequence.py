@@ -14,7 +14,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ballotcast.election.arrays import Bools, Floats, Ints
-from ballotcast.election.units import DRAWN, UNITS
 from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.guide import Guide, fit_guide
 from ballotcast.simulation.conditional.rows import to_points, to_values
@@ -81,7 +80,7 @@ class _Room:
     """The values drawn so far in n elections, and the interval that they leave for the next unit."""
 
     def __init__(self, outlook: Outlook, bounds: Bounds, order: Ints, count: int) -> None:
-        self.values = np.zeros((len(DRAWN), count))
+        self.values = np.zeros((len(order), count))
         self._bounds, self._order, self._link = bounds, order, outlook.link
         self._averaging, self._votes = outlook.electorate.averaging, outlook.electorate.electoral_votes
         self._bounded = bounds.areas
@@ -104,8 +103,8 @@ class _Room:
     def record(self, place: int, values: Floats) -> None:
         self.values[self._order[place]] = values
         if self._hopeful:
-            for unit in np.flatnonzero(self._known_at[: len(UNITS)] == place).tolist():
-                margins = values if unit < len(DRAWN) else self._margin_so_far(unit)
+            for unit in np.flatnonzero(self._known_at[:-1] == place).tolist():
+                margins = values if unit < len(self._order) else self._margin_so_far(unit)
                 self._dem_votes += self._votes[unit] * (margins >= 0)
 
     def _limits_in_points(self, place: int, unit: int) -> Iterator[tuple[Floats, Floats]]:
@@ -127,7 +126,7 @@ class _Room:
     def _hopeful_totals(self, wanted: range) -> dict[int, Bools]:
         """By unit: the Democratic totals, with it counted, from which later units can reach a wanted one."""
         hopeful, tables = np.isin(np.arange(self._votes.sum() + 1), wanted), {}
-        for unit in np.argsort(self._known_at[: len(UNITS)], kind="stable")[::-1].tolist():
+        for unit in np.argsort(self._known_at[:-1], kind="stable")[::-1].tolist():
             tables[unit] = hopeful
             if_carried = np.append(hopeful[self._votes[unit] :], np.zeros(self._votes[unit], bool))
             hopeful = (hopeful & (self._bounds.low[unit] < 0)) | (if_carried & (self._bounds.high[unit] > 0))

@@ -13,7 +13,6 @@ import numpy as np
 from scipy import special
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.units import DRAWN
 from ballotcast.simulation.outlook import Family, Outlook
 
 _SCORES = np.linspace(-20, 20, 2001)
@@ -67,7 +66,7 @@ def apply_shocks(outlook: Outlook, scores: Floats) -> tuple[Floats, Floats]:
         if outlook.tail_df
         else np.ones(scores.shape[1])
     )
-    location = np.broadcast_to(outlook.location[:, None], (len(DRAWN), len(scale)))
+    location = np.broadcast_to(outlook.location[:, None], (len(outlook.location), len(scale)))
     for each in outlook.factors:
         if each.family != "normal":
             draws = [

@@ -13,7 +13,8 @@ import numpy as np
 from scipy.special import log_ndtr, softmax
 
 from ballotcast.election.arrays import Bools, Floats, Ints
-from ballotcast.election.units import INDEX, NATION, Electorate
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.states import NATION
 from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.sampler import conditional_draws
 from ballotcast.simulation.conditional.truncated import truncated_draws
@@ -46,12 +47,11 @@ class Sample:
     """The standard error of the share that the Democrat wins."""
 
 
-def winners_by_unit(conditions: Sequence[Condition]) -> dict[int, str]:
+def winners_by_unit(conditions: Sequence[Condition], electorate: Electorate) -> dict[int, str]:
     """Return the stated winner of each unit that has one. A third candidate's name holds over "other"."""
     stated = (each for each in conditions if each.winner and each.subject not in (WINNER, NATION))
-    return {
-        INDEX[each.subject]: each.winner for each in sorted(stated, key=lambda each: each.winner != OTHER)
-    }
+    in_order = sorted(stated, key=lambda each: each.winner != OTHER)
+    return {electorate.index[each.subject]: each.winner for each in in_order}
 
 
 def with_surprises(outlook: Outlook, winners: Mapping[int, str]) -> Outlook:
@@ -89,7 +89,10 @@ def sample(
             Elections.of_two_parties(drawn.margins, names), shares, drawn.effective, drawn.win_error
         )
 
-    rng, winners = np.random.Generator(np.random.SFC64([seed, 1])), winners_by_unit(conditions)
+    rng, winners = (
+        np.random.Generator(np.random.SFC64([seed, 1])),
+        winners_by_unit(conditions, outlook.electorate),
+    )
     passes, worth = [], 0.0
     for done in range(_MOST_PASSES):
         drawn = conditional_draws(two_party, bounds, seed + done, max(count, 4 * ENOUGH_EFFECTIVE))
@@ -109,8 +112,7 @@ def sample(
     everyone = 1 + odds.sum(axis=1, keepdims=True) + (np.zeros(shares.shape[1]) + minor)[contention.units]
     cells = np.ix_(contention.candidates, contention.units)
     shares[cells] = np.where(shares[cells] > 0, 100 * (odds / everyone).mean(axis=0), 0)
-    electorate, worth = outlook.electorate, min(worth, count)
-    wins = (elections.carried("dem") @ electorate.electoral_votes >= electorate.majority).mean()
+    wins, worth = elections.won_by("dem", outlook.electorate).mean(), min(worth, count)
     return Sample(elections, shares, worth, math.sqrt(wins * (1 - wins) / worth))
 
 
@@ -118,14 +120,13 @@ def has_outcome(elections: Elections, electorate: Electorate, conditions: Sequen
     """(elections,) True where the election has the winner, the tie or the deadlock that the conditions state."""
     meets = np.ones(len(elections), bool)
     for outcome in (each.winner for each in conditions if each.subject == WINNER):
-        dem, rep = (elections.carried(party) @ electorate.electoral_votes for party in SIDES)
-        votes = {"dem": dem, "rep": rep, OTHER: elections.third_votes(electorate).max(axis=0)}
-        if outcome in votes:
-            meets &= votes[outcome] >= electorate.majority
-        elif outcome == "tie":
-            meets &= (dem == rep) & (dem + rep == electorate.total)
+        if outcome == "tie":
+            dem, rep = (elections.carried(party) @ electorate.electoral_votes for party in SIDES)
+            meets &= (dem == electorate.tie) & (dem + rep == electorate.total)
+        elif outcome == "none":
+            meets &= ~np.any([elections.won_by(party, electorate) for party in (*SIDES, OTHER)], axis=0)
         else:
-            meets &= np.max(list(votes.values()), axis=0) < electorate.majority
+            meets &= elections.won_by(outcome, electorate)
     return meets
 
 

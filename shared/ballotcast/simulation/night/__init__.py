@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ballotcast.election.cycles import PARTIES
+from ballotcast.election.parties import PARTIES
 from ballotcast.simulation.night.calls import as_conditions
 from ballotcast.simulation.night.count_screen import Screening
 from ballotcast.simulation.night.estimate import estimate
@@ -26,7 +26,7 @@ def night(
     `expected` holds, by unit, the points by which the desk expects the uncounted votes to be more Democratic
     than the counted. Raises `InputError` if a call is not of a unit for a candidate, or the calls conflict.
     """
-    conditions = as_conditions(calls, outlook.third_names)
+    conditions = as_conditions(calls, outlook.electorate, outlook.third_names)
     given = [each.text for each in conditions]
     if counts is not None:
         standing, drawn = estimate(outlook, forecast, counts, given, expected)
@@ -46,5 +46,5 @@ def night(
             for unit in standing.units
             if unit.decided and not getattr(unit, f"{party}_win_probability")
         ]
-        result.paths.append(paths_to_majority(drawn, outlook.electorate.electoral_votes, party, won, lost))
+        result.paths.append(paths_to_majority(drawn, outlook.electorate, party, won, lost))
     return result

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from ballotcast.election.counts import Count
+from ballotcast.election.electorate import Electorate
 from ballotcast.simulation.night.faults import (
     Yardstick,
     fault_since,
@@ -75,10 +76,10 @@ def screen(
             recent and not count.confirmed and _repeats_doubted(count, recent[-1], measures)
         ):
             continue
-        reason = impossibility(count)
+        reason = impossibility(count, outlook.electorate)
         if not reason and not count.confirmed:
             reason = own_fault(count, measures[count.unit]) or _change_fault(
-                count, last, recent, measures[count.unit]
+                count, last, recent, measures[count.unit], outlook.electorate
             )
         if reason:
             set_aside.append(SetAside(count, reason, last))
@@ -100,7 +101,9 @@ def _repeats_doubted(count: Count, earlier: Count, measures: Mapping[str, Yardst
     return _repeats(count, earlier) and not closed_since
 
 
-def _change_fault(count: Count, last: Count | None, recent: list[Count], measure: Yardstick) -> str:
+def _change_fault(
+    count: Count, last: Count | None, recent: list[Count], measure: Yardstick, electorate: Electorate
+) -> str:
     """Return what is wrong with the change since the last good count, unless the `recent` doubted ones bear it out."""
     if last is None or not (reason := fault_since(count, last, measure)):
         return ""
@@ -110,7 +113,8 @@ def _change_fault(count: Count, last: Count | None, recent: list[Count], measure
         and run[0].votes < 2 * last.votes
         and count.time >= last.time
         and not any(
-            impossibility(each) or own_fault(each, measure) or looks_swapped(each, last) for each in run
+            impossibility(each, electorate) or own_fault(each, measure) or looks_swapped(each, last)
+            for each in run
         )
         and not any(fault_since(later, earlier, measure) for earlier, later in itertools.pairwise(run))
     )

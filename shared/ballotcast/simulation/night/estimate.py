@@ -4,9 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-import numpy as np
-
-from ballotcast.election.units import UNITS, majority_of
+from ballotcast.election.electorate import Electorate
 from ballotcast.errors import InputError
 from ballotcast.simulation.bounds import Bounds
 from ballotcast.simulation.conditional.sampler import within_bounds
@@ -40,14 +38,15 @@ def estimate(
     `expected` is as `night` describes it. Raises `InputError` as a scenario does.
     """
     for code, shift in (expected := expected or {}).items():
-        if code not in UNITS or not abs(shift) <= 100:
-            raise InputError(f"cannot expect {shift} of {code}: name a state, and from -100 to 100 points")
+        if code not in outlook.electorate.units or not abs(shift) <= 100:
+            noun = outlook.electorate.office.contest_noun
+            raise InputError(f"cannot expect {shift} of {code}: name a {noun}, and from -100 to 100 points")
     updated = given_counts(turnout_given_counts(outlook, counts.latest), counts.good, expected)
     updated = thirds_given_counts(updated, counts.latest)
     result, drawn = scenario_with_draws(
         updated, forecast, given, draw=partial(_steady_sample, forecast.model)
     )
-    _leave_doubt(result)
+    _leave_doubt(result, outlook.electorate)
     return result, drawn
 
 
@@ -62,32 +61,32 @@ def _steady_sample(
         return sample(outlook, conditions, bounds, seed, count)
     drawn, electorate = elections(outlook, model, seed, count), outlook.electorate
     kept = within_bounds(outlook, bounds, drawn.margins) & has_outcome(drawn, electorate, conditions)
-    kept &= ~drawn.third[:, list(winners_by_unit(conditions))].any(axis=1)
+    kept &= ~drawn.third[:, list(winners_by_unit(conditions, electorate))].any(axis=1)
     if kept.mean() < _LEAST_KEPT:
         return sample(outlook, conditions, bounds, seed, count)
     drawn = drawn[kept]
-    wins = np.mean(drawn.carried("dem") @ electorate.electoral_votes >= electorate.majority)
+    wins = drawn.won_by("dem", electorate).mean()
     return Sample(drawn, mean_shares(outlook), len(drawn), math.sqrt(wins * (1 - wins) / len(drawn)))
 
 
-def _leave_doubt(forecast: Forecast) -> None:
+def _leave_doubt(forecast: Forecast, electorate: Electorate) -> None:
     """Hold every chance that calls have not settled to `MOST_SURE`, and give the rest to the runner-up."""
     for unit in forecast.units:
         if not unit.decided:
             _hold_back(unit, {"dem": "rep", "rep": "dem", "other": "dem" if unit.margin > 0 else "rep"})
-    majority = majority_of(sum(unit.electoral_votes for unit in forecast.units))
     open_votes = sum(unit.electoral_votes for unit in forecast.units if not unit.decided)
-    won = {
-        party: sum(
+    lacking = {
+        party: electorate.to_win(party)
+        - sum(
             u.electoral_votes for u in forecast.units if u.decided and getattr(u, f"{party}_win_probability")
         )
         for party in ("dem", "rep")
     }
-    if open_votes and max(won.values()) < majority and not any(WINNER in text for text in forecast.given):
+    if open_votes and min(lacking.values()) > 0 and not any(WINNER in text for text in forecast.given):
         rivals = {"dem": "rep", "rep": "dem"}
         _hold_back(
             forecast,
-            {party: rival if won[rival] + open_votes >= majority else "" for party, rival in rivals.items()},
+            {party: rival if lacking[rival] <= open_votes else "" for party, rival in rivals.items()},
         )
         if forecast.HasField("dem_presidency_probability"):
             deadlocks = forecast.tie_dem_chance * forecast.no_majority_probability

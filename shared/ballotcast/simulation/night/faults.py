@@ -9,8 +9,8 @@ from datetime import date, datetime
 
 import numpy as np
 
-from ballotcast.election.counts import Count, first_closing
-from ballotcast.election.units import NAME_OF, UNITS
+from ballotcast.election.counts import Count
+from ballotcast.election.electorate import Electorate
 from ballotcast.simulation.conditional.rows import steepness
 from ballotcast.simulation.night.gaps import OWN_GAP_SD, SHARED_GAP_SD, uncounted_share
 from ballotcast.simulation.outlook import Outlook
@@ -43,14 +43,14 @@ def yardsticks(outlook: Outlook, election_day: date) -> dict[str, Yardstick]:
     slopes = averaging * steepness(outlook.centre, outlook.link)
     voters, margins = (averaging > 0) @ outlook.electorate.voters, averaging @ outlook.centre
     sds = np.sqrt((slopes @ outlook.covariance * slopes).sum(axis=1))
-    rows = zip(UNITS, np.column_stack([voters, margins, sds]).tolist(), strict=True)
-    return {code: Yardstick(first_closing(code, election_day), *row) for code, row in rows}
+    rows = zip(outlook.electorate.contests, np.column_stack([voters, margins, sds]).tolist(), strict=True)
+    return {contest.code: Yardstick(contest.first_closing(election_day), *row) for contest, row in rows}
 
 
-def impossibility(count: Count) -> str:
+def impossibility(count: Count, electorate: Electorate) -> str:
     """No editor can vouch for a count that fails this test."""
-    if count.unit not in UNITS:
-        return f"{NAME_OF.get(count.unit, count.unit)} is not a state or district"
+    if count.unit not in electorate.units:
+        return f"{electorate.names.get(count.unit, count.unit)} is not a {electorate.office.contest_noun}"
     if min(count.dem, count.rep, count.other or 0) < 0:
         return "a number of votes is negative"
     if not 0 <= count.percent_in <= 100:

@@ -15,7 +15,8 @@ import numpy as np
 
 from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.counts import Count
-from ballotcast.election.units import DISTRICTS_OF, INDEX, REGION_OF, REGIONS
+from ballotcast.election.states import REGIONS, STATE_REGIONS
+from ballotcast.simulation.outlook import Outlook
 
 OWN_GAP_SD = 22.0
 """Points, before the night has shown its own. Sized on 2020."""
@@ -60,21 +61,27 @@ class Gaps:
 
     @classmethod
     def of(
-        cls, counts: Mapping[str, Sequence[Count]], centres: Floats, expected: Mapping[str, float]
+        cls, counts: Mapping[str, Sequence[Count]], outlook: Outlook, expected: Mapping[str, float]
     ) -> Self:
-        """Read each unit's good counts, oldest first. `centres` are the forecast's (areas,) margins."""
+        """Read each unit's good counts, oldest first."""
+        electorate = outlook.electorate
         voted = {code: own for code, own in sorted(counts.items()) if own and own[-1].votes}
-        # A state's count says nothing more once all its districts have their own.
-        voted = {
-            code: own for code, own in voted.items() if not voted.keys() >= set(DISTRICTS_OF.get(code, [""]))
+        # A contest's count says nothing more once all its parts have their own.
+        needless = {
+            each.code for each in electorate.contests if each.parts and voted.keys() >= set(each.parts)
         }
+        voted = {code: own for code, own in voted.items() if code not in needless}
+        expected = {
+            part: expected[whole] for part, whole in electorate.whole_of.items() if whole in expected
+        } | dict(expected)
         latest = [own[-1] for own in voted.values()]
-        units = np.array([INDEX[code] for code in voted], np.int64)
+        units = np.array([electorate.index[code] for code in voted], np.int64)
         counted = np.array([each.percent_in / 100 for each in latest])
-        shifts = np.array([expected.get(code, expected.get(code[:2], 0)) for code in voted])
-        stated = np.array([code in expected or code[:2] in expected for code in voted], bool)
+        shifts = np.array([expected.get(code, 0) for code in voted])
+        stated = np.array([code in expected for code in voted], bool)
         drifts = np.where(stated, 0, DRIFT * counted * [_drift(own) for own in voted.values()])
-        rooms = np.array([room(centre) for centre in centres[units]])
+        rooms = np.array([room(centre) for centre in (electorate.averaging @ outlook.centre)[units]])
+        regions = [STATE_REGIONS[electorate.contest(code).state] for code in voted]
         return cls(
             units,
             np.array([each.margin for each in latest]) + (1 - counted) * shifts + drifts,
@@ -82,7 +89,7 @@ class Gaps:
             rooms * [uncounted_share(each) for each in latest],
             rooms * (1 - counted),
             np.column_stack([np.ones(len(counted)), 1 - 2 * counted]),
-            np.array([[REGION_OF[code] == region for region in REGIONS] for code in voted], float),
+            np.array([[own == region for region in REGIONS] for own in regions], float),
             (np.array([_revealed(own) for own in voted.values()]) + shifts) / rooms,
         )
 

@@ -86,7 +86,7 @@ def given_counts(
     outlook: Outlook, counts: Mapping[str, Sequence[Count]], expected: Mapping[str, float]
 ) -> Outlook:
     """Return the distribution of the final margins, given each unit's good counts, oldest first."""
-    gaps = Gaps.of(counts, outlook.electorate.averaging @ outlook.centre, expected)
+    gaps = Gaps.of(counts, outlook, expected)
     if not len(gaps.units):
         return outlook
     outlook = _open_to_surprise(outlook, gaps)

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ballotcast.election.arrays import Bools, Ints
-from ballotcast.election.units import INDEX, UNITS, majority_of
+from ballotcast.election.electorate import Electorate
 from ballotcast.simulation.elections import Elections, Margins
 from ballotcast.v1.report_pb2 import Paths
 
@@ -28,14 +28,16 @@ Route: TypeAlias = frozenset[int]
 
 
 def paths_to_majority(
-    drawn: Elections, votes: Ints, party: str, called: Collection[str], lost: Collection[str]
+    drawn: Elections, electorate: Electorate, party: str, called: Collection[str], lost: Collection[str]
 ) -> Paths:
-    """Given the units called for a party, and those out of its reach. No paths if it has won, or cannot."""
-    paths = Paths(party=party, called_votes=int(votes[[INDEX[code] for code in called]].sum()))
-    uncalled = np.array(
-        [INDEX[code] for code in UNITS if code not in called and code not in lost], dtype=np.intp
-    )
-    needed = majority_of(int(votes.sum())) - paths.called_votes
+    """Return a party's paths, given the units called for it and those out of its reach.
+
+    It has none if it has won, or cannot. `called_votes` leaves out the seats that are not up.
+    """
+    codes, votes = electorate.units, electorate.electoral_votes
+    paths = Paths(party=party, called_votes=sum(electorate.contest(code).votes for code in called))
+    uncalled = np.flatnonzero([code not in called and code not in lost for code in codes])
+    needed = electorate.to_win(party) - paths.called_votes
     if not 0 < needed <= votes[uncalled].sum():
         return paths
 
@@ -51,9 +53,9 @@ def paths_to_majority(
     likeliest = sorted(dict.fromkeys([*found, *alone]), key=record.rank, reverse=True)
     routes = [route for place, route in enumerate(likeliest) if place < MOST_PATHS or route in alone]
     assumed = Route(np.flatnonzero(safe).tolist()).intersection(*routes) if len(routes) > 1 else Route()
-    paths.assumed.extend(sorted(UNITS[units[unit]] for unit in assumed))
+    paths.assumed.extend(sorted(codes[units[unit]] for unit in assumed))
     for route in routes:
-        named = [UNITS[units[unit]] for unit in sorted(route - assumed)]
+        named = [codes[units[unit]] for unit in sorted(route - assumed)]
         paths.paths.add(units=named, probability=record.rank(route)[0] / len(leads))
     return paths
 
@@ -105,15 +107,15 @@ def _searched(record: _Record, votes: Sequence[int], needed: int) -> list[Route]
 def _sampled(wins: Bools, safe: Bools, votes: Ints, needed: int) -> list[Route]:
     """Give the commonest routes among the party's wins. All of them count on the `safe` units."""
     routes = _without_spares(wins | safe, votes, needed, np.flatnonzero(~safe))
-    _, firsts, counts = np.unique(
-        routes @ (1 << np.arange(len(votes))), return_index=True, return_counts=True
-    )
+    # Each route's bits are packed into one value, since comparing whole rows is several times as slow.
+    packed = np.ascontiguousarray(np.packbits(routes[:, ::-1], axis=1))
+    _, firsts, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
     commonest = firsts[np.argsort(-counts, kind="stable")[:_SHORTLIST]]
     return [Route(np.flatnonzero(routes[row]).tolist()) for row in commonest]
 
 
 def _wins(leads: Margins, votes: Ints, needed: int) -> Bools:
-    """The units carried in each of a party's wins. With too few, the nearest misses are swung into wins."""
+    """Return the units carried in each of a party's wins. With too few, the nearest misses are swung into wins."""
     totals = np.where(leads >= 0, votes, 0).sum(axis=1)
     (won,) = np.nonzero(totals >= needed)
     if len(won) >= _FEWEST_WINS:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ballotcast.election.counts import Count
-from ballotcast.election.units import INDEX
 from ballotcast.simulation.night.gaps import uncounted_share
 from ballotcast.simulation.outlook import UNNAMED, Outlook, Third
 
@@ -22,7 +21,7 @@ def thirds_given_counts(outlook: Outlook, latest: Mapping[str, Count]) -> Outloo
     for code, count in sorted(latest.items()):
         if not (count.other and count.votes):
             continue
-        unit = INDEX[code]
+        unit = outlook.electorate.index[code]
         strongest = max(thirds, key=lambda each: each.odds[unit], default=None)
         if strongest is None or not strongest.odds[unit]:
             if UNNAMED not in (each.name for each in thirds):

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ballotcast.election.counts import Count
-from ballotcast.election.units import INDEX
 from ballotcast.simulation.outlook import Outlook
 
 _HALF_TRUSTED = 10
@@ -17,9 +16,10 @@ def turnout_given_counts(outlook: Outlook, latest: Mapping[str, Count]) -> Outlo
     """Move each unit's voters toward the total that its count implies, and grow the rest as those have grown."""
     electorate = outlook.electorate
     growth, trust = np.zeros((2, len(electorate.voters)))
-    for code, count in sorted(latest.items()):  # A district's count comes after its state's, and replaces it.
-        if count.votes and count.percent_in:
-            members = electorate.averaging[INDEX[code]] > 0
+    # A part's count comes after its whole's, and replaces it.
+    for code in sorted(latest, key=lambda code: code in electorate.whole_of):
+        if (count := latest[code]).votes and count.percent_in:
+            members = electorate.averaging[electorate.index[code]] > 0
             growth[members] = np.log(100 * count.votes / count.percent_in / electorate.voters[members].sum())
             trust[members] = count.percent_in**2 / (count.percent_in**2 + _HALF_TRUSTED**2)
     if not trust.any():

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.inputs.impossible import MAX_APPROVAL_TOTAL
 from ballotcast.inputs.kinds import APPROVAL, Approval
 from ballotcast.sources.archive.files import Archive, parsed_once

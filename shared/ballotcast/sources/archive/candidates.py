@@ -4,7 +4,8 @@ from typing import NewType
 
 import pandas as pd
 
-from ballotcast.election.units import NATION, STATES, find_unit
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import find_unit
 from ballotcast.inputs.kinds import NUMBER, TEXT, WHOLE
 from ballotcast.inputs.schema import Schema
 from ballotcast.sources.archive.files import Archive, parsed_once

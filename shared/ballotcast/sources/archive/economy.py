@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
-from ballotcast.election.units import NAME_OF, NATION, STATES
+from ballotcast.election.states import NATION, STATES
+from ballotcast.election.units import NAME_OF
 from ballotcast.inputs.kinds import ECONOMY, Economy
 from ballotcast.sources.archive.files import Archive, parsed_once
 from ballotcast.sources.releases import economy_release

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Cycle, built_in_cycle
-from ballotcast.election.units import NATION
+from ballotcast.election.cycles import Cycle, built_in_cycle
+from ballotcast.election.parties import PARTIES
+from ballotcast.election.states import NATION
 from ballotcast.inputs.ids import survey_ids
 from ballotcast.inputs.kinds import POLLS, Polls
 from ballotcast.inputs.names import pollster_key

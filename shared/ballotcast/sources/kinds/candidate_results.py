@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Cycle, Party, built_in_cycles
+from ballotcast.election.cycles import Cycle, built_in_cycles
+from ballotcast.election.parties import PARTIES, Party
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.inputs.names import candidate_key, could_mean, surname
 from ballotcast.sources.keys import one_for_each_key

@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.errors import InputError
 from ballotcast.sources.meaning.places import read_units
 from ballotcast.sources.values import Values

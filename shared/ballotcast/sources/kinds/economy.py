@@ -5,7 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.election.units import DISTRICTS, NATION, find_unit
+from ballotcast.election.states import NATION
+from ballotcast.election.units import DISTRICTS, find_unit
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import ECONOMY, RATES, TEXT
 from ballotcast.sources.header import Layout, squash

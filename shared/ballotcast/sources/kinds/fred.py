@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from ballotcast.election.units import NATION, STATES
+from ballotcast.election.states import NATION, STATES
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import DAY
 from ballotcast.sources.dates import read_date

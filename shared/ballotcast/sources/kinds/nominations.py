@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle
-from ballotcast.election.units import NATION
+from ballotcast.election.states import NATION
 from ballotcast.inputs.kinds import NOMINATIONS, TEXT
 from ballotcast.inputs.names import candidate_key
 from ballotcast.sources.header import Layout

@@ -5,7 +5,8 @@ from functools import partial
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Cycle, built_in_cycles
+from ballotcast.election.cycles import Cycle, built_in_cycles
+from ballotcast.election.parties import PARTIES
 from ballotcast.inputs.kinds import RESULTS
 from ballotcast.sources.header import Layout
 from ballotcast.sources.keys import continued_lines, reading_of

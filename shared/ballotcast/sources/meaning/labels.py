@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import pandas as pd
 
-from ballotcast.election.units import NAME_OF, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import NAME_OF
 from ballotcast.sources.blanks import is_blank
 from ballotcast.sources.header import SECTION, squash, words_of
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from ballotcast.election.units import DISTRICTS, NATION, REGIONS, STATE_OF, find_unit
+from ballotcast.election.states import NATION, REGIONS
+from ballotcast.election.units import DISTRICTS, STATE_OF, find_unit
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.sources.blanks import is_blank, is_empty
 from ballotcast.sources.header import SECTION, squash

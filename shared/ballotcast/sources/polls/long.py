@@ -4,7 +4,8 @@ from collections import defaultdict
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Cycle
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.inputs.names import candidate_key, surname
 from ballotcast.inputs.shares import write_shares

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from ballotcast.election.cycles import Cycle, Party
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import Party
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.inputs.names import candidate_key, surname
 from ballotcast.sources.header import squash

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES
+from ballotcast.election.parties import PARTIES
 from ballotcast.inputs.kinds import TEXT
 from ballotcast.inputs.limits import MIN_TWO_PARTY_PERCENT
 from ballotcast.inputs.shares import field_of

@@ -11,7 +11,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ballotcast.election.cycles import PARTIES, Cycle, Party
+from ballotcast.election.cycles import Cycle
+from ballotcast.election.parties import PARTIES, Party
 from ballotcast.inputs.matchups import GENERIC_NAMES
 from ballotcast.inputs.shares import write_shares
 from ballotcast.sources.header import Layout, squash

@@ -10,7 +10,8 @@ from scipy.special import expit, logit
 
 from ballotcast.averages.adjusted import adjusted_polls
 from ballotcast.averages.doubts import USUAL_UNDECIDED, undecided_factor
-from ballotcast.election.units import AREAS, DRAWN, INDEX, STATE_OF, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import AREAS, DRAWN, INDEX, STATE_OF
 from ballotcast.fundamentals.logits import every_area
 from ballotcast.models.assembly import build_outlooks
 from ballotcast.models.bayesian.campaign import Campaign

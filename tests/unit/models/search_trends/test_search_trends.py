@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from ballotcast.election.units import INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import INDEX
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.lean import partisan_lean, past_margins
 from ballotcast.models.assembly import build_outlooks

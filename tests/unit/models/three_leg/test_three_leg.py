@@ -4,7 +4,8 @@ import pytest
 from msgspec.structs import replace
 from scipy.stats import norm
 
-from ballotcast.election.units import DRAWN, INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import DRAWN, INDEX
 from ballotcast.errors import InputError
 from ballotcast.fundamentals.similarity import IN_STATE, likeness
 from ballotcast.models.assembly import build_outlooks

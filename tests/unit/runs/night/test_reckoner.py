@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.errors import InputError, StateError
 from ballotcast.runs.night import intake, reckoner
 from ballotcast.runs.night.acts import calls, proposals, rulings, switches

@@ -20,7 +20,7 @@ from tests.unit.simulation.outlooks import KINDS, VOTES, made_up_outlook
 
 def sample(outlook, given, seed=0, count=20_000):
     return conditional_draws(
-        outlook, settle(parse_conditions(given.split()), outlook.electorate), seed, count
+        outlook, settle(parse_conditions(given.split(), outlook.electorate), outlook.electorate), seed, count
     )
 
 

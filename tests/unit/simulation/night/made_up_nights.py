@@ -7,7 +7,8 @@ import numpy as np
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.election.counts import Count, first_closing
-from ballotcast.election.units import INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import INDEX
 from ballotcast.simulation.night.count_screen import screen
 from ballotcast.v1.forecast_pb2 import Forecast
 from tests.unit.simulation.outlooks import ELECTORATE, made_up_run

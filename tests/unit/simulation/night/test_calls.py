@@ -32,7 +32,7 @@ def test_every_unit_closes_in_the_evening_and_districts_with_their_state():
     ],
 )
 def test_a_call_is_read_as_an_editor_types_it(unit, winner, call):
-    assert read_call(unit, winner, FORECAST) == call
+    assert read_call(unit, winner, FORECAST, OUTLOOK.electorate) == call
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_call_is_read_as_an_editor_types_it(unit, winner, call):
 )
 def test_what_is_no_call_is_refused(unit, winner, cause):
     with pytest.raises(InputError, match=cause):
-        read_call(unit, winner, FORECAST)
+        read_call(unit, winner, FORECAST, OUTLOOK.electorate)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,9 @@ def test_what_is_no_call_is_refused(unit, winner, cause):
     ],
 )
 def test_which_calls_need_a_second_yes(made, new, hour, reasons):
-    found = [each.text for each in doubts(Night(forecast=FORECAST, calls=made), new, at(hour))]
+    found = [
+        each.text for each in doubts(Night(forecast=FORECAST, calls=made), new, OUTLOOK.electorate, at(hour))
+    ]
     assert len(found) == len(reasons)
     assert all(reason in text for reason, text in zip(reasons, found, strict=True))
 
@@ -78,7 +80,9 @@ def test_a_call_that_leaves_nobody_a_majority_needs_a_second_yes():
     ]
     assert (
         "nobody could reach"
-        in doubts(Night(forecast=FORECAST, calls=made), calls("other", "UT"), at(26))[-1].text
+        in doubts(Night(forecast=FORECAST, calls=made), calls("other", "UT"), OUTLOOK.electorate, at(26))[
+            -1
+        ].text
     )
 
 

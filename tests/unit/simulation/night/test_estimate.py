@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 from ballotcast.backtest.replay import Replay
-from ballotcast.election.units import AT_STATES, INDEX, STATES
+from ballotcast.election.states import STATES
+from ballotcast.election.units import AT_STATES, INDEX
 from ballotcast.errors import InputError
 from ballotcast.simulation.night import night
 from ballotcast.simulation.night.estimate import MOST_SURE, estimate

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.sources.archive.counts import night_counts
 from ballotcast.sources.archive.files import Archive
 

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from ballotcast.election.cycles import built_in_cycle, built_in_cycles
-from ballotcast.election.units import STATES, UNITS
+from ballotcast.election.states import STATES
+from ballotcast.election.units import UNITS
 from ballotcast.fundamentals.economy import latest_by_state, latest_series
 from ballotcast.inputs.kinds import APPROVAL, DEMOGRAPHY, ECONOMY, EXPERTS, KINDS, RESULTS, TRENDS
 from ballotcast.snapshot import take_snapshot

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from ballotcast.election.cycles import built_in_cycle
-from ballotcast.election.units import STATES
+from ballotcast.election.states import STATES
 from ballotcast.errors import InputError
 from ballotcast.sources.kinds import READERS
 from ballotcast.sources.reading import ReadOptions

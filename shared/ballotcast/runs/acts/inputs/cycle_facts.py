@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 
-from ballotcast.election.cycles import PARTIES, PARTY_ADJECTIVES, Convention, Cycle, ThirdCandidate, Ticket
+from ballotcast.election.cycles import Convention, Cycle, ThirdCandidate, Ticket
+from ballotcast.election.parties import PARTIES, PARTY_ADJECTIVES
 from ballotcast.inputs.cycle_edits import Entry, describe_entry, entries_of, line_of
 from ballotcast.runs.acts.outcome import Effect, effect
 

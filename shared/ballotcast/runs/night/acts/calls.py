@@ -26,6 +26,7 @@ from ballotcast.v1 import act_pb2
 from ballotcast.v1.forecast_service_pb2 import Call, RetractedCall
 from ballotcast.v1.night_pb2 import CallUnitsRequest, NightState, Proposal
 from ballotcast.v1.run_service_pb2 import NightEntry
+from ballotcast.wire.electorates import electorate_of
 from ballotcast.wire.times import timestamp
 from ballotcast.wording import in_a_list
 
@@ -51,7 +52,7 @@ def _read(state: NightState, asked: Iterable[Call]) -> list[Call]:
         if winner and winner == proposed.candidate:
             call = as_the_desk_has_it(state, proposed)
         else:
-            call = read_call(unit, winner, state.forecast)
+            call = read_call(unit, winner, state.forecast, electorate_of(state.forecast))
         if not agree(calls.setdefault(unit, call), call):
             raise InputError(f"{NAME_OF[unit]} is given two winners: keep one", field="calls")
     if not calls:
@@ -127,7 +128,7 @@ def _doubts(state: NightState, new: Sequence[Call], changed: Sequence[Call], han
         )
         for call in changed
     ]
-    found = doubts(best_estimate(state), new, clock(state, hand.now))
+    found = doubts(best_estimate(state), new, electorate_of(state.forecast), clock(state, hand.now))
     return [*own, *(each for each in found if all(each.id != other.id for other in own))]
 
 

@@ -31,6 +31,7 @@ from ballotcast.simulation.night.calls import doubts
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast.v1.night_pb2 import NightState, Proposal
 from ballotcast.v1.run_service_pb2 import NightEntry
+from ballotcast.wire.electorates import electorate_of
 
 FOLLOWER = "following the AP"
 """The author of what is done without an editor."""
@@ -67,7 +68,7 @@ def follow_proposals(state: NightState, hand: Hand) -> Acted:
     for proposal in () if gone else proposals.values():
         call = as_the_desk_has_it(state, proposal.call)
         if is_free_to_follow(state, call) and not doubts(
-            best_estimate(state), [*new, call], clock(state, hand.now)
+            best_estimate(state), [*new, call], electorate_of(state.forecast), clock(state, hand.now)
         ):
             new.append(call)
     action, calls = ("retract", gone) if gone else ("call", new)

@@ -11,6 +11,7 @@ from ballotcast.simulation.night.faults import impossibility
 from ballotcast.v1.night_pb2 import NightState, StoredCount
 from ballotcast.v1.run_service_pb2 import NightEntry
 from ballotcast.wire.counts import decode_count
+from ballotcast.wire.electorates import electorate_of
 
 
 def _found(book: CountBook, count_id: int) -> StoredCount:
@@ -74,7 +75,7 @@ def _covering(state: NightState, book: CountBook, stored: StoredCount) -> list[i
 def accept_count(state: NightState, book: CountBook, count_id: int, hand: Hand) -> Acted:
     """Let a count stand, however unlikely it looks."""
     stored = _found(book, count_id)
-    if fault := impossibility(decode_count(stored.count)):
+    if fault := impossibility(decode_count(stored.count), electorate_of(state.forecast)):
         raise InputError(f"count {stored.id} cannot stand: {fault}", field="accept_count")
     if stored.id in state.accepted_counts:
         return _ruled_already(state, "accept count", stored, "was already accepted", stored.id, hand)

@@ -1,0 +1,78 @@
+"""The offices that are forecast, and the name of one election for one of them."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Self
+
+from ballotcast.errors import InputError
+from ballotcast.wording import PARTY_NAMES
+
+
+class Office(StrEnum):
+    PRESIDENT = "president"
+    SENATE = "senate"
+    HOUSE = "house"
+    GOVERNOR = "governor"
+
+    @property
+    def stored(self) -> str:
+        """The name in messages and ids. The presidency's is empty, as it was before there were other offices."""
+        return "" if self is Office.PRESIDENT else self.value
+
+    @property
+    def years_apart(self) -> int:
+        """The years from one of the office's elections to the next. Some seats are up in every even year."""
+        return 4 if self is Office.PRESIDENT else 2
+
+    @property
+    def prize(self) -> str:
+        """What the election decides, as it is written in a sentence."""
+        return _PRIZES[self]
+
+    @property
+    def votes_noun(self) -> str:
+        """What the winners of its contests get."""
+        return "electoral votes" if self is Office.PRESIDENT else "seats"
+
+    def side(self, party: str) -> str:
+        """Name those who win for "dem" or "rep": one candidate for the presidency, and many for another office."""
+        return f"the {PARTY_NAMES[party]}{'' if self is Office.PRESIDENT else 's'}"
+
+    @property
+    def contest_noun(self) -> str:
+        """What one of its contests is called."""
+        return "state or district" if self is Office.PRESIDENT else "race"
+
+
+_PRIZES = {
+    Office.PRESIDENT: "the presidency",
+    Office.SENATE: "control of the Senate",
+    Office.HOUSE: "control of the House",
+    Office.GOVERNOR: "the governorships",
+}
+
+
+def parse_office(text: str) -> Office:
+    """Read an office's name. An empty one is the presidency's."""
+    try:
+        return Office(text.strip().lower() or Office.PRESIDENT)
+    except ValueError:
+        raise InputError(f"unknown office {text!r}: choose one of {', '.join(Office)}") from None
+
+
+@dataclass(frozen=True, order=True)
+class ElectionId:
+    year: int
+    office: Office = Office.PRESIDENT
+
+    def back(self, elections: int) -> Self:
+        """Return the same office's election so many before this one."""
+        return replace(self, year=self.year - elections * self.office.years_apart)
+
+    @property
+    def previous(self) -> Self:
+        return self.back(1)
+
+    @property
+    def next(self) -> Self:
+        return self.back(-1)
