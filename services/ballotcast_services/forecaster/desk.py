@@ -6,14 +6,20 @@ from contextlib import asynccontextmanager, closing
 from datetime import datetime
 
 from ballotcast.models.configuration import Configuration
+from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.acts.decision import Decision
+from ballotcast.runs.checks import Standards
 from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.holds import Findings
 from ballotcast.runs.policy.series import Series, is_public, is_withdrawn
 from ballotcast.runs.policy.webhook import run_text
+from ballotcast.runs.products import (
+    product_of,
+)
 from ballotcast.runs.states import require_forecast, standing_of
 from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
-from ballotcast.v1.internal_pb2 import ListForecastsRequest, ListStampsRequest, Stamp
+from ballotcast.v1.internal_pb2 import ListForecastsRequest, ListStampsRequest, Stamp, StoredReport
 from ballotcast.v1.internal_pb2_grpc import TallyServiceStub, TrackServiceStub
 from ballotcast.v1.mapping_service_pb2_grpc import MappingServiceStub
 from ballotcast.v1.run_service_pb2 import OutdatedRun, Run
@@ -153,6 +159,32 @@ class Desk:
     async def run(self, run_id: str) -> Run:
         async with self.database.transaction() as connection:
             return await records.get(connection, run_id)
+
+    async def report(self, run: Run) -> StoredReport:
+        """Give a Run's figures, whichever way they were computed."""
+        packed = await self.database.value(
+            "SELECT coalesce(workings, report) FROM forecaster.runs"
+            " LEFT JOIN forecaster.trackers ON run_id = id WHERE id = $1",
+            run.id,
+        )
+        return StoredReport(forecasts=await self.forecasts(run.id) if run.models else (), packed=packed)
+
+    async def check(self, run: Run, report: StoredReport, earlier: StoredReport | None) -> Findings:
+        """Make the checks of the Run's product on these figures, by themselves and against the earlier ones."""
+        product, settings = product_of(run), self.settings
+        standards = Standards(
+            HEADLINE,
+            settings.jump_probability,
+            settings.jump_margin,
+            settings.jump_unit_margin,
+            settings.jump_tracker,
+        )
+
+        def findings() -> Findings:
+            jumps = product.jumps(earlier, report, standards) if earlier else ()
+            return Findings(tuple(product.checks(run, report, standards)), tuple(jumps))
+
+        return await asyncio.to_thread(findings)
 
     async def forecasts(self, run_id: str, model: str = "") -> list[Forecast]:
         request = ListForecastsRequest(run_ids=[run_id], model=model)

@@ -9,7 +9,6 @@ from prometheus_client import Counter, Histogram
 
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy import decisions
-from ballotcast.runs.policy.checks import JumpLimits, failed_checks, jumps
 from ballotcast.runs.policy.cycle_runs import CycleRuns
 from ballotcast.runs.policy.holds import Findings, awaits_vetting, doubted, rival
 from ballotcast.runs.policy.series import Series
@@ -17,10 +16,10 @@ from ballotcast.runs.policy.shared_holds import awaits_forecast, sharers
 from ballotcast.runs.provenance import require_unmixed
 from ballotcast.runs.states import has_ended, standing_of
 from ballotcast.v1 import run_service_pb2 as pb
-from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
+from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
+from ballotcast.v1.internal_pb2 import StoredReport
 from ballotcast_services.forecaster import input_checks, records, shared_checks
 from ballotcast_services.forecaster.desk import Desk
-from ballotcast_services.forecaster.tracker_runs import tracker_findings
 from ballotcast_services.runtime.broker import woken
 from ballotcast_services.runtime.database import Connection
 
@@ -58,12 +57,12 @@ async def finish_run(
     The figures are fetched and compared outside the lock. If another Run is published meanwhile, they are
     compared again. `on_stored` is called in the transaction that stores the decision, with the Series that it leaves.
     """
-    forecasts = [] if run.tracker else await desk.forecasts(run.id)
-    require_unmixed(run, forecasts)
+    report = await desk.report(run)
+    require_unmixed(run, report.forecasts)
     trial = run.kind == RUN_KIND_TRIAL
     while True:
         before = CycleRuns(run.cycle) if trial else await vetted_state(desk, run)
-        findings = Findings() if trial else await _findings(desk, run, forecasts, before)
+        findings = Findings() if trial else await _findings(desk, run, report, before)
         async with desk.deciding(run.cycle) as (connection, now):
             run = await records.get(connection, run.id, for_update=True)
             if has_ended(run):
@@ -72,7 +71,7 @@ async def finish_run(
             if _compared(state, run) != _compared(before, run):
                 continue
             series = state.series[run.tracker]
-            for headline in (each for each in forecasts if each.model == HEADLINE):
+            for headline in (each for each in report.forecasts if each.model == HEADLINE):
                 run.dem_win_probability = headline.dem_win_probability
             run, *overtaken = decisions.finish(series, run, findings, desk.settings.approve_every_run, now)
             latest = series.with_runs([run]).standing == run
@@ -95,27 +94,15 @@ def _compared(state: CycleRuns, run: pb.Run) -> list[str]:
     return [each.id if each else "" for each in (rival(series, run), doubted(series, run), *others)]
 
 
-async def _findings(desk: Desk, run: pb.Run, forecasts: list[Forecast], state: CycleRuns) -> Findings:
+async def _findings(desk: Desk, run: pb.Run, report: StoredReport, state: CycleRuns) -> Findings:
     series = state.series[run.tracker]
-    findings = await _of_its_figures(desk, run, forecasts, rival(series, run))
+    compared = rival(series, run)
+    findings = await desk.check(run, report, await desk.report(compared) if compared else None)
     if series.standing and not findings.jumps and (stopped := doubted(series, run)):
         left = await input_checks.unsettled(desk, series.standing, stopped, run)
         findings = replace(findings, unsettled=left.text, unsettled_polls=left.polls)
     shared = await shared_checks.doubts(desk, state, run)
     return replace(findings, shared=shared, embargoed=bool(await input_checks.embargoed(desk, [run])))
-
-
-async def _of_its_figures(
-    desk: Desk, run: pb.Run, forecasts: list[Forecast], compared: pb.Run | None
-) -> Findings:
-    if run.tracker:
-        return await tracker_findings(desk, run, compared)
-    settings, failed = desk.settings, tuple(failed_checks(forecasts, run.simulations))
-    headline = next((forecast for forecast in forecasts if forecast.model == HEADLINE), None)
-    if not (compared and headline):
-        return Findings(failed)
-    limits = JumpLimits(settings.jump_probability, settings.jump_margin, settings.jump_unit_margin)
-    return Findings(failed, tuple(jumps(await desk.forecast(compared, HEADLINE), headline, limits)))
 
 
 async def fail_run(desk: Desk, run_id: str, reason: str) -> None:

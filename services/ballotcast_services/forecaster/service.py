@@ -20,7 +20,6 @@ from ballotcast_services.forecaster.log import PublishingLog
 from ballotcast_services.forecaster.run_starts import start_asked_run
 from ballotcast_services.forecaster.run_worker import Driver
 from ballotcast_services.forecaster.schedule import Schedule
-from ballotcast_services.forecaster.tracker_runs import stored_tracker
 from ballotcast_services.forecaster.upkeep import Upkeep
 from ballotcast_services.night.methods import NightMethods
 from ballotcast_services.runtime.requests import Asked
@@ -94,11 +93,7 @@ class Records(RecordServiceServicer):
             )
 
     async def GetStoredReport(self, request: pb.GetRunRequest, context: Context) -> internal.StoredReport:
-        run = await self._desk.run(request.run_id)
-        if run.tracker:
-            return internal.StoredReport(packed=await stored_tracker(self._desk, run.id))
-        packed = await self._desk.database.value("SELECT workings FROM forecaster.runs WHERE id = $1", run.id)
-        return internal.StoredReport(forecasts=await self._desk.forecasts(run.id), packed=packed)
+        return await self._desk.report(await self._desk.run(request.run_id))
 
     async def ListForecasts(
         self, request: internal.ListForecastsRequest, context: Context

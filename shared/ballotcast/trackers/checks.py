@@ -10,8 +10,6 @@ from ballotcast.v1.tracker_pb2 import TrackedPoll, TrackedQuestion, TrackerChang
 from ballotcast.wording import number, rounded
 
 _MANY_POLLS = 20
-_PRIMARY_ALLOWANCE = 1.5
-"""A primary's shares move faster than the other trackers' nets, so its limits are this many times as large."""
 
 
 def failed_checks(report: TrackerReport) -> Iterator[str]:
@@ -61,13 +59,12 @@ def jumps(
     before: TrackerReport, after: TrackerReport, national_points: float, state_points: float
 ) -> Iterator[str]:
     """Yields how a tracker differs too much from the one that readers have: today, in the past or in its polls."""
-    allowance = _PRIMARY_ALLOWANCE if after.heading.tracker == "primary" else 1
     today, past = changes(before, after), rewrites(before, after)
     for national, limit in ((True, national_points), (False, state_points)):
         too_large = (
             change
             for change in (*today, *past)
-            if (change.state == NATION) == national and _size(change) > limit * allowance
+            if (change.state == NATION) == national and _size(change) > limit
         )
         if change := next(too_large, None):
             place = "nationally" if national else f"in {NAME_OF[change.state]}"

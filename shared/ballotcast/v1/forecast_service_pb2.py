@@ -28,7 +28,7 @@ from ballotcast.v1 import report_pb2 as ballotcast_dot_v1_dot_report__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$ballotcast/v1/forecast_service.proto\x12\rballotcast.v1\x1a\x17\x62\x61llotcast/v1/act.proto\x1a\x1c\x62\x61llotcast/v1/forecast.proto\x1a\x1a\x62\x61llotcast/v1/report.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Q\n\x12GetForecastRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\"g\n\x12ListHistoryRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"\x83\x01\n\x13ListHistoryResponse\x12+\n\x06points\x18\x01 \x03(\x0b\x32\x1b.ballotcast.v1.HistoryPoint\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12&\n\x07notices\x18\x03 \x03(\x0b\x32\x15.ballotcast.v1.Notice\"5\n\x15WatchForecastsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\"S\n\x13WatchChangesRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x0f\n\x07tracker\x18\x04 \x01(\t\"\xd0\x01\n\x0fPublishedChange\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12(\n\twithdrawn\x18\x02 \x01(\x0b\x32\x15.ballotcast.v1.Notice\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\x12)\n\x08\x62ulletin\x18\x04 \x01(\x0b\x32\x17.ballotcast.v1.Bulletin\x12\x15\n\rhistory_as_of\x18\x05 \x01(\t\x12\x16\n\x0ehistory_run_id\x18\x06 \x01(\t\"_\n\x12GetAveragesRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0c\n\x04unit\x18\x05 \x01(\t\"e\n\x13GetAveragesResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12/\n\x08\x61verages\x18\x03 \x03(\x0b\x32\x1d.ballotcast.v1.PollingAverage\"]\n\x0fGetDrawsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\r\n\x05\x63ount\x18\x05 \x01(\x05\"l\n\x05\x44raws\x12\r\n\x05\x63odes\x18\x01 \x03(\t\x12\x0f\n\x07margins\x18\x02 \x03(\x11\x12\x12\n\nother_wins\x18\x03 \x03(\r\x12\x15\n\rother_winners\x18\x04 \x03(\r\x12\x18\n\x10other_candidates\x18\x05 \x03(\t\"`\n\x12GetScenarioRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\r\n\x05given\x18\x05 \x03(\t\"Z\n\x12GetMovementRequest\x12\x13\n\x0b\x66rom_run_id\x18\x01 \x01(\t\x12\x11\n\tto_run_id\x18\x02 \x01(\t\x12\r\n\x05\x63ycle\x18\x03 \x01(\x05\x12\r\n\x05model\x18\x04 \x01(\t\"4\n\x12GetBulletinRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0f\n\x07tracker\x18\x02 \x01(\t\"\xd2\x01\n\x08\x42ulletin\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\r\n\x05\x61s_of\x18\x03 \x01(\t\x12\x30\n\x0c\x65\x64itors_note\x18\x04 \x01(\x0b\x32\x1a.ballotcast.v1.EditorsNote\x12.\n\npause_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x07notices\x18\x06 \x03(\x0b\x32\x15.ballotcast.v1.Notice\x12\x0e\n\x06\x66rozen\x18\x07 \x01(\x08\"C\n\x0fGetNightRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\x0e\n\x06resume\x18\x03 \x01(\x08\"\xa9\x04\n\x05Night\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12\"\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x13.ballotcast.v1.Call\x12#\n\x05paths\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Paths\x12\x10\n\x08sequence\x18\x04 \x01(\x03\x12/\n\x0bupdate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\trehearsal\x18\x06 \x01(\x08\x12\x17\n\x0f\x65stimate_on_air\x18\x07 \x01(\x08\x12$\n\x06\x63ounts\x18\x08 \x03(\x0b\x32\x14.ballotcast.v1.Count\x12*\n\x06\x63ourse\x18\t \x03(\x0b\x32\x1a.ballotcast.v1.CoursePoint\x12/\n\x0bstale_since\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\ncount_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x0bretractions\x18\x0c \x03(\x0b\x32\x1c.ballotcast.v1.RetractedCall\x12.\n\nfinal_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x07outcome\x18\x0e \x01(\x0b\x32\x16.ballotcast.v1.Outcome\"\x91\x01\n\x05\x43ount\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12.\n\ncount_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03\x64\x65m\x18\x03 \x01(\x05\x12\x0b\n\x03rep\x18\x04 \x01(\x05\x12\x12\n\npercent_in\x18\x05 \x01(\x01\x12\x12\n\x05other\x18\x06 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_other\"\xee\x01\n\x0b\x43oursePoint\x12.\n\npoint_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13\x64\x65m_win_probability\x18\x02 \x01(\x01\x12\x1b\n\x13rep_win_probability\x18\x03 \x01(\x01\x12\x1b\n\x13\x64\x65m_electoral_votes\x18\x04 \x01(\x01\x12\x1f\n\x17\x64\x65m_electoral_votes_p10\x18\x05 \x01(\x01\x12\x1f\n\x17\x64\x65m_electoral_votes_p90\x18\x06 \x01(\x01\x12\x16\n\x0epopular_margin\x18\x07 \x01(\x01\"r\n\rRetractedCall\x12!\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x13.ballotcast.v1.Call\x12\x30\n\x0cretract_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04note\x18\x03 \x01(\t\"e\n\x04\x43\x61ll\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\r\n\x05party\x18\x02 \x01(\t\x12-\n\tcall_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tcandidate\x18\x04 \x01(\t2\xa3\x07\n\x0f\x46orecastService\x12I\n\x0bGetForecast\x12!.ballotcast.v1.GetForecastRequest\x1a\x17.ballotcast.v1.Forecast\x12T\n\x0bListHistory\x12!.ballotcast.v1.ListHistoryRequest\x1a\".ballotcast.v1.ListHistoryResponse\x12Q\n\x0eWatchForecasts\x12$.ballotcast.v1.WatchForecastsRequest\x1a\x17.ballotcast.v1.Forecast0\x01\x12T\n\x0cWatchChanges\x12\".ballotcast.v1.WatchChangesRequest\x1a\x1e.ballotcast.v1.PublishedChange0\x01\x12T\n\x0bGetAverages\x12!.ballotcast.v1.GetAveragesRequest\x1a\".ballotcast.v1.GetAveragesResponse\x12\x45\n\tGetReport\x12!.ballotcast.v1.GetForecastRequest\x1a\x15.ballotcast.v1.Report\x12@\n\x08GetDraws\x12\x1e.ballotcast.v1.GetDrawsRequest\x1a\x14.ballotcast.v1.Draws\x12I\n\x0bGetScenario\x12!.ballotcast.v1.GetScenarioRequest\x1a\x17.ballotcast.v1.Forecast\x12I\n\x0bGetMovement\x12!.ballotcast.v1.GetMovementRequest\x1a\x17.ballotcast.v1.Movement\x12I\n\x0bGetBulletin\x12!.ballotcast.v1.GetBulletinRequest\x1a\x17.ballotcast.v1.Bulletin\x12@\n\x08GetNight\x12\x1e.ballotcast.v1.GetNightRequest\x1a\x14.ballotcast.v1.Night\x12\x44\n\nWatchNight\x12\x1e.ballotcast.v1.GetNightRequest\x1a\x14.ballotcast.v1.Night0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$ballotcast/v1/forecast_service.proto\x12\rballotcast.v1\x1a\x17\x62\x61llotcast/v1/act.proto\x1a\x1c\x62\x61llotcast/v1/forecast.proto\x1a\x1a\x62\x61llotcast/v1/report.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"a\n\x12GetForecastRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0e\n\x06office\x18\x05 \x01(\t\"w\n\x12ListHistoryRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x0e\n\x06office\x18\x06 \x01(\t\"\x83\x01\n\x13ListHistoryResponse\x12+\n\x06points\x18\x01 \x03(\x0b\x32\x1b.ballotcast.v1.HistoryPoint\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12&\n\x07notices\x18\x03 \x03(\x0b\x32\x15.ballotcast.v1.Notice\"E\n\x15WatchForecastsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0e\n\x06office\x18\x03 \x01(\t\"c\n\x13WatchChangesRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05model\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x0f\n\x07tracker\x18\x04 \x01(\t\x12\x0e\n\x06office\x18\x05 \x01(\t\"\xd0\x01\n\x0fPublishedChange\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12(\n\twithdrawn\x18\x02 \x01(\x0b\x32\x15.ballotcast.v1.Notice\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\x12)\n\x08\x62ulletin\x18\x04 \x01(\x0b\x32\x17.ballotcast.v1.Bulletin\x12\x15\n\rhistory_as_of\x18\x05 \x01(\t\x12\x16\n\x0ehistory_run_id\x18\x06 \x01(\t\"o\n\x12GetAveragesRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0c\n\x04unit\x18\x05 \x01(\t\x12\x0e\n\x06office\x18\x06 \x01(\t\"e\n\x13GetAveragesResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12/\n\x08\x61verages\x18\x03 \x03(\x0b\x32\x1d.ballotcast.v1.PollingAverage\"m\n\x0fGetDrawsRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\r\n\x05\x63ount\x18\x05 \x01(\x05\x12\x0e\n\x06office\x18\x06 \x01(\t\"l\n\x05\x44raws\x12\r\n\x05\x63odes\x18\x01 \x03(\t\x12\x0f\n\x07margins\x18\x02 \x03(\x11\x12\x12\n\nother_wins\x18\x03 \x03(\r\x12\x15\n\rother_winners\x18\x04 \x03(\r\x12\x18\n\x10other_candidates\x18\x05 \x03(\t\"p\n\x12GetScenarioRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05\x61s_of\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\r\n\x05given\x18\x05 \x03(\t\x12\x0e\n\x06office\x18\x06 \x01(\t\"j\n\x12GetMovementRequest\x12\x13\n\x0b\x66rom_run_id\x18\x01 \x01(\t\x12\x11\n\tto_run_id\x18\x02 \x01(\t\x12\r\n\x05\x63ycle\x18\x03 \x01(\x05\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0e\n\x06office\x18\x05 \x01(\t\"D\n\x12GetBulletinRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0f\n\x07tracker\x18\x02 \x01(\t\x12\x0e\n\x06office\x18\x03 \x01(\t\"\xe2\x01\n\x08\x42ulletin\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\r\n\x05\x61s_of\x18\x03 \x01(\t\x12\x30\n\x0c\x65\x64itors_note\x18\x04 \x01(\x0b\x32\x1a.ballotcast.v1.EditorsNote\x12.\n\npause_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x07notices\x18\x06 \x03(\x0b\x32\x15.ballotcast.v1.Notice\x12\x0e\n\x06\x66rozen\x18\x07 \x01(\x08\x12\x0e\n\x06office\x18\x08 \x01(\t\"C\n\x0fGetNightRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\x11\n\trehearsal\x18\x02 \x01(\x08\x12\x0e\n\x06resume\x18\x03 \x01(\x08\"\xa9\x04\n\x05Night\x12)\n\x08\x66orecast\x18\x01 \x01(\x0b\x32\x17.ballotcast.v1.Forecast\x12\"\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x13.ballotcast.v1.Call\x12#\n\x05paths\x18\x03 \x03(\x0b\x32\x14.ballotcast.v1.Paths\x12\x10\n\x08sequence\x18\x04 \x01(\x03\x12/\n\x0bupdate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\trehearsal\x18\x06 \x01(\x08\x12\x17\n\x0f\x65stimate_on_air\x18\x07 \x01(\x08\x12$\n\x06\x63ounts\x18\x08 \x03(\x0b\x32\x14.ballotcast.v1.Count\x12*\n\x06\x63ourse\x18\t \x03(\x0b\x32\x1a.ballotcast.v1.CoursePoint\x12/\n\x0bstale_since\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\ncount_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x0bretractions\x18\x0c \x03(\x0b\x32\x1c.ballotcast.v1.RetractedCall\x12.\n\nfinal_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x07outcome\x18\x0e \x01(\x0b\x32\x16.ballotcast.v1.Outcome\"\x91\x01\n\x05\x43ount\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12.\n\ncount_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03\x64\x65m\x18\x03 \x01(\x05\x12\x0b\n\x03rep\x18\x04 \x01(\x05\x12\x12\n\npercent_in\x18\x05 \x01(\x01\x12\x12\n\x05other\x18\x06 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_other\"\xee\x01\n\x0b\x43oursePoint\x12.\n\npoint_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13\x64\x65m_win_probability\x18\x02 \x01(\x01\x12\x1b\n\x13rep_win_probability\x18\x03 \x01(\x01\x12\x1b\n\x13\x64\x65m_electoral_votes\x18\x04 \x01(\x01\x12\x1f\n\x17\x64\x65m_electoral_votes_p10\x18\x05 \x01(\x01\x12\x1f\n\x17\x64\x65m_electoral_votes_p90\x18\x06 \x01(\x01\x12\x16\n\x0epopular_margin\x18\x07 \x01(\x01\"r\n\rRetractedCall\x12!\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x13.ballotcast.v1.Call\x12\x30\n\x0cretract_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04note\x18\x03 \x01(\t\"e\n\x04\x43\x61ll\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\r\n\x05party\x18\x02 \x01(\t\x12-\n\tcall_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tcandidate\x18\x04 \x01(\t2\xa3\x07\n\x0f\x46orecastService\x12I\n\x0bGetForecast\x12!.ballotcast.v1.GetForecastRequest\x1a\x17.ballotcast.v1.Forecast\x12T\n\x0bListHistory\x12!.ballotcast.v1.ListHistoryRequest\x1a\".ballotcast.v1.ListHistoryResponse\x12Q\n\x0eWatchForecasts\x12$.ballotcast.v1.WatchForecastsRequest\x1a\x17.ballotcast.v1.Forecast0\x01\x12T\n\x0cWatchChanges\x12\".ballotcast.v1.WatchChangesRequest\x1a\x1e.ballotcast.v1.PublishedChange0\x01\x12T\n\x0bGetAverages\x12!.ballotcast.v1.GetAveragesRequest\x1a\".ballotcast.v1.GetAveragesResponse\x12\x45\n\tGetReport\x12!.ballotcast.v1.GetForecastRequest\x1a\x15.ballotcast.v1.Report\x12@\n\x08GetDraws\x12\x1e.ballotcast.v1.GetDrawsRequest\x1a\x14.ballotcast.v1.Draws\x12I\n\x0bGetScenario\x12!.ballotcast.v1.GetScenarioRequest\x1a\x17.ballotcast.v1.Forecast\x12I\n\x0bGetMovement\x12!.ballotcast.v1.GetMovementRequest\x1a\x17.ballotcast.v1.Movement\x12I\n\x0bGetBulletin\x12!.ballotcast.v1.GetBulletinRequest\x1a\x17.ballotcast.v1.Bulletin\x12@\n\x08GetNight\x12\x1e.ballotcast.v1.GetNightRequest\x1a\x14.ballotcast.v1.Night\x12\x44\n\nWatchNight\x12\x1e.ballotcast.v1.GetNightRequest\x1a\x14.ballotcast.v1.Night0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,45 +36,45 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ballotcast.v1.forecast_serv
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_GETFORECASTREQUEST']._serialized_start=171
-  _globals['_GETFORECASTREQUEST']._serialized_end=252
-  _globals['_LISTHISTORYREQUEST']._serialized_start=254
-  _globals['_LISTHISTORYREQUEST']._serialized_end=357
-  _globals['_LISTHISTORYRESPONSE']._serialized_start=360
-  _globals['_LISTHISTORYRESPONSE']._serialized_end=491
-  _globals['_WATCHFORECASTSREQUEST']._serialized_start=493
-  _globals['_WATCHFORECASTSREQUEST']._serialized_end=546
-  _globals['_WATCHCHANGESREQUEST']._serialized_start=548
-  _globals['_WATCHCHANGESREQUEST']._serialized_end=631
-  _globals['_PUBLISHEDCHANGE']._serialized_start=634
-  _globals['_PUBLISHEDCHANGE']._serialized_end=842
-  _globals['_GETAVERAGESREQUEST']._serialized_start=844
-  _globals['_GETAVERAGESREQUEST']._serialized_end=939
-  _globals['_GETAVERAGESRESPONSE']._serialized_start=941
-  _globals['_GETAVERAGESRESPONSE']._serialized_end=1042
-  _globals['_GETDRAWSREQUEST']._serialized_start=1044
-  _globals['_GETDRAWSREQUEST']._serialized_end=1137
-  _globals['_DRAWS']._serialized_start=1139
-  _globals['_DRAWS']._serialized_end=1247
-  _globals['_GETSCENARIOREQUEST']._serialized_start=1249
-  _globals['_GETSCENARIOREQUEST']._serialized_end=1345
-  _globals['_GETMOVEMENTREQUEST']._serialized_start=1347
-  _globals['_GETMOVEMENTREQUEST']._serialized_end=1437
-  _globals['_GETBULLETINREQUEST']._serialized_start=1439
-  _globals['_GETBULLETINREQUEST']._serialized_end=1491
-  _globals['_BULLETIN']._serialized_start=1494
-  _globals['_BULLETIN']._serialized_end=1704
-  _globals['_GETNIGHTREQUEST']._serialized_start=1706
-  _globals['_GETNIGHTREQUEST']._serialized_end=1773
-  _globals['_NIGHT']._serialized_start=1776
-  _globals['_NIGHT']._serialized_end=2329
-  _globals['_COUNT']._serialized_start=2332
-  _globals['_COUNT']._serialized_end=2477
-  _globals['_COURSEPOINT']._serialized_start=2480
-  _globals['_COURSEPOINT']._serialized_end=2718
-  _globals['_RETRACTEDCALL']._serialized_start=2720
-  _globals['_RETRACTEDCALL']._serialized_end=2834
-  _globals['_CALL']._serialized_start=2836
-  _globals['_CALL']._serialized_end=2937
-  _globals['_FORECASTSERVICE']._serialized_start=2940
-  _globals['_FORECASTSERVICE']._serialized_end=3871
+  _globals['_GETFORECASTREQUEST']._serialized_end=268
+  _globals['_LISTHISTORYREQUEST']._serialized_start=270
+  _globals['_LISTHISTORYREQUEST']._serialized_end=389
+  _globals['_LISTHISTORYRESPONSE']._serialized_start=392
+  _globals['_LISTHISTORYRESPONSE']._serialized_end=523
+  _globals['_WATCHFORECASTSREQUEST']._serialized_start=525
+  _globals['_WATCHFORECASTSREQUEST']._serialized_end=594
+  _globals['_WATCHCHANGESREQUEST']._serialized_start=596
+  _globals['_WATCHCHANGESREQUEST']._serialized_end=695
+  _globals['_PUBLISHEDCHANGE']._serialized_start=698
+  _globals['_PUBLISHEDCHANGE']._serialized_end=906
+  _globals['_GETAVERAGESREQUEST']._serialized_start=908
+  _globals['_GETAVERAGESREQUEST']._serialized_end=1019
+  _globals['_GETAVERAGESRESPONSE']._serialized_start=1021
+  _globals['_GETAVERAGESRESPONSE']._serialized_end=1122
+  _globals['_GETDRAWSREQUEST']._serialized_start=1124
+  _globals['_GETDRAWSREQUEST']._serialized_end=1233
+  _globals['_DRAWS']._serialized_start=1235
+  _globals['_DRAWS']._serialized_end=1343
+  _globals['_GETSCENARIOREQUEST']._serialized_start=1345
+  _globals['_GETSCENARIOREQUEST']._serialized_end=1457
+  _globals['_GETMOVEMENTREQUEST']._serialized_start=1459
+  _globals['_GETMOVEMENTREQUEST']._serialized_end=1565
+  _globals['_GETBULLETINREQUEST']._serialized_start=1567
+  _globals['_GETBULLETINREQUEST']._serialized_end=1635
+  _globals['_BULLETIN']._serialized_start=1638
+  _globals['_BULLETIN']._serialized_end=1864
+  _globals['_GETNIGHTREQUEST']._serialized_start=1866
+  _globals['_GETNIGHTREQUEST']._serialized_end=1933
+  _globals['_NIGHT']._serialized_start=1936
+  _globals['_NIGHT']._serialized_end=2489
+  _globals['_COUNT']._serialized_start=2492
+  _globals['_COUNT']._serialized_end=2637
+  _globals['_COURSEPOINT']._serialized_start=2640
+  _globals['_COURSEPOINT']._serialized_end=2878
+  _globals['_RETRACTEDCALL']._serialized_start=2880
+  _globals['_RETRACTEDCALL']._serialized_end=2994
+  _globals['_CALL']._serialized_start=2996
+  _globals['_CALL']._serialized_end=3097
+  _globals['_FORECASTSERVICE']._serialized_start=3100
+  _globals['_FORECASTSERVICE']._serialized_end=4031
 # @@protoc_insertion_point(module_scope)

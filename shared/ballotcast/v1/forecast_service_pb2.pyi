@@ -32,6 +32,7 @@ class GetForecastRequest(_message.Message):
     AS_OF_FIELD_NUMBER: _builtins.int
     RUN_ID_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. By default the latest that has a published Run."""
     as_of: _builtins.str
@@ -40,6 +41,8 @@ class GetForecastRequest(_message.Message):
     """This Run, in place of `cycle` and `as_of`."""
     model: _builtins.str
     """By default the ensemble."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president". A named Run of another office is NOT_FOUND."""
     def __init__(
         self,
         *,
@@ -47,10 +50,11 @@ class GetForecastRequest(_message.Message):
         as_of: _builtins.str = ...,
         run_id: _builtins.str = ...,
         model: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "model", b"model", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "model", b"model", "office", b"office", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -65,6 +69,7 @@ class ListHistoryRequest(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. By default the latest that has a published Run."""
     model: _builtins.str
@@ -75,6 +80,8 @@ class ListHistoryRequest(_message.Message):
     """Days in a page: 100 by default, 500 at most."""
     page_token: _builtins.str
     """From the previous page."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
@@ -83,10 +90,11 @@ class ListHistoryRequest(_message.Message):
         unit: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "model", b"model", "page_size", b"page_size", "page_token", b"page_token", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "model", b"model", "office", b"office", "page_size", b"page_size", "page_token", b"page_token", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -128,19 +136,23 @@ class WatchForecastsRequest(_message.Message):
 
     CYCLE_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. By default the latest that has a published Run."""
     model: _builtins.str
     """By default the ensemble."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
         cycle: _builtins.int = ...,
         model: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "model", b"model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "model", b"model", "office", b"office"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -154,6 +166,7 @@ class WatchChangesRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     TRACKER_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. By default the latest that has a published Run."""
     model: _builtins.str
@@ -162,6 +175,8 @@ class WatchChangesRequest(_message.Message):
     """The cursor of the last change that you received. The stream then begins with those that you missed."""
     tracker: _builtins.str
     """"approval", "general" or "primary", to watch that tracker. Its changes have a bulletin and no forecast."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
@@ -169,10 +184,11 @@ class WatchChangesRequest(_message.Message):
         model: _builtins.str = ...,
         after: _builtins.str = ...,
         tracker: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cycle", b"cycle", "model", b"model", "tracker", b"tracker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "cycle", b"cycle", "model", b"model", "office", b"office", "tracker", b"tracker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -234,6 +250,7 @@ class GetAveragesRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The first four fields choose a forecast, as in GetForecastRequest."""
     as_of: _builtins.str
@@ -241,6 +258,8 @@ class GetAveragesRequest(_message.Message):
     model: _builtins.str
     unit: _builtins.str
     """Only this unit, or "US". By default all that have polls."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president". A named Run of another office is NOT_FOUND."""
     def __init__(
         self,
         *,
@@ -249,10 +268,11 @@ class GetAveragesRequest(_message.Message):
         run_id: _builtins.str = ...,
         model: _builtins.str = ...,
         unit: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "model", b"model", "run_id", b"run_id", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "model", b"model", "office", b"office", "run_id", b"run_id", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -293,6 +313,7 @@ class GetDrawsRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The first four fields choose a forecast, as in GetForecastRequest."""
     as_of: _builtins.str
@@ -300,6 +321,8 @@ class GetDrawsRequest(_message.Message):
     model: _builtins.str
     count: _builtins.int
     """The Run's first so many simulations: 1,000 by default, 50,000 at most."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president". A named Run of another office is NOT_FOUND."""
     def __init__(
         self,
         *,
@@ -308,10 +331,11 @@ class GetDrawsRequest(_message.Message):
         run_id: _builtins.str = ...,
         model: _builtins.str = ...,
         count: _builtins.int = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "count", b"count", "cycle", b"cycle", "model", b"model", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "count", b"count", "cycle", b"cycle", "model", b"model", "office", b"office", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -374,11 +398,14 @@ class GetScenarioRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
     GIVEN_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The first four fields choose a forecast, as in GetForecastRequest."""
     as_of: _builtins.str
     run_id: _builtins.str
     model: _builtins.str
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president". A named Run of another office is NOT_FOUND."""
     @_builtins.property
     def given(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Conditions: "PA=dem", "FL=rep" or "UT=other", a margin's range as "US=2..5", "TX=..-3" or "GA=1..", or
@@ -393,10 +420,11 @@ class GetScenarioRequest(_message.Message):
         run_id: _builtins.str = ...,
         model: _builtins.str = ...,
         given: _abc.Iterable[_builtins.str] | None = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "given", b"given", "model", b"model", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "given", b"given", "model", b"model", "office", b"office", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -410,6 +438,7 @@ class GetMovementRequest(_message.Message):
     TO_RUN_ID_FIELD_NUMBER: _builtins.int
     CYCLE_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     from_run_id: _builtins.str
     """By default the last published Run of a day before the later Run's."""
     to_run_id: _builtins.str
@@ -418,6 +447,8 @@ class GetMovementRequest(_message.Message):
     """The election year. By default the latest that has a published Run."""
     model: _builtins.str
     """By default the ensemble."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president". A named Run of another office is NOT_FOUND."""
     def __init__(
         self,
         *,
@@ -425,10 +456,11 @@ class GetMovementRequest(_message.Message):
         to_run_id: _builtins.str = ...,
         cycle: _builtins.int = ...,
         model: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "from_run_id", b"from_run_id", "model", b"model", "to_run_id", b"to_run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "from_run_id", b"from_run_id", "model", b"model", "office", b"office", "to_run_id", b"to_run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -440,19 +472,23 @@ class GetBulletinRequest(_message.Message):
 
     CYCLE_FIELD_NUMBER: _builtins.int
     TRACKER_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. By default the latest that has a published Run."""
     tracker: _builtins.str
     """"approval", "general" or "primary". By default the forecast."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
         cycle: _builtins.int = ...,
         tracker: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "tracker", b"tracker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "office", b"office", "tracker", b"tracker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -471,6 +507,7 @@ class Bulletin(_message.Message):
     PAUSE_TIME_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
     FROZEN_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     run_id: _builtins.str
     """The Run that readers get. Empty if there is none."""
@@ -478,6 +515,8 @@ class Bulletin(_message.Message):
     """The day of that Run."""
     frozen: _builtins.bool
     """True while the forecast is frozen for election night."""
+    office: _builtins.str
+    """Its office. Empty for the presidency, which the trackers go with."""
     @_builtins.property
     def editors_note(self) -> _forecast_pb2.EditorsNote:
         """Absent if there is none."""
@@ -500,10 +539,11 @@ class Bulletin(_message.Message):
         pause_time: _timestamp_pb2.Timestamp | None = ...,
         notices: _abc.Iterable[_forecast_pb2.Notice] | None = ...,
         frozen: _builtins.bool = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["editors_note", b"editors_note", "pause_time", b"pause_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "editors_note", b"editors_note", "frozen", b"frozen", "notices", b"notices", "pause_time", b"pause_time", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "editors_note", b"editors_note", "frozen", b"frozen", "notices", b"notices", "office", b"office", "pause_time", b"pause_time", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -211,6 +211,7 @@ class StartRunRequest(_message.Message):
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     LIVE_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. 0 is the bundled 2016 sample."""
     as_of: _builtins.str
@@ -234,6 +235,8 @@ class StartRunRequest(_message.Message):
     """A dry run: say what would happen, and change nothing."""
     outcome_etag: _builtins.str
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     @_builtins.property
     def polls(self) -> _input_service_pb2.File:
         """Polls in place of the cycle's. They never enter the store."""
@@ -259,10 +262,11 @@ class StartRunRequest(_message.Message):
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
         live: _feed_pb2.LiveOptions | None = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "live", b"live", "polls", b"polls", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "as_of", b"as_of", "configuration", b"configuration", "cycle", b"cycle", "dem_candidate", b"dem_candidate", "live", b"live", "outcome_etag", b"outcome_etag", "polls", b"polls", "rep_candidate", b"rep_candidate", "request_id", b"request_id", "seed", b"seed", "simulations", b"simulations", "tracker", b"tracker", "trial", b"trial", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "as_of", b"as_of", "configuration", b"configuration", "cycle", b"cycle", "dem_candidate", b"dem_candidate", "live", b"live", "office", b"office", "outcome_etag", b"outcome_etag", "polls", b"polls", "rep_candidate", b"rep_candidate", "request_id", b"request_id", "seed", b"seed", "simulations", b"simulations", "tracker", b"tracker", "trial", b"trial", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -310,6 +314,7 @@ class Run(_message.Message):
     CREDITS_FIELD_NUMBER: _builtins.int
     FEEDS_FIELD_NUMBER: _builtins.int
     HELD_WITH_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     cycle: _builtins.int
     as_of: _builtins.str
@@ -344,6 +349,8 @@ class Run(_message.Message):
     """The later Run that took its place while it was held."""
     constants: _builtins.str
     """The hash of the models' constants. Empty for a Run of release 0.1.0."""
+    office: _builtins.str
+    """Its office. Empty for the presidency, which the trackers go with."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The models that run."""
@@ -425,10 +432,11 @@ class Run(_message.Message):
         credits: _abc.Iterable[_feed_pb2.Credit] | None = ...,
         feeds: _abc.Iterable[_feed_pb2.FeedFetch] | None = ...,
         held_with: _abc.Iterable[_builtins.str] | None = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "create_time", b"create_time", "dem_win_probability", b"dem_win_probability", "finish_time", b"finish_time", "outcome", b"outcome", "publish_time", b"publish_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "credits", b"credits", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "feeds", b"feeds", "finish_time", b"finish_time", "fits", b"fits", "held_with", b"held_with", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "credits", b"credits", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "feeds", b"feeds", "finish_time", b"finish_time", "fits", b"fits", "held_with", b"held_with", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "office", b"office", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dem_win_probability: _TypeAlias = _typing.Literal["dem_win_probability"]  # noqa: Y015
     _WhichOneofArgType__dem_win_probability: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability"]  # noqa: Y015
@@ -517,6 +525,7 @@ class GetRunRequest(_message.Message):
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     validate_only: _builtins.bool
     """The rest is for the acts: CancelRun, FreezeRun and StartRehearsal.
@@ -528,6 +537,8 @@ class GetRunRequest(_message.Message):
     """A retry with the same id gets the first answer, and changes nothing."""
     reason: _builtins.str
     """Why, for the log."""
+    office: _builtins.str
+    """The office of the Run that is named. By default "president". A Run of another office is NOT_FOUND."""
     def __init__(
         self,
         *,
@@ -536,10 +547,11 @@ class GetRunRequest(_message.Message):
         outcome_etag: _builtins.str = ...,
         request_id: _builtins.str = ...,
         reason: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "run_id", b"run_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["office", b"office", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "run_id", b"run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -554,6 +566,7 @@ class ListRunsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     TRACKER_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """By default every cycle's."""
     publication: Global___Publication.ValueType
@@ -564,6 +577,8 @@ class ListRunsRequest(_message.Message):
     """From the previous page."""
     tracker: _builtins.str
     """Only this tracker's Runs or, with "forecast", only the forecast's."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
@@ -572,10 +587,11 @@ class ListRunsRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         tracker: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "page_size", b"page_size", "page_token", b"page_token", "publication", b"publication", "tracker", b"tracker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "office", b"office", "page_size", b"page_size", "page_token", b"page_token", "publication", b"publication", "tracker", b"tracker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -619,6 +635,7 @@ class ReviewRunRequest(_message.Message):
     READERS_NOTE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     RECOMPUTED_CYCLE_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     note: _builtins.str
     """Required for a withdrawal, and then shown to readers."""
@@ -638,6 +655,8 @@ class ReviewRunRequest(_message.Message):
     """Why, for the log. For an approval or a discard, `note` will do as well."""
     recomputed_cycle: _builtins.int
     """For ApproveRun, in place of `run_id`: every held recomputed day of this cycle that passed its sanity checks."""
+    office: _builtins.str
+    """The office of the Run that is named. By default "president". A Run of another office is NOT_FOUND."""
     def __init__(
         self,
         *,
@@ -651,10 +670,11 @@ class ReviewRunRequest(_message.Message):
         readers_note: _builtins.str = ...,
         reason: _builtins.str = ...,
         recomputed_cycle: _builtins.int = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "seen_readers_run_id", b"seen_readers_run_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "note", b"note", "outcome_etag", b"outcome_etag", "readers_note", b"readers_note", "reason", b"reason", "recomputed_cycle", b"recomputed_cycle", "request_id", b"request_id", "run_id", b"run_id", "seen_publication", b"seen_publication", "seen_readers_run_id", b"seen_readers_run_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id", "note", b"note", "office", b"office", "outcome_etag", b"outcome_etag", "readers_note", b"readers_note", "reason", b"reason", "recomputed_cycle", b"recomputed_cycle", "request_id", b"request_id", "run_id", b"run_id", "seen_publication", b"seen_publication", "seen_readers_run_id", b"seen_readers_run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seen_readers_run_id: _TypeAlias = _typing.Literal["seen_readers_run_id"]  # noqa: Y015
     _WhichOneofArgType__seen_readers_run_id: _TypeAlias = _typing.Literal["_seen_readers_run_id", b"_seen_readers_run_id"]  # noqa: Y015
@@ -682,6 +702,7 @@ class WithdrawInputRequest(_message.Message):
     KEEP_PRESENT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     ALL_FIGURES_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     poll_id: _builtins.str
     pollster: _builtins.str
@@ -708,6 +729,8 @@ class WithdrawInputRequest(_message.Message):
     """Why, for the log."""
     all_figures: _builtins.bool
     """The poll is wrong in every form, even as amended, so no Run that has it stays."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
@@ -725,10 +748,11 @@ class WithdrawInputRequest(_message.Message):
         keep_present: _builtins.bool = ...,
         reason: _builtins.str = ...,
         all_figures: _builtins.bool = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_figures", b"all_figures", "check", b"check", "cycle", b"cycle", "import_id", b"import_id", "keep_present", b"keep_present", "note", b"note", "outcome_etag", b"outcome_etag", "outdated_run_id", b"outdated_run_id", "poll_id", b"poll_id", "pollster", b"pollster", "reason", b"reason", "request_id", b"request_id", "since_run_id", b"since_run_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_figures", b"all_figures", "check", b"check", "cycle", b"cycle", "import_id", b"import_id", "keep_present", b"keep_present", "note", b"note", "office", b"office", "outcome_etag", b"outcome_etag", "outdated_run_id", b"outdated_run_id", "poll_id", b"poll_id", "pollster", b"pollster", "reason", b"reason", "request_id", b"request_id", "since_run_id", b"since_run_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -815,10 +839,11 @@ class Act(_message.Message):
     AWAITED_FIELD_NUMBER: _builtins.int
     KEPT_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     action: Global___Action.ValueType
     tracker: _builtins.str
-    """The tracker that it concerns. Empty for the forecast, and for what concerns the whole cycle."""
+    """The tracker that it concerns. Empty for the forecast, and for what concerns the whole office."""
     note: _builtins.str
     """What readers are told."""
     reason: _builtins.str
@@ -828,6 +853,8 @@ class Act(_message.Message):
     """Which note it concerns."""
     kept: _builtins.str
     """For a keeping: the `etag` of the changes that the editor saw."""
+    office: _builtins.str
+    """Its office. Empty for the presidency, which the trackers go with."""
     @_builtins.property
     def run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The Runs that it decided."""
@@ -859,10 +886,11 @@ class Act(_message.Message):
         awaited: _abc.Iterable[_builtins.str] | None = ...,
         kept: _builtins.str = ...,
         outcome: _act_pb2.Outcome | None = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time", "outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time", "action", b"action", "author", b"author", "awaited", b"awaited", "cycle", b"cycle", "kept", b"kept", "life", b"life", "note", b"note", "outcome", b"outcome", "reason", b"reason", "run_ids", b"run_ids", "tracker", b"tracker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time", "action", b"action", "author", b"author", "awaited", b"awaited", "cycle", b"cycle", "kept", b"kept", "life", b"life", "note", b"note", "office", b"office", "outcome", b"outcome", "reason", b"reason", "run_ids", b"run_ids", "tracker", b"tracker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -882,6 +910,7 @@ class ActRequest(_message.Message):
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     LIFE_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     action: Global___Action.ValueType
     """One of pause, resume, note, on, off and keep."""
@@ -899,6 +928,8 @@ class ActRequest(_message.Message):
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     life: Global___NoteLife.ValueType
     """For a note: which one."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     @_builtins.property
     def seen_act_time(self) -> _timestamp_pb2.Timestamp:
         """The `last_act_time` on the editor's screen. If another editor has acted since, this act is refused."""
@@ -916,10 +947,11 @@ class ActRequest(_message.Message):
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
         life: Global___NoteLife.ValueType = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_act_time", b"seen_act_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "cycle", b"cycle", "life", b"life", "note", b"note", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "seen_act_time", b"seen_act_time", "tracker", b"tracker", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "cycle", b"cycle", "life", b"life", "note", b"note", "office", b"office", "outcome_etag", b"outcome_etag", "reason", b"reason", "request_id", b"request_id", "seen_act_time", b"seen_act_time", "tracker", b"tracker", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -927,7 +959,7 @@ Global___ActRequest: _TypeAlias = ActRequest  # noqa: Y015
 
 @_typing.final
 class Publishing(_message.Message):
-    """How one cycle is being published."""
+    """How one office is being published in one cycle."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -939,7 +971,10 @@ class Publishing(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     AWAITED_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
+    office: _builtins.str
+    """Its office. Empty for the presidency, which the trackers go with."""
     @_builtins.property
     def pause(self) -> Global___Act:
         """The act that paused it. Absent unless it is paused now."""
@@ -979,10 +1014,11 @@ class Publishing(_message.Message):
         outcome: _act_pb2.Outcome | None = ...,
         notes: _abc.Iterable[Global___DeskNote] | None = ...,
         awaited: _abc.Iterable[_builtins.str] | None = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["editors_note", b"editors_note", "last_act_time", b"last_act_time", "outcome", b"outcome", "pause", b"pause"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "cycle", b"cycle", "editors_note", b"editors_note", "last_act_time", b"last_act_time", "notes", b"notes", "outcome", b"outcome", "pause", b"pause", "scheduled", b"scheduled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "cycle", b"cycle", "editors_note", b"editors_note", "last_act_time", b"last_act_time", "notes", b"notes", "office", b"office", "outcome", b"outcome", "pause", b"pause", "scheduled", b"scheduled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -995,22 +1031,26 @@ class ListActsRequest(_message.Message):
     CYCLE_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """By default every cycle's."""
     page_size: _builtins.int
     """50 by default, 500 at most."""
     page_token: _builtins.str
     """From the previous page."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
         cycle: _builtins.int = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "office", b"office", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1052,6 +1092,7 @@ class BackfillRequest(_message.Message):
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OUTCOME_ETAG_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """The election year. 0 is the bundled 2016 sample."""
     first_day: _builtins.str
@@ -1064,6 +1105,8 @@ class BackfillRequest(_message.Message):
     """The `etag` of the dry run's Outcome. If the act would now do anything else, it is refused."""
     request_id: _builtins.str
     """A backfill is safe to repeat without one, since it skips the days that are there. With one, it is logged once."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
@@ -1073,10 +1116,11 @@ class BackfillRequest(_message.Message):
         validate_only: _builtins.bool = ...,
         outcome_etag: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "first_day", b"first_day", "last_day", b"last_day", "outcome_etag", b"outcome_etag", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "first_day", b"first_day", "last_day", b"last_day", "office", b"office", "outcome_etag", b"outcome_etag", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1199,11 +1243,14 @@ class PreviewPollRequest(_message.Message):
     AS_OF_FIELD_NUMBER: _builtins.int
     POLLS_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     model: _builtins.str
     """By default the ensemble."""
     as_of: _builtins.str
     """By default today, or election day for a past cycle."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     @_builtins.property
     def poll(self) -> _report_pb2.Poll: ...
     @_builtins.property
@@ -1223,10 +1270,11 @@ class PreviewPollRequest(_message.Message):
         as_of: _builtins.str = ...,
         polls: _abc.Iterable[_report_pb2.Poll] | None = ...,
         file: _input_service_pb2.File | None = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "poll", b"poll"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "file", b"file", "model", b"model", "poll", b"poll", "polls", b"polls"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "cycle", b"cycle", "file", b"file", "model", b"model", "office", b"office", "poll", b"poll", "polls", b"polls"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1238,19 +1286,23 @@ class GetStatusRequest(_message.Message):
 
     CYCLE_FIELD_NUMBER: _builtins.int
     WITHOUT_OUTDATED_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """By default the latest cycle in use."""
     without_outdated: _builtins.bool
     """Leave out `outdated`, which is slow to find just after the inputs have changed."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president"."""
     def __init__(
         self,
         *,
         cycle: _builtins.int = ...,
         without_outdated: _builtins.bool = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "without_outdated", b"without_outdated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "office", b"office", "without_outdated", b"without_outdated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1258,7 +1310,7 @@ Global___GetStatusRequest: _TypeAlias = GetStatusRequest  # noqa: Y015
 
 @_typing.final
 class Status(_message.Message):
-    """The state of one cycle."""
+    """The state of one office in one cycle."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1278,6 +1330,7 @@ class Status(_message.Message):
     NEW_NAMES_FIELD_NUMBER: _builtins.int
     NEW_NAME_COUNT_FIELD_NUMBER: _builtins.int
     SUSPECT_ROWS_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     embargoed_polls: _builtins.int
     """How many polls are under embargo."""
@@ -1285,6 +1338,8 @@ class Status(_message.Message):
     new_name_count: _builtins.int
     suspect_rows: _builtins.int
     """How many of the waiting rows look swapped or wild. They come first in `waiting`."""
+    office: _builtins.str
+    """Its office. Empty for the presidency, which the trackers go with."""
     @_builtins.property
     def imports(self) -> _containers.RepeatedCompositeFieldContainer[_input_service_pb2.Import]:
         """The last 24 hours' imports, newest first."""
@@ -1344,10 +1399,11 @@ class Status(_message.Message):
         new_names: _abc.Iterable[_input_service_pb2.NewName] | None = ...,
         new_name_count: _builtins.int = ...,
         suspect_rows: _builtins.int = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["headline", b"headline", "latest", b"latest", "publishing", b"publishing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed_polls", b"embargoed_polls", "failed", b"failed", "feeds", b"feeds", "headline", b"headline", "held", b"held", "imports", b"imports", "inputs", b"inputs", "latest", b"latest", "new_name_count", b"new_name_count", "new_names", b"new_names", "outdated", b"outdated", "publishing", b"publishing", "suspect_rows", b"suspect_rows", "waiting", b"waiting", "waiting_rows", b"waiting_rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "embargoed_polls", b"embargoed_polls", "failed", b"failed", "feeds", b"feeds", "headline", b"headline", "held", b"held", "imports", b"imports", "inputs", b"inputs", "latest", b"latest", "new_name_count", b"new_name_count", "new_names", b"new_names", "office", b"office", "outdated", b"outdated", "publishing", b"publishing", "suspect_rows", b"suspect_rows", "waiting", b"waiting", "waiting_rows", b"waiting_rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

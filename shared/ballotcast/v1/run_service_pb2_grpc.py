@@ -225,14 +225,14 @@ class RunServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def WithdrawInput(self, request, context):
-        """Withdraws every published Run that rests on an input, trackers' too, and discards every held one.
+        """Withdraws every published Run of one office that rests on an input, trackers' too, and discards every held one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ChangePublishing(self, request, context):
-        """Pauses or resumes a cycle, changes its editor's note, or turns its forecast or a tracker on or off.
+        """Pauses or resumes one office in a cycle, changes its editor's note, or turns its forecast or a tracker on or off.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

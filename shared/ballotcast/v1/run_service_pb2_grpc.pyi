@@ -53,9 +53,9 @@ class RunServiceStub:
     Published Runs with the very same inputs and constants go with it.
     """
     WithdrawInput: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.WithdrawInputRequest, _run_service_pb2.WithdrawInputResponse]
-    """Withdraws every published Run that rests on an input, trackers' too, and discards every held one."""
+    """Withdraws every published Run of one office that rests on an input, trackers' too, and discards every held one."""
     ChangePublishing: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ActRequest, _run_service_pb2.Publishing]
-    """Pauses or resumes a cycle, changes its editor's note, or turns its forecast or a tracker on or off."""
+    """Pauses or resumes one office in a cycle, changes its editor's note, or turns its forecast or a tracker on or off."""
     ListActs: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListActsRequest, _run_service_pb2.ListActsResponse]
     """Every act of the desk about publishing, newest first."""
     Backfill: _grpc.UnaryStreamMultiCallable[_run_service_pb2.BackfillRequest, _run_service_pb2.BackfillProgress]
@@ -113,9 +113,9 @@ class RunServiceAsyncStub(RunServiceStub):
     Published Runs with the very same inputs and constants go with it.
     """
     WithdrawInput: _aio.UnaryUnaryMultiCallable[_run_service_pb2.WithdrawInputRequest, _run_service_pb2.WithdrawInputResponse]  # type: ignore[assignment]
-    """Withdraws every published Run that rests on an input, trackers' too, and discards every held one."""
+    """Withdraws every published Run of one office that rests on an input, trackers' too, and discards every held one."""
     ChangePublishing: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ActRequest, _run_service_pb2.Publishing]  # type: ignore[assignment]
-    """Pauses or resumes a cycle, changes its editor's note, or turns its forecast or a tracker on or off."""
+    """Pauses or resumes one office in a cycle, changes its editor's note, or turns its forecast or a tracker on or off."""
     ListActs: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListActsRequest, _run_service_pb2.ListActsResponse]  # type: ignore[assignment]
     """Every act of the desk about publishing, newest first."""
     Backfill: _aio.UnaryStreamMultiCallable[_run_service_pb2.BackfillRequest, _run_service_pb2.BackfillProgress]  # type: ignore[assignment]
@@ -218,7 +218,7 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.WithdrawInputRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.WithdrawInputResponse, _abc.Awaitable[_run_service_pb2.WithdrawInputResponse]]:
-        """Withdraws every published Run that rests on an input, trackers' too, and discards every held one."""
+        """Withdraws every published Run of one office that rests on an input, trackers' too, and discards every held one."""
 
     @_abc_1.abstractmethod
     def ChangePublishing(
@@ -226,7 +226,7 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.ActRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.Publishing, _abc.Awaitable[_run_service_pb2.Publishing]]:
-        """Pauses or resumes a cycle, changes its editor's note, or turns its forecast or a tracker on or off."""
+        """Pauses or resumes one office in a cycle, changes its editor's note, or turns its forecast or a tracker on or off."""
 
     @_abc_1.abstractmethod
     def ListActs(

@@ -8,7 +8,6 @@ Run. Forecasts and trackers follow the same rules. Everything here is a pure fun
     acts.py        pauses and switches
     notes.py       the editors' notes that stand, each for its own time
     cycle_runs.py  all of one cycle's Series together
-    checks.py      what is wrong with a forecast, and how far it may jump
     holds.py       why a finished Run must wait for an editor
     decisions.py   how Runs change when one finishes, or an editor decides
     catalogue.py   what readers get, whichever way they ask

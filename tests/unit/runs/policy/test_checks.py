@@ -7,14 +7,25 @@ import pytest
 from ballotcast import pipeline
 from ballotcast.errors import NotFoundError
 from ballotcast.models.configuration import Configuration
+from ballotcast.runs.checks import Standards
 from ballotcast.runs.policy.catalogue import Catalogue
-from ballotcast.runs.policy.checks import JumpLimits, failed_checks, jumps
+from ballotcast.runs.products import FORECAST
 from ballotcast.v1 import internal_pb2
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE, RUN_KIND_RECOMPUTED
 from ballotcast.v1.run_service_pb2 import PUBLICATION_PUBLISHED, PUBLICATION_WITHDRAWN, Review, Run
 from tests.made_up import made_up_campaign
 
-LIMITS = JumpLimits(0.1, 2, 8)
+STANDARDS = Standards("ensemble", 0.1, 2, 8, 3)
+
+
+def failed_checks(forecast, product=FORECAST):
+    report = internal_pb2.StoredReport(forecasts=[forecast])
+    return list(product.checks(Run(simulations=500), report, STANDARDS))
+
+
+def jumps(before, after, product=FORECAST):
+    reports = (internal_pb2.StoredReport(forecasts=[each]) for each in (before, after))
+    return list(product.jumps(*reports, STANDARDS))
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +41,7 @@ def changed(forecast, part, field, value):
 
 
 def test_a_sound_run_passes(headline):
-    assert [*failed_checks([headline], 500), *jumps(headline, headline, LIMITS)] == []
+    assert [*failed_checks(headline), *jumps(headline, headline)] == []
 
 
 @pytest.mark.parametrize(
@@ -45,7 +56,7 @@ def test_a_sound_run_passes(headline):
     ],
 )
 def test_each_sanity_check_can_fail(headline, change, reason):
-    assert list(failed_checks([changed(headline, *change)], 500)) == [reason]
+    assert failed_checks(changed(headline, *change)) == [reason]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +69,7 @@ def test_each_sanity_check_can_fail(headline, change, reason):
     ],
 )
 def test_each_jump_is_named(headline, change, reason):
-    [found] = jumps(headline, changed(headline, *change), LIMITS)
+    [found] = jumps(headline, changed(headline, *change))
     assert reason in found
 
 

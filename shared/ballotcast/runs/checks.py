@@ -1,0 +1,91 @@
+"""Reasons for an editor to look at a Run before readers do."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ballotcast.simulation.forecast import LEVELS
+from ballotcast.trackers import checks as tracker_checks
+from ballotcast.v1.internal_pb2 import StoredReport
+from ballotcast.v1.run_service_pb2 import Run
+from ballotcast.wire.trackers import unpack_tracker
+from ballotcast.wording import lead, percent
+
+_WIDEST_POPULAR_MARGIN = 30
+"""No election since 1824 was won by so much."""
+_MANY_POLLS = 20
+
+
+@dataclass(frozen=True)
+class Standards:
+    """What the desk asks of a Run: the model that must have run, and the largest changes that need no editor."""
+
+    headline: str
+    probability: float
+    popular_margin: float
+    """In points, as are the limits below."""
+    unit_margin: float
+    tracker_average: float
+
+
+def forecast_faults(run: Run, report: StoredReport, standards: Standards) -> Iterator[str]:
+    """Say what is wrong with a Run's Forecasts by themselves."""
+    if all(forecast.model != standards.headline for forecast in report.forecasts):
+        yield f"the {standards.headline} did not run"
+    for forecast in report.forecasts:
+        chances = forecast.dem_win_probability + forecast.rep_win_probability + forecast.other_win_probability
+        chances += forecast.no_majority_probability
+        quantiles = ([getattr(unit, f"margin_{level}") for level in LEVELS] for unit in forecast.units)
+        checks = {
+            f"has {forecast.simulations:,} simulations": forecast.simulations == run.simulations,
+            "has chances that do not sum to 1": math.isclose(chances, 1)
+            and forecast.tie_probability <= forecast.no_majority_probability,
+            "has units that do not hold all the votes": sum(unit.electoral_votes for unit in forecast.units)
+            == len(forecast.electoral_vote_histogram) - 1,
+            "has intervals that do not nest": all(
+                low <= high for each in quantiles for low, high in pairwise(each)
+            ),
+            f"has an implausible popular vote, {lead(forecast.popular_margin)}": (
+                abs(forecast.popular_margin) < _WIDEST_POPULAR_MARGIN
+            ),
+        }
+        yield from (f"{forecast.model} {fault}" for fault, passed in checks.items() if not passed)
+
+
+def forecast_jumps(
+    earlier: StoredReport, later: StoredReport, standards: Standards, chance: str
+) -> Iterator[str]:
+    """Say how the headline differs too much from what readers have. `chance` is the name of its main figure."""
+    headlines = [
+        each for side in (earlier, later) for each in side.forecasts if each.model == standards.headline
+    ]
+    if len(headlines) < 2:
+        return
+    before, after = headlines
+    if abs(after.dem_win_probability - before.dem_win_probability) > standards.probability:
+        chances = f"{percent(before.dem_win_probability)} to {percent(after.dem_win_probability)}"
+        yield f"{chance} jumped from {chances}"
+    if abs(after.popular_margin - before.popular_margin) > standards.popular_margin:
+        yield f"the popular vote jumped from {lead(before.popular_margin)} to {lead(after.popular_margin)}"
+    was, now = max(
+        zip(before.units, after.units, strict=True), key=lambda pair: abs(pair[1].margin - pair[0].margin)
+    )
+    if abs(now.margin - was.margin) > standards.unit_margin:
+        yield f"{now.name} jumped from {lead(was.margin)} to {lead(now.margin)}"
+    polls_before, polls_after = (
+        sum(age.rows for age in forecast.inputs if age.kind == "polls") for forecast in (before, after)
+    )
+    if polls_before >= _MANY_POLLS and polls_after < polls_before / 2:
+        yield f"the polls that count fell from {polls_before:,} to {polls_after:,}"
+
+
+def tracker_faults(run: Run, report: StoredReport, standards: Standards) -> Iterator[str]:
+    return tracker_checks.failed_checks(unpack_tracker(report.packed))
+
+
+def tracker_jumps(
+    earlier: StoredReport, later: StoredReport, standards: Standards, allowance: float
+) -> Iterator[str]:
+    limits = allowance * standards.tracker_average, allowance * standards.unit_margin
+    return tracker_checks.jumps(unpack_tracker(earlier.packed), unpack_tracker(later.packed), *limits)
