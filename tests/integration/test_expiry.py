@@ -47,5 +47,6 @@ def test_old_trials_and_failures_go_and_what_was_published_stays(tmp_path):
         eventually(lambda: column(system, "SELECT id FROM forecaster.runs") == kept)
         eventually(lambda: column(system, "SELECT hash FROM ingest.snapshots") == snapshots)
         assert column(system, "SELECT run_id FROM forecaster.outlooks") == kept
-        assert column(system, "SELECT run_id FROM aggregator.forecasts") == kept
+        assert column(system, "SELECT run_id FROM forecaster.reports") == kept
+        assert not sql(system, "SELECT FROM aggregator.forecasts")  # the Reports have the only copy
         assert admin.runs.ReproduceRun(GetRunRequest(run_id=published.id)).matches

@@ -14,6 +14,7 @@ from ballotcast.v1.feed_pb2 import FetchFeedsRequest
 from ballotcast.v1.forecast_service_pb2 import GetDrawsRequest, GetMovementRequest, GetNightRequest
 from ballotcast.v1.log_service_pb2 import ListLogRequest
 from ballotcast.v1.run_service_pb2 import (
+    RUN_STATE_FINISHED,
     GetRunRequest,
     GetStatusRequest,
     ListRunsRequest,
@@ -81,7 +82,7 @@ def test_every_stored_forecast_has_the_republicans_figures_and_its_polls(old):
         assert forecast.HasField("rep_electoral_vote_quantiles")
         assert any(unit.rep_win_probability for unit in forecast.units)
         assert 537 < forecast.dem_electoral_votes + forecast.rep_electoral_votes < 538.001
-    for (packed,) in sql(old.system, "SELECT workings FROM forecaster.runs WHERE workings IS NOT NULL"):
+    for (packed,) in sql(old.system, "SELECT packed FROM forecaster.reports WHERE models <> '{}'"):
         assert decode_table(unpack_workings(packed).polls)["discount"].between(0, 1).all()
 
 
@@ -90,6 +91,15 @@ def test_every_stored_snapshot_opens_and_keeps_its_hash(old):
     assert stored
     for name, content in stored:
         assert content_hash(encode_snapshot(unpack_snapshot(content))) == name
+
+
+def test_every_finished_run_has_its_report_and_the_aggregator_keeps_no_copy(old):
+    runs = old.admin.runs.ListRuns(ListRunsRequest(page_size=500)).runs
+    finished = {run.id: list(run.models) for run in runs if run.state == RUN_STATE_FINISHED}
+    stored = dict(map(tuple, sql(old.system, "SELECT run_id, models FROM forecaster.reports")))
+    assert any(finished.values())
+    assert {run_id: stored.get(run_id) for run_id in finished} == finished
+    assert not {row[0] for row in sql(old.system, "SELECT run_id FROM aggregator.forecasts")} & set(finished)
 
 
 def test_only_the_feeds_that_a_desk_never_used_count_as_shipped(old):

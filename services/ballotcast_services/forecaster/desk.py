@@ -19,11 +19,11 @@ from ballotcast.runs.products import (
 from ballotcast.runs.states import require_forecast, standing_of
 from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
-from ballotcast.v1.internal_pb2 import ListForecastsRequest, ListStampsRequest, Stamp, StoredReport
+from ballotcast.v1.internal_pb2 import ListStampsRequest, Stamp, StoredReport
 from ballotcast.v1.internal_pb2_grpc import TallyServiceStub, TrackServiceStub
 from ballotcast.v1.mapping_service_pb2_grpc import MappingServiceStub
 from ballotcast.v1.run_service_pb2 import OutdatedRun, Run
-from ballotcast_services.forecaster import records
+from ballotcast_services.forecaster import records, reports
 from ballotcast_services.runtime.broker import Broker
 from ballotcast_services.runtime.database import Connection, Database
 from ballotcast_services.runtime.lanes import Lane
@@ -161,13 +161,7 @@ class Desk:
             return await records.get(connection, run_id)
 
     async def report(self, run: Run) -> StoredReport:
-        """Give a Run's figures, whichever way they were computed."""
-        packed = await self.database.value(
-            "SELECT coalesce(workings, report) FROM forecaster.runs"
-            " LEFT JOIN forecaster.trackers ON run_id = id WHERE id = $1",
-            run.id,
-        )
-        return StoredReport(forecasts=await self.forecasts(run.id) if run.models else (), packed=packed)
+        return await reports.load(self.database, run.id)
 
     async def check(self, run: Run, report: StoredReport, earlier: StoredReport | None) -> Findings:
         """Make the checks of the Run's product on these figures, by themselves and against the earlier ones."""
@@ -186,10 +180,6 @@ class Desk:
 
         return await asyncio.to_thread(findings)
 
-    async def forecasts(self, run_id: str, model: str = "") -> list[Forecast]:
-        request = ListForecastsRequest(run_ids=[run_id], model=model)
-        return list((await self.aggregator.ListForecasts(request, timeout=QUICK_SECONDS)).forecasts)
-
     async def forecast(self, run: Run, model: str) -> Forecast:
         require_forecast(run, model)
-        return (await self.forecasts(run.id, model))[0]
+        return (await reports.forecasts(self.database, [run.id], model))[0]

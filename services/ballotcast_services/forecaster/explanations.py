@@ -20,7 +20,7 @@ from ballotcast.v1.mapping_service_pb2 import ListMappingsRequest
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2 import PreviewPollRequest, Reproduction, Run, StartRunRequest
 from ballotcast.wire.files import read_file, read_sound_polls, require_rows
-from ballotcast_services.forecaster import records
+from ballotcast_services.forecaster import records, reports
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.tracker_runs import reproduce_tracker
 from ballotcast_services.runtime.lanes import Lane
@@ -96,6 +96,7 @@ async def reproduce_run(desk: Desk, run_id: str) -> Reproduction:
     if run.tracker:
         reproduction = await reproduce_tracker(desk, run)
     else:
-        reproduction = await desk.lane.run(_reproduce, await _stored(desk, run, await desk.forecasts(run.id)))
+        forecasts = await reports.forecasts(desk.database, [run.id])
+        reproduction = await desk.lane.run(_reproduce, await _stored(desk, run, forecasts))
     reproduction.stored_version = run.version
     return reproduction

@@ -1,7 +1,6 @@
 """Runs, their Outlooks and the desk's acts in PostgreSQL."""
 
 import secrets
-import zlib
 from datetime import date
 
 from ballotcast.errors import NotFoundError
@@ -18,6 +17,8 @@ from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.v1.night_pb2 import NightState
 from ballotcast.v1.values_pb2 import Outlook, Results
 from ballotcast.wire.hashes import content_hash
+from ballotcast.wire.workings import pack_workings
+from ballotcast_services.forecaster import reports
 from ballotcast_services.runtime.database import Connection
 
 STARTS_A_SCHEDULE = (
@@ -166,8 +167,7 @@ async def save_results(connection: Connection, run_id: str, results: Results) ->
         "INSERT INTO forecaster.outlooks VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
         [(run_id, model, content_hash(content), content) for model, content in contents.items()],
     )
-    workings = zlib.compress(results.workings.SerializeToString(), level=1)
-    await connection.execute("UPDATE forecaster.runs SET workings = $2 WHERE id = $1", run_id, workings)
+    await reports.begin(connection, run_id, pack_workings(results.workings))
 
 
 async def outlook_hashes(connection: Connection, run_id: str) -> dict[str, str]:

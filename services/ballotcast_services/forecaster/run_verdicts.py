@@ -17,11 +17,12 @@ from ballotcast.runs.provenance import require_unmixed
 from ballotcast.runs.states import has_ended, standing_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
-from ballotcast.v1.internal_pb2 import StoredReport
-from ballotcast_services.forecaster import input_checks, records, shared_checks
+from ballotcast.v1.internal_pb2 import ListForecastsRequest, StoredReport
+from ballotcast_services.forecaster import input_checks, records, reports, shared_checks
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.runtime.broker import woken
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.rpc import QUICK_SECONDS
 
 RUNS = Counter("ballotcast_runs", "Runs that have ended", ["outcome"])
 for _outcome in ("published", "held", "trial", "failed"):
@@ -52,12 +53,12 @@ async def finish_run(
     backfilled: bool = False,
     on_stored: Callable[[Connection, Series], Awaitable[None]] | None = None,
 ) -> pb.Run:
-    """Judge a Run whose figures are stored. The webhook hears of a `backfilled` one only if it becomes the latest.
+    """Judge a Run and complete its Report. The webhook hears of a `backfilled` one only if it becomes the latest.
 
     The figures are fetched and compared outside the lock. If another Run is published meanwhile, they are
     compared again. `on_stored` is called in the transaction that stores the decision, with the Series that it leaves.
     """
-    report = await desk.report(run)
+    report = await _assembled(desk, run)
     require_unmixed(run, report.forecasts)
     trial = run.kind == RUN_KIND_TRIAL
     while True:
@@ -75,12 +76,24 @@ async def finish_run(
                 run.dem_win_probability = headline.dem_win_probability
             run, *overtaken = decisions.finish(series, run, findings, desk.settings.approve_every_run, now)
             latest = series.with_runs([run]).standing == run
+            await reports.complete(connection, run.id, report.forecasts)
             await desk.store(connection, [run, *overtaken], quietly=backfilled and not latest)
             if on_stored:
                 await on_stored(connection, series.with_runs([run, *overtaken]))
         RUNS.labels("trial" if trial else standing_of(run)).inc()
         DURATION.observe((now - run.create_time.ToDatetime(UTC)).total_seconds())
         return run
+
+
+async def _assembled(desk: Desk, run: pb.Run) -> StoredReport:
+    """Give the Run's Report whole. Until the Run has finished, only the aggregator has its Forecasts."""
+    report = await desk.report(run)
+    if run.models and not report.forecasts:
+        request = ListForecastsRequest(run_ids=[run.id])
+        report.forecasts.extend(
+            (await desk.aggregator.ListForecasts(request, timeout=QUICK_SECONDS)).forecasts
+        )
+    return report
 
 
 def _compared(state: CycleRuns, run: pb.Run) -> list[str]:

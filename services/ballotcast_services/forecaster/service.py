@@ -13,7 +13,14 @@ from ballotcast.v1.mapping_service_pb2_grpc import add_MappingServiceServicer_to
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2_grpc import RunServiceServicer, add_RunServiceServicer_to_server
 from ballotcast.v1.values_pb2 import Outlook
-from ballotcast_services.forecaster import explanations, publishing_acts, records, review_acts, run_queries
+from ballotcast_services.forecaster import (
+    explanations,
+    publishing_acts,
+    records,
+    reports,
+    review_acts,
+    run_queries,
+)
 from ballotcast_services.forecaster.backfill import backfill
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.log import PublishingLog
@@ -23,7 +30,7 @@ from ballotcast_services.forecaster.schedule import Schedule
 from ballotcast_services.forecaster.upkeep import Upkeep
 from ballotcast_services.night.methods import NightMethods
 from ballotcast_services.runtime.requests import Asked
-from ballotcast_services.runtime.rpc import QUICK_SECONDS, Context, author_of
+from ballotcast_services.runtime.rpc import Context, author_of
 from ballotcast_services.runtime.service import Service
 
 
@@ -93,12 +100,13 @@ class Records(RecordServiceServicer):
             )
 
     async def GetStoredReport(self, request: pb.GetRunRequest, context: Context) -> internal.StoredReport:
-        return await self._desk.report(await self._desk.run(request.run_id))
+        return await reports.load(self._desk.database, request.run_id)
 
     async def ListForecasts(
         self, request: internal.ListForecastsRequest, context: Context
     ) -> internal.ListForecastsResponse:
-        return await self._desk.aggregator.ListForecasts(request, timeout=QUICK_SECONDS)
+        found = await reports.forecasts(self._desk.database, request.run_ids, request.model)
+        return internal.ListForecastsResponse(forecasts=found)
 
     async def GetCatalogue(
         self, request: internal.GetCatalogueRequest, context: Context

@@ -15,6 +15,7 @@ from ballotcast.trackers.checks import rewrites
 from ballotcast.v1.internal_pb2 import StoredReport, TrackRequest, TrackResponse
 from ballotcast.v1.run_service_pb2 import Difference, Reproduction, Run
 from ballotcast.wire.trackers import unpack_tracker
+from ballotcast_services.forecaster import reports
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.rpc import as_error
@@ -30,11 +31,8 @@ async def compute_tracker(desk: Desk, run: Run) -> None:
     answer = await _track(desk, run, run.snapshot)
     if difference := mismatch(run, answer.release, answer.fits):  # another replica may do
         raise UnavailableError(f"averages has {difference}")
-    await desk.database.value(
-        "INSERT INTO forecaster.trackers SELECT id, $2 FROM forecaster.runs WHERE id = $1 AND state = 'estimating'"
-        " FOR SHARE ON CONFLICT (run_id) DO UPDATE SET report = excluded.report",
-        *(run.id, answer.report),
-    )
+    async with desk.database.transaction() as connection:
+        await reports.begin(connection, run.id, answer.report)
 
 
 async def would_be_stopped(
@@ -48,7 +46,7 @@ async def would_be_stopped(
     has been computed, that is not done again.
     """
     ready = await desk.database.value(
-        "SELECT report FROM forecaster.trackers WHERE run_id = ANY($1) LIMIT 1", list(alongside)
+        "SELECT packed FROM forecaster.reports WHERE run_id = ANY($1) LIMIT 1", list(alongside)
     )
 
     async def tracked(snapshot: str) -> StoredReport:

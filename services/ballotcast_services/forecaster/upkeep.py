@@ -55,14 +55,18 @@ class Upkeep:
             SCHEDULED.labels(cycle, tracker or FORECAST).set(tracker in on[cycle])
 
     async def expire(self) -> None:
-        """Delete old trials and failed Runs. Whatever was ever up for publication is kept."""
+        """Have the aggregator forget the Runs that have ended, and delete old trials and failed Runs.
+
+        Whatever was ever up for publication is kept.
+        """
         cutoff = datetime.now(UTC) - timedelta(days=self._desk.settings.keep_days)
         rows = await self._desk.database.fetch(
-            "SELECT id FROM forecaster.runs WHERE create_time < $1 AND publication = 'unspecified'"
-            " AND state IN ('failed', 'finished')",
-            cutoff,
+            "SELECT id FROM forecaster.runs WHERE state IN ('failed', 'finished')"
         )
-        if expired := [row["id"] for row in rows]:
-            # The Forecasts go first, since nothing would name them if this stopped half way.
-            await self._desk.aggregator.DropTallies(DropTalliesRequest(run_ids=expired))
-            await self._desk.database.value("DELETE FROM forecaster.runs WHERE id = ANY($1)", expired)
+        if ended := [row["id"] for row in rows]:
+            # The Tallies go first, since nothing would name them if this stopped half way.
+            await self._desk.aggregator.DropTallies(DropTalliesRequest(run_ids=ended))
+            await self._desk.database.value(
+                "DELETE FROM forecaster.runs WHERE id = ANY($1) AND create_time < $2 AND publication = 'unspecified'",
+                *(ended, cutoff),
+            )

@@ -533,7 +533,7 @@ class TallyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DropTallies(self, request, context):
-        """Forgets Runs that have failed or expired.
+        """Forgets Runs that have ended.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

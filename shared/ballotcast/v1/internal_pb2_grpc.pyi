@@ -193,7 +193,7 @@ class TallyServiceStub:
     ListForecasts: _grpc.UnaryUnaryMultiCallable[_internal_pb2.ListForecastsRequest, _internal_pb2.ListForecastsResponse]
     """The finished Forecasts among those asked for."""
     DropTallies: _grpc.UnaryUnaryMultiCallable[_internal_pb2.DropTalliesRequest, _internal_pb2.DropTalliesResponse]
-    """Forgets Runs that have failed or expired."""
+    """Forgets Runs that have ended."""
 
 @_typing.type_check_only
 class TallyServiceAsyncStub(TallyServiceStub):
@@ -206,7 +206,7 @@ class TallyServiceAsyncStub(TallyServiceStub):
     ListForecasts: _aio.UnaryUnaryMultiCallable[_internal_pb2.ListForecastsRequest, _internal_pb2.ListForecastsResponse]  # type: ignore[assignment]
     """The finished Forecasts among those asked for."""
     DropTallies: _aio.UnaryUnaryMultiCallable[_internal_pb2.DropTalliesRequest, _internal_pb2.DropTalliesResponse]  # type: ignore[assignment]
-    """Forgets Runs that have failed or expired."""
+    """Forgets Runs that have ended."""
 
 class TallyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Served by aggregator."""
@@ -240,7 +240,7 @@ class TallyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _internal_pb2.DropTalliesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_internal_pb2.DropTalliesResponse, _abc.Awaitable[_internal_pb2.DropTalliesResponse]]:
-        """Forgets Runs that have failed or expired."""
+        """Forgets Runs that have ended."""
 
 def add_TallyServiceServicer_to_server(servicer: TallyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
 
