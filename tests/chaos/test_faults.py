@@ -91,6 +91,22 @@ def test_a_run_outlives_nats(newsroom, cluster, wiped):
         newsroom.assert_survived(run)
 
 
+def test_services_start_and_serve_without_nats_and_use_it_when_it_comes(newsroom, cluster):
+    published, restarted = (
+        newsroom.reader.forecast(CYCLE),
+        [cluster[name] for name in ("api", "ingest", "forecaster")],
+    )
+    cluster.nats.crash()
+    for replica in restarted:
+        replica.kill()
+        replica.start()
+    until(lambda: all(replica.ready() for replica in restarted))
+    assert retried(lambda: newsroom.reader.forecast(CYCLE)).run_id == published.run_id
+    newsroom.add_poll()
+    cluster.heal()
+    newsroom.assert_survived(newsroom.start_run())
+
+
 @pytest.mark.parametrize("fault", ["stop", "crash", "freeze"])
 def test_a_run_and_the_published_forecast_outlive_postgres(newsroom, cluster, fault):
     key = retried(lambda: newsroom.admin.keys.CreateKey(CreateKeyRequest(name=fault, role="reader")))

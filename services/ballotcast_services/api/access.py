@@ -5,11 +5,7 @@ import hmac
 from dataclasses import dataclass
 from enum import IntEnum
 
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import MovingWindowRateLimiter
-
-from ballotcast.errors import ForbiddenError, LimitError, Reason, UnauthenticatedError
+from ballotcast.errors import ForbiddenError, Reason, UnauthenticatedError
 from ballotcast.runs.acts.inputs.keys import ADMIN
 from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.settings import Settings
@@ -32,7 +28,7 @@ class Caller:
 
     @property
     def identity(self) -> str:
-        """What limits are counted against: the key or, with no key, the address."""
+        """Name what limits are counted against: the key or, with no key, the address."""
         return f"key {self.key_name}" if self.key_name else self.address
 
     @property
@@ -48,7 +44,7 @@ _ANYONE = Caller(Role.READER)
 
 
 def secret_hash(secret: str) -> str:
-    """Secrets are long and random, so a fast hash is as safe as a slow one."""
+    """Hash a key. Keys are long and random, so a fast hash is as safe as a slow one."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -60,8 +56,6 @@ class Keys:
         self._open = settings.open_reads or settings.on_loopback
         self._admin_hash = secret_hash(settings.admin_key.get_secret_value()) if settings.admin_key else ""
         self._callers: dict[str, Caller] = {}
-        self._allowance = RateLimitItemPerMinute(settings.costly_calls_per_minute)
-        self._limiter = MovingWindowRateLimiter(MemoryStorage())
 
     async def load_keys(self) -> None:
         rows = await self._database.fetch("SELECT hash, name, role FROM api.keys WHERE revoke_time IS NULL")
@@ -85,11 +79,3 @@ class Keys:
         if hmac.compare_digest(hashed, self._admin_hash):
             return Caller(Role.ADMIN, ADMIN)
         return self._callers.get(hashed)
-
-    def charge(self, caller: Caller) -> None:
-        """Count a costly call against the caller's allowance."""
-        if not self._limiter.hit(self._allowance, caller.identity):
-            raise LimitError(
-                f"more than {self._allowance.amount} costly calls in a minute: wait, and try again",
-                reason=Reason.RATE_LIMITED,
-            )

@@ -20,8 +20,8 @@ def _answers() -> Memo[Any]:
 
 
 class Capacity:
-    def __init__(self) -> None:
-        self.pace = Pace()
+    def __init__(self, calls_per_minute: int) -> None:
+        self.pace = Pace(calls_per_minute)
         self._costly, self._pages = Lane("costly"), Lane("pages")
         self._for_readers, self._for_desk = _answers(), _answers()
 

@@ -33,13 +33,10 @@ def _handler(method: Method, keys: Keys, pace: Pace) -> Any:
         return caller
 
     async def unary(request: Message, context: Context) -> Any:
-        return await method.call(request, await admitted(context), keys, pace)
+        return await method.call(request, await admitted(context), pace)
 
     async def stream(request: Message, context: Context) -> AsyncIterator[Any]:
-        caller = await admitted(context)
-        if method.costly:
-            keys.charge(caller)
-        async for response in method.answer(request, caller):
+        async for response in method.stream(request, await admitted(context), pace):
             await admitted(context)  # a stream ends with its key
             yield response
 

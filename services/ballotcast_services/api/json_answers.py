@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from copy import deepcopy
 
 import msgspec
 from google.protobuf.message import Message
@@ -19,8 +20,6 @@ from ballotcast_services.api.responses import sent, unchanged
 from ballotcast_services.runtime.memo import Memo
 
 JSON = "application/json"
-_ANY_AGE = 2**32 - 1
-"""Stands for the age, which changes every second and is no reason to encode or send an answer again."""
 _SMALL_BYTES = 64 * 2**10
 _KEPT_BYTES = 32 * 2**20
 
@@ -40,14 +39,24 @@ def _with_ages(message: Message) -> Sequence[Forecast]:
 
 
 def _ageless(message: Message) -> tuple[Message, int]:
-    """Give the message with `_ANY_AGE` in place of its age, and that age."""
+    """Give the message with an age of 0, and its age. That changes every second, and the rest seldom does."""
     if not (forecasts := _with_ages(message)):
         return message, 0
-    copy = type(message)()
-    copy.CopyFrom(message)
+    copy = deepcopy(message)
     for forecast in _with_ages(copy):
-        forecast.age_seconds = _ANY_AGE
+        forecast.age_seconds = 0
     return copy, forecasts[0].age_seconds
+
+
+def _aged(text: bytes, age: int) -> bytes:
+    """Set the age in a Forecast's or a Report's JSON. All other values are copied without being decoded."""
+    fields: dict[str, object] = {**msgspec.json.decode(text, type=dict[str, msgspec.Raw])}
+    if isinstance(listed := fields.get("forecasts"), msgspec.Raw):
+        forecasts = msgspec.json.decode(listed, type=list[dict[str, msgspec.Raw]])
+        return msgspec.json.encode(
+            fields | {"forecasts": [each | {"age_seconds": age} for each in forecasts]}
+        )
+    return msgspec.json.encode(fields | {"age_seconds": age})
 
 
 class JsonAnswers:
@@ -70,9 +79,7 @@ class JsonAnswers:
                 text = await self._capacity.compute(caller, (JSON, tag), encoded, ageless)
             else:
                 text = await self._texts.get(tag, lambda: asyncio.to_thread(encoded, ageless))
-            if _with_ages(answer):
-                text = text.replace(b'"age_seconds":%d' % _ANY_AGE, b'"age_seconds":%d' % age)
-            return await asyncio.to_thread(Document.of, text, JSON, tag)
+            return await asyncio.to_thread(lambda: Document.of(_aged(text, age) if age else text, JSON, tag))
 
         return unchanged(request, tag) or sent(
             request, await self._documents.get((tag, age, caller.role), document)

@@ -51,7 +51,7 @@ def json_routes(methods: Iterable[Method], keys: Keys, capacity: Capacity) -> li
             message = await _from_body(request, message) if writing else _from_query(request, message)
         except (json_format.ParseError, UnicodeError) as error:
             raise InputError(str(error).splitlines()[0]) from error
-        response = await method.call(message, caller, keys, capacity.pace)
+        response = await method.call(message, caller, capacity.pace)
         if writing:
             return Response(await asyncio.to_thread(encoded, response), media_type=JSON)
         return await answers.response(request, response, caller, paced=method.paced)

@@ -24,7 +24,7 @@ from ballotcast.v1 import (
     tracker_service_pb2,
 )
 from ballotcast.wire.channels import AUTHOR, FROZEN
-from ballotcast_services.api.access import Caller, Keys, Role
+from ballotcast_services.api.access import Caller, Role
 from ballotcast_services.api.forecast_service import Reading
 from ballotcast_services.api.key_service import KeyService
 from ballotcast_services.api.log import Log
@@ -87,16 +87,22 @@ class Method:
         """Whether a reader's call takes its turn with costly work. Plain reads do not."""
         return self.role == Role.READER and self.descriptor.name in _COSTLY | _LARGE
 
-    async def call(self, request: Message, caller: Caller, keys: Keys, pace: Pace) -> Any:
+    async def call(self, request: Message, caller: Caller, pace: Pace) -> Any:
         """Answer a call that is not a stream, within the caller's limits."""
         if self.paced:
             await pace.wait(caller, self.descriptor.name)
         if self.costly:
-            keys.charge(caller)
+            pace.charge(caller)
         response = await self.answer(request, caller)
         if self.paced:
             pace.count(self.descriptor.name, response.ByteSize())
         return response
+
+    def stream(self, request: Message, caller: Caller, pace: Pace) -> Any:
+        """Begin a stream, within the caller's limits."""
+        if self.costly:
+            pace.charge(caller)
+        return self.answer(request, caller)
 
 
 def _passed_on(

@@ -12,7 +12,7 @@ from ballotcast.errors import LimitError, UnavailableError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.v1.report_pb2 import Report
 from ballotcast.v1.run_service_pb2 import Run
-from ballotcast_services.api.access import Caller, Keys, Role
+from ballotcast_services.api.access import Caller, Role
 from ballotcast_services.api.capacity import Capacity
 from ballotcast_services.api.forecast_service import Reading
 from ballotcast_services.runtime.memo import Memo
@@ -26,8 +26,8 @@ _PATIENCE_SECONDS = 3
 class PageReports:
     """A key names all that a Report depends on. Reports are shared, so copy one to change it."""
 
-    def __init__(self, reading: Reading, keys: Keys, capacity: Capacity) -> None:
-        self._reading, self._keys, self._capacity = reading, keys, capacity
+    def __init__(self, reading: Reading, capacity: Capacity) -> None:
+        self._reading, self._capacity = reading, capacity
         self._asked_for = Memo[Report](4, drop_abandoned=True)
         self._standing = Memo[Report](8)
         self._deadlines: LRUCache[Hashable, float] = LRUCache(8)
@@ -37,7 +37,7 @@ class PageReports:
 
         async def gather() -> Report:
             await self._capacity.pace.wait(caller)
-            self._keys.charge(caller)
+            self._capacity.pace.charge(caller)
             return await self._reading.report(run, HEADLINE, caller)
 
         return await self._asked_for.get(key, gather)

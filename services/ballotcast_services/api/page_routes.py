@@ -43,7 +43,7 @@ class Pages:
     ) -> None:
         self._reading, self._shelf, self._keys, self._newsroom = reading, shelf, keys, newsroom
         self._capacity, self._recipes = capacity, Memo[Recipe](8, drop_abandoned=True)
-        self._reports = PageReports(reading, keys, capacity)
+        self._reports = PageReports(reading, capacity)
         self._assets = Recipe.of(partial(SiteBuilder, newsroom, served=True))
         self._trackers = TrackerPages(reading, shelf, keys, capacity, newsroom)
         self._nights = NightPages(capacity, newsroom)

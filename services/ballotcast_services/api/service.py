@@ -24,7 +24,7 @@ async def wire(service: Service) -> None:
     keys, shelf = Keys(database, settings), Shelf(service)
     broker = await service.broker(essential=False)
     await keys.load_keys()
-    capacity = service.resources.enter_context(closing(Capacity()))
+    capacity = service.resources.enter_context(closing(Capacity(settings.costly_calls_per_minute)))
     reading = Reading(shelf, capacity, service.stopping)
     methods = public_methods(
         reading, KeyService(database, keys), Log(database, ingest, shelf.forecaster), shelf, ingest

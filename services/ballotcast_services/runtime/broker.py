@@ -29,6 +29,8 @@ QueueName = Literal["batches", "results"]
 QUEUES: tuple[QueueName, ...] = ("batches", "results")
 Topic = Literal["inputs", "tallies", "runs", "desk"]
 M = TypeVar("M", bound=Message)
+_BRIEF_SECONDS = 2
+"""How long a service that can do without NATS waits for it when it starts."""
 
 REDELIVERIES = Counter("ballotcast_queue_redeliveries", "Messages delivered again", ["queue"])
 DISCARDED = Counter("ballotcast_queue_discarded", "Messages that could not be understood", ["queue"])
@@ -48,11 +50,13 @@ class Broker:
         self._jetstream = client.jetstream(timeout=5)
         self._pulls: dict[QueueName, JetStreamContext.PullSubscription] = {}
         self._listeners: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self.connecting = True
+        """True until the first connection is made or given up. The client looks closed between those attempts."""
 
     @property
     def closed(self) -> bool:
-        """After a fatal error from the server, the client never reconnects."""
-        return self._client.is_closed
+        """Say whether the client has met a fatal error, after which it never reconnects."""
+        return self._client.is_closed and not self.connecting
 
     async def check(self) -> None:
         if not self._client.is_connected:
@@ -71,7 +75,7 @@ class Broker:
                     await replicate_queue(self._jetstream, queue)
 
     async def backlog(self, queue: QueueName) -> int:
-        """Messages that wait, or that a worker holds."""
+        """Count the messages that wait, or that a worker holds."""
         consumer = await self.declare(queue)
         return (consumer.num_pending or 0) + (consumer.num_ack_pending or 0)
 
@@ -82,7 +86,7 @@ class Broker:
                 await self._client.publish(f"ballotcast.{queue}", message.SerializeToString())
 
     async def take(self, queue: QueueName, kind: type[M], most: int) -> list[tuple[M, Msg]]:
-        """What is waiting, each with its delivery to acknowledge. Empty after a second with nothing."""
+        """Take waiting messages, each with its delivery to acknowledge. Wait up to a second for the first."""
         await self.check()
         with _reaching_nats():
             if queue not in self._pulls:
@@ -109,7 +113,7 @@ class Broker:
                 await delivery.ack()
 
     async def give_back(self, deliveries: Iterable[Msg]) -> None:
-        """For another try in a second. The pause keeps a worker from spinning through the whole queue."""
+        """Have these delivered again in a second. The pause keeps a worker from spinning through the whole queue."""
         with _reaching_nats():
             for delivery in deliveries:
                 await delivery.nak(delay=1)
@@ -121,12 +125,13 @@ class Broker:
         await self.acknowledge([delivery])
 
     async def announce(self, topic: Topic, payload: bytes = b"") -> None:
-        with suppress(nats.errors.Error):
+        with suppress(UnavailableError, nats.errors.Error):
+            await self.check()
             await self._client.publish(f"ballotcast.events.{topic}", payload)
 
     @contextmanager
     def listen(self, *topics: Topic) -> Iterator[asyncio.Event]:
-        """An event that is set at each announcement."""
+        """Give an event that is set at each announcement on these topics."""
         heard = asyncio.Event()
         for topic in topics:
             self._listeners[topic].add(heard)
@@ -150,18 +155,21 @@ async def woken(event: asyncio.Event, seconds: float) -> None:
 
 
 @asynccontextmanager
-async def open_broker(settings: Settings) -> AsyncIterator[Broker]:
-    """Connected, and reconnecting for ever. A tls:// URL or BALLOTCAST_NATS_CA_FILE demands TLS."""
+async def open_broker(settings: Settings, *, essential: bool = True) -> AsyncIterator[Broker]:
+    """Give a Broker that reconnects for ever. A tls:// URL or BALLOTCAST_NATS_CA_FILE demands TLS.
+
+    Where NATS is `essential`, this waits for it and makes the queues. Otherwise it goes on trying in the background.
+    """
     url, client, trouble = settings.secret("nats_url"), Client(), ["no answer"]
+    broker, secure = Broker(client, settings.ack_seconds), settings.nats_ca_file or url.startswith("tls://")
 
     async def note(error: Exception) -> None:
-        if str(error) != trouble[-1]:
-            trouble[-1] = str(error) or type(error).__name__
-            log.warning("NATS trouble", error=trouble[-1])
+        if (words := str(error) or type(error).__name__) != trouble[-1]:
+            trouble[-1] = words
+            log.warning("NATS trouble", error=words)
 
-    secure = settings.nats_ca_file or url.startswith("tls://")
-    try:
-        async with asyncio.timeout(settings.startup_seconds):
+    async def connect() -> None:
+        try:
             await client.connect(
                 url.split(","),
                 tls=ssl.create_default_context(cafile=settings.nats_ca_file) if secure else None,
@@ -170,17 +178,24 @@ async def open_broker(settings: Settings) -> AsyncIterator[Broker]:
                 reconnect_time_wait=0.25,  # type: ignore[arg-type]
                 ping_interval=10,
             )
-    except (OSError, ValueError, nats.errors.Error):
-        raise UnavailableError(
-            f"NATS is unavailable ({trouble[-1]}): check the server and BALLOTCAST_NATS_URL"
-        ) from None
+            await client.subscribe("ballotcast.events.*", cb=broker.hear)
+        except (OSError, ValueError, nats.errors.Error):
+            await client.close()
+        broker.connecting = False
+
+    connecting = asyncio.create_task(connect())
     try:
-        broker = Broker(client, settings.ack_seconds)
-        await client.subscribe("ballotcast.events.*", cb=broker.hear)
-        for queue in QUEUES:  # before any worker, or an autoscaler would find no consumer to measure
+        await asyncio.wait([connecting], timeout=settings.startup_seconds if essential else _BRIEF_SECONDS)
+        if broker.closed or (essential and broker.connecting):
+            raise UnavailableError(
+                f"NATS is unavailable ({trouble[-1]}): check the server and BALLOTCAST_NATS_URL"
+            )
+        for queue in QUEUES if essential else ():
+            # This comes before any worker starts, or an autoscaler would find no consumer to measure.
             await patiently(partial(broker.declare, queue), settings.startup_seconds)
             REDELIVERIES.labels(queue), DISCARDED.labels(queue)
         yield broker
     finally:
+        connecting.cancel()
         with suppress(nats.errors.Error, OSError):
             await asyncio.wait_for(client.close(), 2)

@@ -24,6 +24,8 @@ PLACES = 48
 """The jobs that fill a lane, waiting or running. One asker may take half of the places."""
 JOB_SECONDS = 150
 """A job that has run for so long has hung, and nobody is still waiting for it."""
+IDLE_SECONDS = 600
+"""A lane that has had no job for so long ends its processes, which gives all of their memory back."""
 _NICENESS = 5
 """On a busy core this gives a lane a quarter of the time: it yields to the desk, and a Run cannot starve it."""
 
@@ -45,7 +47,7 @@ def _prepare_worker(niceness: int) -> None:
 
 
 class Lane:
-    """A few processes, by default one of low priority, with a short queue. They start when jobs come."""
+    """A few processes, by default one of low priority, with a short queue. They exist only while jobs come."""
 
     def __init__(
         self,
@@ -55,13 +57,15 @@ class Lane:
         niceness: int = _NICENESS,
         places: int = PLACES,
         job_seconds: float = JOB_SECONDS,
+        idle_seconds: float = IDLE_SECONDS,
     ) -> None:
-        self._job_seconds = job_seconds
+        self._job_seconds, self._idle_seconds = job_seconds, idle_seconds
+        self._idle: asyncio.TimerHandle | None = None
         self._name, self._workers, self._niceness, self._places = name, workers, niceness, places
         self._pool: ProcessPoolExecutor | None = None
         self._turn = asyncio.Semaphore(workers)
         self._queues = defaultdict[object, asyncio.Semaphore](asyncio.Semaphore)
-        """By function. Only the first job in each queue waits for a turn, so the functions take turns."""
+        """Each function has a queue, and only its first job waits for a process, so the functions take turns."""
         self._held: Counter[str] = Counter()
         HELD.labels(name)
         self._outcomes = {each: JOBS.labels(name, each) for each in ("started", "dropped", "refused", "hung")}
@@ -108,6 +112,10 @@ class Lane:
     def _hold(self, asker: str, change: int) -> None:
         self._held += Counter({asker: change})  # adding forgets an asker that holds nothing
         HELD.labels(self._name).set(self._held.total())
+        if self._idle:
+            self._idle.cancel()
+        if not self._held:
+            self._idle = asyncio.get_running_loop().call_later(self._idle_seconds, self.close)
 
     async def _in_process(self, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
         """Try twice, since the process may have been killed while it was idle."""

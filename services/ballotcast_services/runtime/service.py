@@ -72,7 +72,9 @@ class Service:
         return database
 
     async def broker(self, *, essential: bool = True) -> Broker:
-        self._broker = broker = await self.resources.enter_async_context(open_broker(self.settings))
+        self._broker = broker = await self.resources.enter_async_context(
+            open_broker(self.settings, essential=essential)
+        )
         if essential:
             self.checks.append(broker.check)
         if self.name == "forecaster":  # one service is enough, and this one fills the queues

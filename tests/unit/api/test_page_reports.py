@@ -19,7 +19,7 @@ class SlowToExplain:
 async def test_a_new_runs_page_does_not_wait_for_what_moved_and_gains_it_later(monkeypatch):
     monkeypatch.setattr(page_reports, "_PATIENCE_SECONDS", 0.01)
     reading = SlowToExplain()
-    reports = page_reports.PageReports(reading, keys=None, capacity=None)
+    reports = page_reports.PageReports(reading, capacity=None)
     for _ in range(2):
         assert not (await reports.of_standing_run(Run(), "key")).HasField("movement")
     reading.may_finish.set()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from google.protobuf.message import Message
 from grpc import aio
 
-from ballotcast.errors import NotFoundError, StateError, UnavailableError
+from ballotcast.errors import NotFoundError, StateError
 from ballotcast.v1.forecast_service_pb2_grpc import ForecastServiceStub
 from ballotcast.v1.input_service_pb2_grpc import InputServiceStub
 from ballotcast.v1.key_service_pb2_grpc import KeyServiceStub
@@ -16,7 +16,7 @@ from ballotcast.v1.log_service_pb2_grpc import LogServiceStub
 from ballotcast.v1.mapping_service_pb2_grpc import MappingServiceStub
 from ballotcast.v1.run_service_pb2_grpc import RunServiceStub
 from ballotcast.v1.tracker_service_pb2_grpc import TrackerServiceStub
-from ballotcast_services.api.access import Caller, Keys
+from ballotcast_services.api.access import Caller
 from ballotcast_services.api.methods import Method
 from ballotcast_services.api.pace import Pace
 from ballotcast_services.runtime.rpc import as_error
@@ -30,7 +30,6 @@ class Channel:
     """Stands in for a gRPC channel, so that the generated stubs call the table of public methods directly."""
 
     methods: Mapping[str, Method]
-    keys: Keys
     pace: Pace
     caller: Caller
 
@@ -39,21 +38,16 @@ class Channel:
             self.caller.require(self.methods[path].role)
             try:
                 async with asyncio.timeout(_PATIENCE_SECONDS):
-                    return await self.methods[path].call(request, self.caller, self.keys, self.pace)
-            except TimeoutError:
-                raise UnavailableError("a service did not answer in time: try again") from None
-            except aio.AioRpcError as failure:
+                    return await self.methods[path].call(request, self.caller, self.pace)
+            except (TimeoutError, aio.AioRpcError) as failure:
                 raise as_error(failure) from failure
 
         return call
 
     def unary_stream(self, path: str, **_: object) -> Callable[[Message], AsyncIterator[Any]]:
         def call(request: Message) -> AsyncIterator[Any]:
-            method = self.methods[path]
-            self.caller.require(method.role)
-            if method.costly:
-                self.keys.charge(self.caller)
-            return cast(AsyncIterator[Any], method.answer(request, self.caller))
+            self.caller.require(self.methods[path].role)
+            return cast(AsyncIterator[Any], self.methods[path].stream(request, self.caller, self.pace))
 
         return call
 

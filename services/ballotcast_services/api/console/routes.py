@@ -81,7 +81,7 @@ async def console_routes(
         sessions,
         Look(newsroom),
         Backfills(service, database),
-        lambda caller: Api(Channel(methods, api_keys, pace, caller)),
+        lambda caller: Api(Channel(methods, pace, caller)),
         secret.encode(),
     )
 

@@ -2,6 +2,7 @@ import asyncio
 import os
 import signal
 import sys
+import time
 from contextlib import closing
 
 import psutil
@@ -41,6 +42,15 @@ async def test_a_killed_process_is_replaced_and_work_that_kills_it_fails_alone(l
     with pytest.raises(UnavailableError):
         await lane.run(os._exit, 1)
     assert await lane.run(abs, -1) == 1
+
+
+async def test_an_idle_lane_has_no_process_but_a_long_job_is_not_idleness():
+    with closing(Lane("test", idle_seconds=0.1)) as lane:
+        first = await lane.run(os.getpid)
+        await lane.run(time.sleep, 0.3)
+        assert await lane.run(os.getpid) == first
+        await asyncio.to_thread(eventually, lambda: not psutil.pid_exists(first))
+        assert await lane.run(os.getpid) != first
 
 
 async def test_a_crowd_of_one_kind_neither_shuts_out_nor_holds_up_another():
