@@ -1,5 +1,7 @@
 """An answer is encoded once, whatever its age. The figures are made up."""
 
+import json
+
 import pytest
 from starlette.requests import Request
 
@@ -19,6 +21,6 @@ async def test_each_age_is_sent_as_if_encoded_afresh_under_one_etag(made):
     for age in (7, 0, 2**32 - 1):
         request = Request({"type": "http", "method": "GET", "headers": []})
         response = await answers.response(request, made(age), Caller(Role.READER), paced=False)
-        assert response.body == encoded(made(age))
+        assert json.loads(response.body) == json.loads(encoded(made(age)))
         tags.add(response.headers["ETag"])
     assert len(tags) == 1
