@@ -12,6 +12,7 @@ from ballotcast.runs.night.acts.additions import Added, send_counts, starting_co
 from ballotcast.runs.night.clock import election_day
 from ballotcast.runs.night.counts import FILE, TYPED, CountBook, Rulings
 from ballotcast.v1 import night_pb2 as pb
+from ballotcast.wire.electorates import electorate_of
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.night import store
 from ballotcast_services.night.mappings import count_reader
@@ -52,7 +53,7 @@ class Counts:
             query = "SELECT unit FROM forecaster.counts WHERE night_id = $1 AND id = $2"
             units = [row["unit"] for row in await self._desk.database.fetch(query, night.id, about)]
         else:
-            units = [intake.unit_named(about)]
+            units = [intake.unit_named(about, electorate_of(night.state.forecast))]
         book = await self._book(night, units)
         await asyncio.to_thread(
             act, night.state, book
@@ -64,7 +65,8 @@ class Counts:
     ) -> Added:
         state, hand = night.state, hand_of(request, author)
         if request.counts:
-            units = {intake.unit_named(each.unit) for each in request.counts}
+            electorate = electorate_of(state.forecast)
+            units = {intake.unit_named(each.unit, electorate) for each in request.counts}
             book = await self._book(night, units, starting_counts(state, request.counts))
             return await asyncio.to_thread(type_counts, state, book, request.counts, hand)
         taken = await store.with_stored_times(self._desk.database, night.id, taken)

@@ -26,6 +26,11 @@ def parse_day(text: str) -> date:
         raise InputError(f"{text!r} is not a day: write it as YYYY-MM-DD") from None
 
 
+def eastern_hour(day: date, hour: float) -> datetime:
+    """Return the time at which an Eastern clock shows so many hours since the day began. Hour 25 is 1 a.m."""
+    return datetime.combine(day, time(), CAMPAIGN_ZONE) + timedelta(hours=hour)
+
+
 def campaign_day(instant: datetime) -> date:
     return instant.astimezone(CAMPAIGN_ZONE).date()
 

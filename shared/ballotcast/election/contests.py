@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 from typing import Literal
 
-from ballotcast.election.calendar import CAMPAIGN_ZONE
+from ballotcast.election.calendar import eastern_hour
 from ballotcast.election.parties import Party
 from ballotcast.election.states import CLOSING_HOURS, STATES
 
@@ -47,15 +47,15 @@ class Contest:
 
     def first_closing(self, election_day: date) -> datetime:
         """Return the time at which its first polls close. No votes are reported before it."""
-        return self._closings(election_day)[0]
+        return eastern_hour(election_day, min(self.closing_hours or CLOSING_HOURS[self.state]))
 
     def last_closing(self, election_day: date) -> datetime:
         """Return the time at which its last polls close. Newsrooms call no winner before it."""
-        return self._closings(election_day)[1]
+        return eastern_hour(election_day, max(self.closing_hours or CLOSING_HOURS[self.state]))
 
-    def _closings(self, day: date) -> list[datetime]:
-        midnight = datetime.combine(day, time(), CAMPAIGN_ZONE)
-        return [midnight + timedelta(hours=hour) for hour in self.closing_hours or CLOSING_HOURS[self.state]]
+    def nominee(self, party: str) -> str:
+        """Return the name of the party's first candidate, or "" if it has none."""
+        return next((each.name for each in self.candidates if each.party == party), "")
 
 
 def in_array_order(contests: Collection[Contest]) -> tuple[Contest, ...]:

@@ -43,6 +43,10 @@ class Office(StrEnum):
         """What one of its contests is called."""
         return "state or district" if self is Office.PRESIDENT else "race"
 
+    @property
+    def contests_noun(self) -> str:
+        return "states and districts" if self is Office.PRESIDENT else "races"
+
 
 _PRIZES = {
     Office.PRESIDENT: "the presidency",

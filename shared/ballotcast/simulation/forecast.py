@@ -106,7 +106,7 @@ def fill_forecast(blank: Forecast, tally: Tally, electorate: Electorate) -> Fore
         for level, margin in zip(LEVELS, quantiles[index].tolist(), strict=True):
             setattr(unit, f"margin_{level}", margin)
         _fill_chances(unit, index, tally, dem_wins, rep_wins)
-    fill_shares(forecast, units, tally)
+    fill_shares(forecast, units, tally, electorate)
     return forecast
 
 

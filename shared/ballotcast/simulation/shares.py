@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ballotcast.election.arrays import Floats
+from ballotcast.election.electorate import Electorate
 from ballotcast.simulation.elections import OTHER
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.simulation.tally import Tally
@@ -22,13 +23,17 @@ def list_thirds(forecast: Forecast, outlook: Outlook, shares: Floats) -> None:
                 listed.add(candidate=name, party=OTHER, share=share)
 
 
-def fill_shares(forecast: Forecast, units: Sequence[UnitForecast], tally: Tally) -> None:
+def fill_shares(
+    forecast: Forecast, units: Sequence[UnitForecast], tally: Tally, electorate: Electorate
+) -> None:
     """Give the two parties what the third candidates leave, split by the margin, and give everyone a chance."""
     names = [each.candidate for each in forecast.shares if each.party == OTHER]
     areas: list[Forecast | UnitForecast] = [*units, forecast]
     margins = [*(unit.margin for unit in units), forecast.popular_margin]
     wins = [*tally.third_carries.sum(axis=1).T, tally.third_wins]
-    for area, margin, own_wins in zip(areas, margins, wins, strict=True):
+    for area, contest, margin, own_wins in zip(
+        areas, (*electorate.contests, None), margins, wins, strict=True
+    ):
         thirds = [
             CandidateShare(
                 candidate=each.candidate,
@@ -45,7 +50,7 @@ def fill_shares(forecast: Forecast, units: Sequence[UnitForecast], tally: Tally)
             ("dem", forecast.dem_nominee, margin, area.dem_win_probability),
             ("rep", forecast.rep_nominee, -margin, area.rep_win_probability),
         ):
-            name = nominee or PARTY_NAMES[party]
+            name = (contest and contest.nominee(party)) or nominee or PARTY_NAMES[party]
             area.shares.add(
                 candidate=name, party=party, share=left * (100 + lead) / 200, win_probability=chance
             )

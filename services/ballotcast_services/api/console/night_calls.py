@@ -58,14 +58,15 @@ async def queue(visit: Visit) -> Response:
 async def choose_winner(visit: Visit) -> Response:
     """List those to whom a call can be changed."""
     request = GetNightRequest(cycle=visit.cycle, rehearsal=visit.in_rehearsal)
-    unit, shown = unit_named(visit.query("unit")), (await visit.api.runs.GetNightDesk(request)).night
+    shown = (await visit.api.runs.GetNightDesk(request)).night
+    electorate = electorate_of(shown.forecast)
+    unit = unit_named(visit.query("unit"), electorate)
     forecast, own = shown.forecast, call_of(shown.calls, unit)
     thirds = (each.candidate for each in forecast.shares if each.party == "other")
-    electorate = electorate_of(forecast)
     calls = (read_call(unit, winner, forecast, electorate) for winner in ("dem", "rep", *thirds, "other"))
     winners = {winner_of(call): winner_name(call, forecast) for call in calls if not stands(call, own)}
     called = winner_name(own, forecast) if own else ""
-    title = f"Change the call of {NAME_OF[unit]}"
+    title = f"Change the call of {electorate.names[unit]}"
     return await visit.page("winners", title, unit=unit, called=called, winners=winners)
 
 

@@ -12,7 +12,7 @@ from typer import Option, Typer
 
 from ballotcast.client import Client
 from ballotcast.election.calendar import CAMPAIGN_ZONE
-from ballotcast.election.counts import COUNTS, Count, last_closing
+from ballotcast.election.counts import COUNTS, Count
 from ballotcast.errors import InputError, StateError, UnavailableError
 from ballotcast.runs.night.clock import night_begins
 from ballotcast.v1.input_service_pb2 import File
@@ -35,16 +35,18 @@ _TICK_SECONDS = 1
 def _own_counts(file: File, client: Client, run: str) -> list[Count]:
     """A count with no time is played when its last polls close."""
     from ballotcast.runs.night.intake import night_cycle
+    from ballotcast.wire.electorates import electorate_of
     from ballotcast.wire.files import no_usable_rows, read_count_file
 
     add_saved_mapping(COUNTS, file, client)
-    reading = read_count_file(file, cycle := night_cycle(client.forecast(run_id=run)))
+    forecast = client.forecast(run_id=run)
+    reading, contest = read_count_file(file, cycle := night_cycle(forecast)), electorate_of(forecast).contest
     if not reading.counts:
         raise no_usable_rows(reading.rejected)
     for note in reading.notes:
         tell(f"{file.name}: {note}")
     counts = (
-        each if reading.timed else replace(each, time=last_closing(each.unit, cycle.election_day))
+        each if reading.timed else replace(each, time=contest(each.unit).last_closing(cycle.election_day))
         for each in reading.counts
         if max(each.dem, each.rep) <= MOST_VOTES
     )

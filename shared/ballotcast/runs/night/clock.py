@@ -2,8 +2,8 @@
 
 from datetime import UTC, date, datetime, timedelta
 
-from ballotcast.election.counts import first_closing, last_closing
-from ballotcast.election.states import STATES
+from ballotcast.election.calendar import eastern_hour
+from ballotcast.election.states import CLOSING_HOURS
 from ballotcast.v1.night_pb2 import NightState
 
 LONGEST_COUNT = timedelta(days=45)
@@ -14,11 +14,11 @@ def election_day(state: NightState) -> date:
 
 
 def night_begins(day: date) -> datetime:
-    return min(first_closing(code, day) for code in STATES)
+    return eastern_hour(day, min(first for first, _ in CLOSING_HOURS.values()))
 
 
 def last_polls_close(day: date) -> datetime:
-    return max(last_closing(code, day) for code in STATES)
+    return eastern_hour(day, max(last for _, last in CLOSING_HOURS.values()))
 
 
 def time_of_night(day: date, now: datetime) -> datetime:

@@ -8,10 +8,11 @@ from datetime import date
 from typing import Self
 
 from ballotcast.election.counts import Count
-from ballotcast.election.units import NAME_OF
+from ballotcast.runs.night.winners import place_name
 from ballotcast.simulation.night.count_screen import Screening, screen
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.v1 import forecast_service_pb2 as pb
+from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.night_pb2 import NightState, StoredCount
 from ballotcast.wire.counts import decode_count
 
@@ -24,8 +25,8 @@ def figures_text(count: pb.Count) -> str:
     return f"{count.dem:,} Democratic, {count.rep:,} Republican{other}, {count.percent_in:g}% in"
 
 
-def count_text(count: pb.Count) -> str:
-    return f"{NAME_OF.get(count.unit, count.unit)} ({figures_text(count)})"
+def count_text(count: pb.Count, forecast: Forecast) -> str:
+    return f"{place_name(count.unit, forecast)} ({figures_text(count)})"
 
 
 def repeats(stored: StoredCount, earlier: StoredCount) -> bool:

@@ -42,7 +42,7 @@ def events(before: NightState, after: NightState) -> Iterator[Event]:
     dismissed = [each for each in after.dismissed if each.id not in before.dismissed_counts]
     for stored in before.counts:
         if any(repeats(stored, each) for each in dismissed):
-            text = f"the count of {count_text(stored.count)} was taken back."
+            text = f"the count of {count_text(stored.count, after.forecast)} was taken back."
             yield Event("night.count_dismissed", text, {"unit": stored.count.unit})
     if is_on_air(before) != is_on_air(after):
         switch = "on" if is_on_air(after) else "off"

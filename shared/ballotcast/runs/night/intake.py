@@ -9,10 +9,10 @@ import msgspec
 
 from ballotcast.election.counts import Count
 from ballotcast.election.cycles import Cycle, ThirdCandidate, Ticket, built_in_cycles
+from ballotcast.election.electorate import Electorate
 from ballotcast.election.parties import PARTIES
 from ballotcast.election.states import NATION
-from ballotcast.election.units import parse_unit
-from ballotcast.errors import InputError, LimitError
+from ballotcast.errors import InputError, LimitError, Reason
 from ballotcast.runs.mappings.feeds import FeedLayout, Response, read_response
 from ballotcast.runs.mappings.saved import choose_mapping
 from ballotcast.sources.associated_press import read_ap_reply
@@ -82,9 +82,11 @@ def night_cycle(forecast: Forecast) -> Cycle:
     )
 
 
-def unit_named(text: str) -> str:
-    if (unit := parse_unit(text)) == NATION:
-        raise InputError("name a state or a district, not the nation")
+def unit_named(text: str, electorate: Electorate) -> str:
+    if (unit := electorate.parse(text)) == NATION:
+        raise InputError(
+            f"name a {electorate.office.contest_noun}, not the nation", reason=Reason.UNKNOWN_CONTEST
+        )
     return unit
 
 
@@ -105,12 +107,12 @@ def _intake(counts: Iterable[Count], rejected: list[Rejection], occasion: Occasi
     return Intake(kept, rejected)
 
 
-def from_messages(messages: Iterable[pb.Count], occasion: Occasion) -> Intake:
+def from_messages(messages: Iterable[pb.Count], occasion: Occasion, electorate: Electorate) -> Intake:
     """Take counts that were typed, all or none. One with no time is of `occasion.now`."""
     counts = []
     for given in messages:
         message = pb.Count.FromString(given.SerializeToString())
-        message.unit = unit_named(message.unit)
+        message.unit = unit_named(message.unit, electorate)
         if min(message.dem, message.rep, message.other) < 0:
             raise InputError(f"{message.unit}'s votes cannot be negative")
         if not (math.isfinite(message.percent_in) and 0 <= message.percent_in <= 100):

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ballotcast.election.units import NAME_OF
 from ballotcast.runs.mappings.feeds import waiting_text
 from ballotcast.runs.night.counts import count_text
-from ballotcast.runs.night.winners import agree, call_of, call_text, winner_name, winner_of
+from ballotcast.runs.night.winners import agree, call_of, call_text, place_name, winner_name, winner_of
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast.v1.night_pb2 import NightDecision, NightFeed, NightState, Proposal
 
@@ -24,7 +23,7 @@ def ap_says(state: NightState, unit: str) -> str:
     call = state.proposals[unit].call
     if call.party:
         return f"the AP has called {call_text(call, state.forecast)}"
-    return f"the AP has retracted its call of {NAME_OF[unit]}"
+    return f"the AP has retracted its call of {place_name(unit, state.forecast)}"
 
 
 def _of_the_ap(state: NightState) -> Iterator[NightDecision]:
@@ -59,7 +58,7 @@ def decisions(state: NightState, feeds: Sequence[NightFeed] = ()) -> list[NightD
             kind="set_aside",
             unit=each.count.unit,
             count_id=each.id,
-            text=f"A count of {count_text(each.count)} is set aside: {each.reason}.",
+            text=f"A count of {count_text(each.count, state.forecast)} is set aside: {each.reason}.",
         )
         for each in state.set_aside
     )

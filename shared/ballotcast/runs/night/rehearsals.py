@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from ballotcast.election.counts import Count, first_closing
-from ballotcast.election.states import STATES
+from ballotcast.election.counts import Count
 from ballotcast.errors import InputError
 from ballotcast.runs.night.clock import night_begins
 from ballotcast.simulation.night.faults import yardsticks
@@ -60,9 +59,9 @@ def made_up_script(outlook: Outlook, day: date, speed: float, why: str) -> Scrip
     def counts() -> Iterator[Count]:
         chance, measures = random.Random(day.toordinal()), yardsticks(outlook, day)
         swing = chance.gauss(0, 3)
-        for code in STATES:
+        for code in (contest.code for contest in outlook.electorate.wholes):
             final, early = measures[code].margin + swing + chance.gauss(0, 2), chance.gauss(0, 6)
-            start = first_closing(code, day) + timedelta(minutes=chance.randrange(5, 30))
+            start = measures[code].closing + timedelta(minutes=chance.randrange(5, 30))
             for step, percent in enumerate(_MADE_UP_PERCENTS):
                 margin = max(-98, min(98, final + early * (1 - percent / 100)))
                 votes = measures[code].voters * percent / 100

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from ballotcast.election.counts import last_closing
-from ballotcast.election.states import STATES
 from ballotcast.runs.night.clock import election_day, night_begins
 from ballotcast.runs.night.queue import decisions, open_proposals
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.forecast_service_pb2 import Night
 from ballotcast.v1.night_pb2 import DeskUnit, NightDesk, NightFeed, NightState
+from ballotcast.wire.electorates import electorate_of
 from ballotcast.wire.times import timestamp
 
 _NEARLY_ALL_IN = 99
@@ -59,13 +58,11 @@ def desk_night(state: NightState, sequence: int, feeds: Sequence[NightFeed]) -> 
         open_proposals(state),
         election_day(state),
     )
-    codes = sorted(
-        (unit.code for unit in state.forecast.units), key=lambda code: (last_closing(code, day), code)
-    )
+    closings = sorted((each.last_closing(day), each.code) for each in electorate_of(state.forecast).contests)
     units = (
         DeskUnit(
             unit=code,
-            closing_time=timestamp(last_closing(code, day)),
+            closing_time=timestamp(closing),
             count=counts.get(code),
             set_aside=set_aside.get(code),
             call=calls.get(code),
@@ -75,7 +72,7 @@ def desk_night(state: NightState, sequence: int, feeds: Sequence[NightFeed]) -> 
             held_count=held.get(code),
             dismissed=[each for each in state.dismissed if each.count.unit == code],
         )
-        for code in codes
+        for closing, code in closings
     )
     return NightDesk(
         night=readers_night(state, sequence),
@@ -96,12 +93,14 @@ def stale_since(
     """Give the time since which the counts have been silent, if that is too long ago.
 
     `heard` is when the last count came, from whatever source. Silence is no fault before the first polls close,
-    once every state is called or counted, or once the night is final.
+    once every contest is called or counted, or once the night is final.
     """
     settled = {call.unit for call in state.calls} | {
         each.count.unit for each in state.counts if each.count.percent_in >= _NEARLY_ALL_IN
     }
-    if heard is None or settled >= set(STATES) or state.HasField("final_time"):
+    if heard is None or state.HasField("final_time"):
+        return None
+    if all(contest.code in settled for contest in electorate_of(state.forecast).wholes):
         return None
     if not state.rehearsal:
         heard = max(heard, night_begins(election_day(state)))

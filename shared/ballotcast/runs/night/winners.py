@@ -1,8 +1,8 @@
-"""Whom a call is for: naming them, and saying whether two calls agree."""
+"""Names for a call's place and winner, and whether two calls agree."""
 
 from collections.abc import Iterable
 
-from ballotcast.election.units import NAME_OF
+from ballotcast.election.states import NATION, NATION_NAME
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast.wording import PARTY_NAMES
@@ -31,17 +31,27 @@ def winner_of(call: Call) -> str:
     return call.candidate or call.party or NOBODY
 
 
+def place_name(code: str, forecast: Forecast) -> str:
+    """Give a contest's name for readers. A count that is set aside may be of a place that the forecast lacks."""
+    names = (unit.name for unit in forecast.units if unit.code == code)
+    return next(names, NATION_NAME if code == NATION else code)
+
+
 def winner_name(call: Call, forecast: Forecast) -> str:
-    """Such as "Candidate A (D)", or "the Democrat" while there is no nominee."""
+    """Give a name such as "Candidate A (D)", or "the Democrat" while there is no nominee."""
     if call.party not in PARTY_NAMES:
         return call.candidate or "a third candidate"
     nominee = forecast.dem_nominee if call.party == "dem" else forecast.rep_nominee
+    running = (
+        each for contest in forecast.contests if contest.code == call.unit for each in contest.candidates
+    )
+    nominee = next((each.name for each in running if each.party == call.party), nominee)
     return f"{nominee} ({call.party[0].upper()})" if nominee else f"the {PARTY_NAMES[call.party]}"
 
 
 def call_text(call: Call, forecast: Forecast) -> str:
-    """Such as "Ohio for Candidate A (D)"."""
-    return f"{NAME_OF[call.unit]} for {winner_name(call, forecast)}"
+    """Give words such as "Ohio for Candidate A (D)"."""
+    return f"{place_name(call.unit, forecast)} for {winner_name(call, forecast)}"
 
 
 def call_of(calls: Iterable[Call], unit: str) -> Call | None:

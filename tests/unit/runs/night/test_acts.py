@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from ballotcast.election.counts import first_closing
 from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError, StateError
 from ballotcast.runs.night.acts import additions, calls, feeds, freezes, proposals, rulings, switches
@@ -19,6 +18,7 @@ from ballotcast.v1.night_pb2 import CallUnitsRequest, Expectation, NightFeed, Se
 from ballotcast.wire.counts import encode_count
 from tests.unit.runs.night.desk import FIRST, SECOND, Night, untimed, words
 from tests.unit.simulation.night.made_up_nights import DAY, at, screened
+from tests.unit.simulation.outlooks import ELECTORATE
 
 YEARS_LATER = Hand("Editor A", datetime(2027, 1, 2, tzinfo=UTC))
 
@@ -294,7 +294,7 @@ def test_a_final_night_keeps_everything_takes_nothing_and_can_be_reopened(night)
 def test_a_count_typed_in_a_rehearsal_keeps_its_clock():
     night = Night(rehearsal=True)
     assert "REHEARSAL" in words(night.type(untimed(night.count("PA", 0, 10)), YEARS_LATER))
-    assert clock(night.state, YEARS_LATER.now) == first_closing("PA", DAY)
+    assert clock(night.state, YEARS_LATER.now) == ELECTORATE.contest("PA").first_closing(DAY)
     night.add(night.count("OH", 21, 40))
     for percent in (20, 30):
         night.type(untimed(night.count("PA", 0, percent)), YEARS_LATER)
@@ -306,9 +306,9 @@ def test_a_count_typed_in_a_rehearsal_keeps_its_clock():
 
 def test_a_rehearsals_counts_fall_on_its_own_night_and_made_up_ones_say_so(night):
     script = archived_script([night.count("PA", 22, 50), night.count("PA", 21, 30)], date(2028, 11, 7), 60)
-    assert [each.time - first_closing("PA", date(2028, 11, 7)) for each in script.counts] == [
-        timedelta(hours=hours) for hours in (1, 2)
-    ]
+    assert [
+        each.time - ELECTORATE.contest("PA").first_closing(date(2028, 11, 7)) for each in script.counts
+    ] == [timedelta(hours=hours) for hours in (1, 2)]
     assert script.waits == [timedelta(0), timedelta(minutes=1)]
     made_up = made_up_script(night.frozen[0], DAY, 60, "no mirror")
     assert ("MADE-UP" in made_up.source, "no mirror" in made_up.source) == (True, True)

@@ -168,7 +168,7 @@ class Desk(RuleBasedStateMachine):
 
     def hold_to_its_word(self, said):
         shown = self.night.shown
-        standing = {each.unit: count_text(each) for each in shown.counts}
+        standing = {each.unit: count_text(each, shown.forecast) for each in shown.counts}
         called = {each.unit: winner_name(each, shown.forecast) for each in shown.calls}
         for code in CODES:
             place, count = NAME_OF[code], standing.get(code, "none")

@@ -17,6 +17,7 @@ from ballotcast.wire.counts import encode_count
 from tests.made_up_counts import ap_reply
 from tests.unit.runs.night.desk import Night
 from tests.unit.simulation.night.made_up_nights import DAY, at
+from tests.unit.simulation.outlooks import ELECTORATE
 
 
 @pytest.fixture
@@ -129,8 +130,8 @@ def test_silence_is_stale_only_while_votes_are_being_counted(night):
 def test_a_count_from_the_future_is_taken_only_in_a_rehearsal(night):
     typed = [encode_count(night.count("PA", 22, 50))]
     with pytest.raises(InputError, match="dated in the future"):
-        intake.from_messages(typed, intake.Occasion(DAY, False, at(21)))
-    assert intake.from_messages(typed, intake.Occasion(DAY, True, at(21))).counts == [
+        intake.from_messages(typed, intake.Occasion(DAY, False, at(21)), ELECTORATE)
+    assert intake.from_messages(typed, intake.Occasion(DAY, True, at(21)), ELECTORATE).counts == [
         night.count("PA", 22, 50)
     ]
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE
-from ballotcast.election.counts import Count, first_closing
+from ballotcast.election.counts import Count
 from ballotcast.election.states import STATES
 from ballotcast.election.units import INDEX
 from ballotcast.simulation.night.count_screen import screen
@@ -67,5 +67,13 @@ def made_up_night(truth, seed, skew, gap_sd, in_two_lots=False):
             hours, counted * VOTERS[INDEX[state]], margins, percents, strict=True
         ):
             dem, rep = (round(votes * (100 + lead) / 200) for lead in (margin, -margin))
-            counts.append(Count(first_closing(state, DAY) + timedelta(hours=hour), state, dem, rep, percent))
+            counts.append(
+                Count(
+                    ELECTORATE.contest(state).first_closing(DAY) + timedelta(hours=hour),
+                    state,
+                    dem,
+                    rep,
+                    percent,
+                )
+            )
     return counts

@@ -2,14 +2,13 @@
 
 import pytest
 
-from ballotcast.election.counts import first_closing, last_closing
 from ballotcast.election.units import UNITS
 from ballotcast.errors import InputError
 from ballotcast.simulation.night import night
 from ballotcast.simulation.night.calls import doubts, read_call
 from ballotcast.v1.forecast_service_pb2 import Call, Night
 from tests.unit.simulation.night.made_up_nights import DAY, at, frozen_run
-from tests.unit.simulation.outlooks import three_way_run
+from tests.unit.simulation.outlooks import ELECTORATE, three_way_run
 
 OUTLOOK, FORECAST = frozen_run(three_way_run, simulations=1100)
 
@@ -19,8 +18,14 @@ def calls(party, codes):
 
 
 def test_every_unit_closes_in_the_evening_and_districts_with_their_state():
-    assert all(at(18) <= first_closing(code, DAY) <= last_closing(code, DAY) <= at(25) for code in UNITS)
-    assert last_closing("NE-2", DAY).isoformat() == "2020-11-03T21:00:00-05:00"
+    assert all(
+        at(18)
+        <= ELECTORATE.contest(code).first_closing(DAY)
+        <= ELECTORATE.contest(code).last_closing(DAY)
+        <= at(25)
+        for code in UNITS
+    )
+    assert ELECTORATE.contest("NE-2").last_closing(DAY).isoformat() == "2020-11-03T21:00:00-05:00"
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from ballotcast.election.calendar import eastern_time
-from ballotcast.election.counts import Count, first_closing
-from ballotcast.election.units import NAME_OF
+from ballotcast.election.counts import Count
+from ballotcast.election.offices import parse_office
 from ballotcast.errors import InputError
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, by_whom, require_open
@@ -24,10 +24,12 @@ from ballotcast.runs.night.counts import (
     repeats,
 )
 from ballotcast.runs.night.intake import Occasion, from_messages, unit_named
+from ballotcast.runs.night.winners import place_name
 from ballotcast.v1 import forecast_service_pb2 as pb
 from ballotcast.v1.night_pb2 import NightState, StoredCount
 from ballotcast.v1.run_service_pb2 import NightEntry
 from ballotcast.wire.counts import decode_count, encode_count
+from ballotcast.wire.electorates import electorate_of
 
 _ACTION = "add counts"
 _MOMENT = timedelta(seconds=1)
@@ -78,17 +80,23 @@ def _verdicts(state: NightState, screened: ScreenedCounts, given: Sequence[Store
     judged = [(each.count, _why_not(state, screened, each)) for _, each in sorted(newest.items())]
     standing, failing = [count for count, why in judged if not why], [each for each in judged if each[1]]
     effects = [
-        effect("The count of {count} [will not|does not] stand: {why}.", count=count_text(count), why=why)
+        effect(
+            "The count of {count} [will not|does not] stand: {why}.",
+            count=count_text(count, state.forecast),
+            why=why,
+        )
         for count, why in failing[:_FAILING_NAMED]
     ]
     if rest := failing[_FAILING_NAMED:]:
         units = ", ".join(count.unit for count, _ in rest)
         effects.append(effect("Nor [will|do] the counts of {units}.", units=units))
     if len(standing) > _STANDING_NAMED:
-        words = "Readers [will see|see] the newest of these counts in {number} states and districts."
-        return [*effects, effect(words, number=len(standing))]
+        places = parse_office(state.forecast.office).contests_noun
+        words = "Readers [will see|see] the newest of these counts in {number} {places}."
+        return [*effects, effect(words, number=len(standing), places=places)]
     return effects + [
-        effect("Readers [will see|see] this count: {it}.", it=count_text(it)) for it in standing
+        effect("Readers [will see|see] this count: {it}.", it=count_text(it, state.forecast))
+        for it in standing
     ]
 
 
@@ -125,24 +133,24 @@ def _dated(state: NightState, book: CountBook, count: Count, now: datetime) -> C
     if stands and repeats(typed, stands):
         return decode_count(stands.count)
     if state.rehearsal:
-        now = clock(state, now) if state.counts else first_closing(count.unit, election_day(state))
+        opening = electorate_of(state.forecast).contest(count.unit).first_closing(election_day(state))
+        now = clock(state, now) if state.counts else opening
     own = [
         each.count.count_time.ToDatetime(UTC)
         for each in book.counts.values()
         if each.count.unit == count.unit
     ]
-    if (
-        state.rehearsal
-    ):  # its clock does not move by itself, and a count that is dated far ahead is no part of it
+    # A rehearsal's clock does not move by itself, and a count that is dated far ahead is no part of it.
+    if state.rehearsal:
         own = [time for time in own if time <= now + timedelta(minutes=1)]
     return replace(count, time=max([now, *(time + _MOMENT for time in own)]))
 
 
 def starting_counts(state: NightState, typed: Sequence[pb.Count]) -> list[StoredCount]:
     """List the standing counts that every typed count of their unit comes after. No earlier one bears on those."""
-    by_unit = defaultdict(list)
+    by_unit, electorate = defaultdict(list), electorate_of(state.forecast)
     for each in typed:
-        by_unit[unit_named(each.unit)].append(each)
+        by_unit[unit_named(each.unit, electorate)].append(each)
     return [
         stands
         for stands in state.counts
@@ -157,17 +165,21 @@ def starting_counts(state: NightState, typed: Sequence[pb.Count]) -> list[Stored
 def type_counts(state: NightState, book: CountBook, typed: Sequence[pb.Count], hand: Hand) -> Added:
     """`book` has the counts of the units that are typed."""
     day = election_day(state)
-    counts = from_messages(typed, Occasion(day, state.rehearsal, hand.now)).counts
+    counts = from_messages(
+        typed, Occasion(day, state.rehearsal, hand.now), electorate_of(state.forecast)
+    ).counts
     for place, (message, count) in enumerate(zip(typed, counts, strict=True)):
         if not message.HasField("count_time"):
             counts[place] = _dated(state, book, count, hand.now)
         elif state.rehearsal and count.time > night_begins(day) + LONGEST_COUNT:
             raise InputError(
-                f"this rehearsal is of the night of {day}, and {NAME_OF[count.unit]}'s count is dated"
+                f"this rehearsal is of the night of {day}, and {place_name(count.unit, state.forecast)}'s count is dated"
                 f" {eastern_time(count.time)}: leave its time out, and it takes the rehearsal's",
                 field=f"counts[{place}].count_time",
             )
-    summary = count_text(encode_count(counts[0])) if len(counts) == 1 else f"{len(counts):,} counts"
+    summary = (
+        count_text(encode_count(counts[0]), state.forecast) if len(counts) == 1 else f"{len(counts):,} counts"
+    )
     return _added(state, book, counts, TYPED, summary, hand)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ballotcast.election.units import NAME_OF
+from ballotcast.election.offices import parse_office
 from ballotcast.errors import InputError, Reason, StateError
 from ballotcast.runs.acts.outcome import Effect, Outcome, checked_text, effect
 from ballotcast.runs.night.acts.acted import (
@@ -20,7 +20,15 @@ from ballotcast.runs.night.clock import clock
 from ballotcast.runs.night.intake import unit_named
 from ballotcast.runs.night.queue import ap_says, open_proposals
 from ballotcast.runs.night.views import best_estimate
-from ballotcast.runs.night.winners import agree, call_of, call_text, is_same_person, stands, winner_name
+from ballotcast.runs.night.winners import (
+    agree,
+    call_of,
+    call_text,
+    is_same_person,
+    place_name,
+    stands,
+    winner_name,
+)
 from ballotcast.simulation.night.calls import DECIDING, UNLIKELY, Doubt, doubts, read_call
 from ballotcast.v1 import act_pb2
 from ballotcast.v1.forecast_service_pb2 import Call, RetractedCall
@@ -46,17 +54,20 @@ def as_the_desk_has_it(state: NightState, proposed: Call) -> Call:
 
 def _read(state: NightState, asked: Iterable[Call]) -> list[Call]:
     calls: dict[str, Call] = {}
+    electorate = electorate_of(state.forecast)
     for each in asked:
-        unit, winner = unit_named(each.unit), each.candidate or each.party
+        unit, winner = unit_named(each.unit, electorate), each.candidate or each.party
         proposed = state.proposals.get(unit, Proposal()).call
         if winner and winner == proposed.candidate:
             call = as_the_desk_has_it(state, proposed)
         else:
-            call = read_call(unit, winner, state.forecast, electorate_of(state.forecast))
+            call = read_call(unit, winner, state.forecast, electorate)
         if not agree(calls.setdefault(unit, call), call):
-            raise InputError(f"{NAME_OF[unit]} is given two winners: keep one", field="calls")
+            raise InputError(
+                f"{place_name(unit, state.forecast)} is given two winners: keep one", field="calls"
+            )
     if not calls:
-        raise InputError("name at least one state or district to call", field="calls")
+        raise InputError(f"name at least one {electorate.office.contest_noun} to call", field="calls")
     return list(calls.values())
 
 
@@ -76,7 +87,7 @@ def add_calls(state: NightState, calls: Iterable[Call], hand: Hand) -> list[Effe
     for call in calls:
         state.calls.append(call)
         state.calls[-1].call_time.FromDatetime(clock(state, hand.now))
-        places.setdefault(winner_name(call, state.forecast), []).append(NAME_OF[call.unit])
+        places.setdefault(winner_name(call, state.forecast), []).append(place_name(call.unit, state.forecast))
     return [
         effect("Readers [will see|see] {places} called for {name}.", places=in_a_list(won), name=name)
         for name, won in places.items()
@@ -148,7 +159,7 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
     new = [call for call in asked if not stands(call, standing.get(call.unit))]
     summary = "; ".join(call_text(call, state.forecast) for call in new or asked)
     made = {
-        unit: f"{NAME_OF[unit]} is already called for {winner_name(own, state.forecast)}"
+        unit: f"{place_name(unit, state.forecast)} is already called for {winner_name(own, state.forecast)}"
         for unit, own in standing.items()
     }
     if not new:
@@ -175,7 +186,8 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
         proposal.followed = False
         proposal.ClearField("withdrawn")
     if any(each.id.startswith(DECIDING) for each in found):
-        effects.insert(0, effect("This [will decide|decides] the presidency."))
+        prize = parse_office(state.forecast.office).prize
+        effects.insert(0, effect("This [will decide|decides] {prize}.", prize=prize))
     effects += [
         effect("{made}{by}.", made=text, by=by_whom(state, f"call {unit}"))
         for unit, text in made.items()
@@ -194,8 +206,8 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
 
 
 def retract_call(state: NightState, unit: str, note: str, hand: Hand) -> Acted:
-    unit, note = unit_named(unit), checked_text(note)
-    place, call = NAME_OF[unit], call_of(state.calls, unit)
+    unit, note = unit_named(unit, electorate_of(state.forecast)), checked_text(note)
+    place, call = place_name(unit, state.forecast), call_of(state.calls, unit)
     if call is None:
         if not (first := precedent(state, f"call {unit}")):
             raise StateError(f"{unit} is not called")

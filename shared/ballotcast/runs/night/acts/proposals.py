@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from copy import deepcopy
 
-from ballotcast.election.units import NAME_OF
 from ballotcast.errors import Reason, StateError
 from ballotcast.runs.acts.outcome import Outcome, effect
 from ballotcast.runs.night.acts.acted import (
@@ -26,7 +25,7 @@ from ballotcast.runs.night.clock import clock
 from ballotcast.runs.night.intake import unit_named
 from ballotcast.runs.night.queue import ap_says, open_proposals
 from ballotcast.runs.night.views import best_estimate
-from ballotcast.runs.night.winners import agree, call_of, call_text, winner_name, winner_of
+from ballotcast.runs.night.winners import agree, call_of, call_text, place_name, winner_name, winner_of
 from ballotcast.simulation.night.calls import doubts
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast.v1.night_pb2 import NightState, Proposal
@@ -64,11 +63,12 @@ def follow_proposals(state: NightState, hand: Hand) -> Acted:
     proposals = open_proposals(state) if state.follow_calls and not state.HasField("final_time") else {}
     gone = [own for unit, each in proposals.items() if each.followed and (own := call_of(state.calls, unit))]
     new: list[Call] = []
+    electorate = electorate_of(state.forecast)
     # The estimate must be rid of retracted calls before others are weighed against it.
     for proposal in () if gone else proposals.values():
         call = as_the_desk_has_it(state, proposal.call)
         if is_free_to_follow(state, call) and not doubts(
-            best_estimate(state), [*new, call], electorate_of(state.forecast), clock(state, hand.now)
+            best_estimate(state), [*new, call], electorate, clock(state, hand.now)
         ):
             new.append(call)
     action, calls = ("retract", gone) if gone else ("call", new)
@@ -88,7 +88,7 @@ def follow_proposals(state: NightState, hand: Hand) -> Acted:
 
 def dismiss_proposal(state: NightState, unit: str, seen_winner: str, hand: Hand) -> Acted:
     """Turn down what the AP says of a unit, or put away the alarm of a retraction that was followed."""
-    unit, action = unit_named(unit), "dismiss proposal"
+    unit, action = unit_named(unit, electorate_of(state.forecast)), "dismiss proposal"
     if unit not in state.proposals:
         raise StateError(f"the AP has proposed nothing for {unit}")
     proposal, says, own = state.proposals[unit], ap_says(state, unit), call_of(state.calls, unit)
@@ -96,7 +96,7 @@ def dismiss_proposal(state: NightState, unit: str, seen_winner: str, hand: Hand)
         raise StateError(
             f"that is not what the AP says now: {says}. Look at it again", reason=Reason.STALE_OUTCOME
         )
-    summary, subject = f"{NAME_OF[unit]}, where {says}", f"proposal {unit}"
+    summary, subject = f"{place_name(unit, state.forecast)}, where {says}", f"proposal {unit}"
     differs, followed = unit in open_proposals(state), proposal.HasField("withdrawn")
     if not differs and not followed:
         if not proposal.dismissed:
@@ -116,7 +116,11 @@ def dismiss_proposal(state: NightState, unit: str, seen_winner: str, hand: Hand)
         effect(
             "The alarm [will be|is] put away." if only_seen else "The desk [will turn|has turned] that down."
         ),
-        effect("For readers, {place} [will stay|stays] {stays}.", place=NAME_OF[unit], stays=stays),
+        effect(
+            "For readers, {place} [will stay|stays] {stays}.",
+            place=place_name(unit, state.forecast),
+            stays=stays,
+        ),
     )
     entry = NightEntry(unit=unit, party=proposal.call.party)
     return acted(after, hand, Outcome(action, summary, effects), [entry])

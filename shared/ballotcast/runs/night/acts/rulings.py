@@ -1,12 +1,12 @@
 """An editor's rulings on counts. Each says which count will stand, by screening its unit as the night then will."""
 
-from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError, NotFoundError, Reason, StateError
 from ballotcast.runs.acts.outcome import Effect, Outcome, effect
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, precedent, require_open, signed
 from ballotcast.runs.night.acts.calls import followed_next
 from ballotcast.runs.night.counts import CountBook, Rulings, count_text, figures_text, of_unit, repeats
 from ballotcast.runs.night.intake import unit_named
+from ballotcast.runs.night.winners import place_name
 from ballotcast.simulation.night.faults import impossibility
 from ballotcast.v1.night_pb2 import NightState, StoredCount
 from ballotcast.v1.run_service_pb2 import NightEntry
@@ -24,17 +24,21 @@ def _found(book: CountBook, count_id: int) -> StoredCount:
     return book.counts[count_id]
 
 
-def _summary(stored: StoredCount) -> str:
-    return f"count {stored.id} of {count_text(stored.count)}"
+def _summary(state: NightState, stored: StoredCount) -> str:
+    return f"count {stored.id} of {count_text(stored.count, state.forecast)}"
 
 
 def _what_stands(before: NightState, after: NightState, book: CountBook, unit: str) -> list[Effect]:
     stood, stands = book.standing(before, unit), book.standing(after, unit)
     if stands is None:
-        effects = [effect("Readers [will see|see] no count of {place}.", place=NAME_OF[unit])]
+        effects = [
+            effect("Readers [will see|see] no count of {place}.", place=place_name(unit, after.forecast))
+        ]
     else:
         verb = "[will keep|keep]" if stood and repeats(stands, stood) else "[will see|see]"
-        effects = [effect(f"Readers {verb} this count: {{count}}.", count=count_text(stands.count))]
+        effects = [
+            effect(f"Readers {verb} this count: {{count}}.", count=count_text(stands.count, after.forecast))
+        ]
     waited, waits = (of_unit(book.screened(each).waiting(), unit) for each in (before, after))
     if waits and not (waited and repeats(waits, waited)):
         words = "A later count ({figures}) [will be|is] set aside: {reason}."
@@ -53,7 +57,7 @@ def _ruled(
 ) -> Acted:
     unit = stored.count.unit
     own = effect(words, count=f"Count {stored.id} ({figures_text(stored.count)})")
-    outcome = Outcome(action, _summary(stored), (own, *_what_stands(before, after, book, unit)))
+    outcome = Outcome(action, _summary(before, stored), (own, *_what_stands(before, after, book, unit)))
     entry = NightEntry(unit=unit, detail=f"count {stored.id}: {figures_text(stored.count)}")
     return acted(after, hand, outcome, [entry])
 
@@ -62,7 +66,7 @@ def _ruled_already(
     state: NightState, action: str, stored: StoredCount, why: str, on: int, hand: Hand
 ) -> Acted:
     first, why = precedent(state, f"count {on}"), f"count {stored.id} {why}"
-    return already(state, hand, action, _summary(stored), why, first, unit=stored.count.unit)
+    return already(state, hand, action, _summary(state, stored), why, first, unit=stored.count.unit)
 
 
 def _covering(state: NightState, book: CountBook, stored: StoredCount) -> list[int]:
@@ -125,8 +129,8 @@ def restore_count(state: NightState, book: CountBook, count_id: int, hand: Hand)
 
 def hold_feed(state: NightState, unit: str, hand: Hand) -> Acted:
     """No effect quotes a count, so that the feed which is to be held cannot make the dry run stale."""
-    unit = unit_named(unit)
-    place, subject = NAME_OF[unit], f"hold {unit}"
+    unit = unit_named(unit, electorate_of(state.forecast))
+    place, subject = place_name(unit, state.forecast), f"hold {unit}"
     if unit in state.held_after:
         why = f"the feed of {place} is already held"
         return already(state, hand, "hold feed", place, why, precedent(state, subject), unit=unit)
@@ -144,8 +148,8 @@ def hold_feed(state: NightState, unit: str, hand: Hand) -> Acted:
 
 
 def release_feed(state: NightState, book: CountBook, unit: str, hand: Hand) -> Acted:
-    unit = unit_named(unit)
-    place, subject = NAME_OF[unit], f"hold {unit}"
+    unit = unit_named(unit, electorate_of(state.forecast))
+    place, subject = place_name(unit, state.forecast), f"hold {unit}"
     if unit not in state.held_after:
         first = precedent(state, subject)
         why = f"the feed of {place} {'was already released' if first else 'is not held'}"

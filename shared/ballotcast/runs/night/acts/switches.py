@@ -2,16 +2,17 @@
 
 import math
 
-from ballotcast.election.units import NAME_OF
+from ballotcast.election.offices import parse_office
 from ballotcast.errors import InputError
 from ballotcast.runs.acts.outcome import Outcome, effect
 from ballotcast.runs.night.acts.acted import Acted, Hand, acted, already, precedent, require_open, signed
 from ballotcast.runs.night.clock import clock
 from ballotcast.runs.night.intake import unit_named
 from ballotcast.runs.night.queue import alarms
-from ballotcast.runs.night.winners import call_of
+from ballotcast.runs.night.winners import call_of, place_name
 from ballotcast.v1.night_pb2 import Expectation, NightState
 from ballotcast.v1.run_service_pb2 import NightEntry
+from ballotcast.wire.electorates import electorate_of
 
 _WIDEST_SHIFT = 100
 _UNITS_NAMED = 6
@@ -61,12 +62,19 @@ def _expected(shift: float | None) -> str:
 
 def expect(state: NightState, expectation: Expectation, hand: Hand) -> Acted:
     """State, or take back, by how much a unit's uncounted votes will differ from its counted ones."""
-    unit, shift = unit_named(expectation.unit), expectation.shift if expectation.HasField("shift") else None
+    unit, shift = (
+        unit_named(expectation.unit, electorate_of(state.forecast)),
+        expectation.shift if expectation.HasField("shift") else None,
+    )
     if shift is not None and not (math.isfinite(shift) and abs(shift) <= _WIDEST_SHIFT):
         raise InputError(
             f"a shift is in points of margin, from -{_WIDEST_SHIFT} to {_WIDEST_SHIFT}", field="expect.shift"
         )
-    place, subject, before = NAME_OF[unit], f"expect {unit}", state.expected_shifts.get(unit)
+    place, subject, before = (
+        place_name(unit, state.forecast),
+        f"expect {unit}",
+        state.expected_shifts.get(unit),
+    )
     detail = "no shift" if shift is None else f"{shift:+g} points"
     if shift == before:
         why = f"in {place} the estimate already expects {_expected(shift)}"
@@ -107,10 +115,9 @@ def switch_final(state: NightState, final: bool, hand: Hand) -> Acted:
         effect("Feeds [will stop|have stopped], and no count or call is taken unless the night is reopened."),
     ]
     if uncalled := [each.code for each in state.forecast.units if not call_of(state.calls, each.code)]:
-        few = len(uncalled) <= _UNITS_NAMED
-        named = (
-            ", ".join(NAME_OF[code] for code in uncalled) if few else f"{len(uncalled)} states and districts"
-        )
+        named = f"{len(uncalled)} {parse_office(state.forecast.office).contests_noun}"
+        if len(uncalled) <= _UNITS_NAMED:
+            named = ", ".join(place_name(code, state.forecast) for code in uncalled)
         effects.append(effect("{named} [will stay|stayed] without a call.", named=named))
     effects += [
         effect("This alarm [will go|went] unanswered: {text}", text=each.text) for each in alarms(state)

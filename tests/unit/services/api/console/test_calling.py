@@ -8,16 +8,18 @@ from starlette.requests import Request
 from ballotcast.errors import UnavailableError
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.runs.night.views import desk_night
+from ballotcast.simulation.forecast import blank_forecast
 from ballotcast.v1 import night_pb2 as pb
-from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
+from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast_services.api.access import Caller, Role
 from ballotcast_services.api.console.night_calls import choose_winner, night
 from ballotcast_services.api.console.visits import Look, Visit
+from tests.unit.simulation.outlooks import made_up_outlook
 
 
 async def night_desk(request):
-    units = [UnitForecast(code=code) for code in ("OH", "VT")]
+    units = blank_forecast(made_up_outlook(), "made-up").units
     state = pb.NightState(
         rehearsal=request.rehearsal,
         forecast=Forecast(cycle=2028, election_day="2028-11-07", rep_nominee="Candidate R", units=units),
