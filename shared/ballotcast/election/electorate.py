@@ -15,7 +15,7 @@ from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.contests import Contest, Control, in_array_order
 from ballotcast.election.offices import Office
 from ballotcast.election.states import NATION, NATION_NAME, OTHER_SPELLINGS, STATE_NAMES
-from ballotcast.errors import InputError
+from ballotcast.errors import InputError, Reason
 
 _NATION_SPELLINGS = (
     NATION,
@@ -140,11 +140,10 @@ class Electorate:
         """Return what `find` does, or raise `InputError`."""
         if code := self.find(text):
             return code
+        advice = f"race {text!r}: use a code such as {self.units[0]}"
         if self.office is Office.PRESIDENT:
-            raise InputError(
-                f"unknown state {text!r}: use a postal code such as PA, a district such as ME-2, or US"
-            )
-        raise InputError(f"unknown race {text!r}: use a code such as {self.units[0]}, or US")
+            advice = f"state {text!r}: use a postal code such as PA, a district such as ME-2"
+        raise InputError(f"unknown {advice}, or US", reason=Reason.UNKNOWN_CONTEST)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

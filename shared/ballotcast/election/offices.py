@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
-from ballotcast.errors import InputError
+from ballotcast.errors import InputError, Reason
 from ballotcast.wording import PARTY_NAMES
 
 
@@ -61,7 +61,11 @@ def parse_office(text: str) -> Office:
     try:
         return Office(text.strip().lower() or Office.PRESIDENT)
     except ValueError:
-        raise InputError(f"unknown office {text!r}: choose one of {', '.join(Office)}") from None
+        raise InputError(
+            f"unknown office {text!r}: choose one of {', '.join(Office)}",
+            reason=Reason.UNKNOWN_OFFICE,
+            field="office",
+        ) from None
 
 
 @dataclass(frozen=True, order=True)

@@ -10,7 +10,7 @@ import numpy as np
 from ballotcast.election.arrays import Bools, Floats, Ints
 from ballotcast.election.electorate import Electorate
 from ballotcast.election.states import NATION
-from ballotcast.errors import InputError
+from ballotcast.errors import InputError, Reason
 from ballotcast.simulation.conditions import SIDES, WINNER, Condition
 from ballotcast.simulation.totals import ConflictError, dem_totals, left_to_the_parties, why_not
 
@@ -62,11 +62,14 @@ def settle(conditions: Sequence[Condition], electorate: Electorate, upsets: bool
         except ConflictError as conflict:
             culprits, reason = others, str(conflict)
     names = [each.text for each in sorted(culprits, key=lambda each: each.subject not in (WINNER, NATION))]
-    if len(names) == 1:
-        raise InputError(f"{names[0]} cannot hold: {reason}")
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more"]
-    raise InputError(f"{', '.join(names[:-1])} and {names[-1]} contradict each other: {reason}")
+    fault = (
+        f"{', '.join(names[:-1])} and {names[-1]} contradict each other"
+        if names[1:]
+        else f"{names[0]} cannot hold"
+    )
+    raise InputError(f"{fault}: {reason}", reason=Reason.IMPOSSIBLE_SCENARIO, field="given")
 
 
 def _bounds(conditions: Sequence[Condition], whole: Electorate, upsets: bool) -> Bounds:

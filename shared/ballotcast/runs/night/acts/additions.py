@@ -172,8 +172,9 @@ def type_counts(state: NightState, book: CountBook, typed: Sequence[pb.Count], h
         if not message.HasField("count_time"):
             counts[place] = _dated(state, book, count, hand.now)
         elif state.rehearsal and count.time > night_begins(day) + LONGEST_COUNT:
+            name = place_name(count.unit, state.forecast)
             raise InputError(
-                f"this rehearsal is of the night of {day}, and {place_name(count.unit, state.forecast)}'s count is dated"
+                f"this rehearsal is of the night of {day}, and {name}'s count is dated"
                 f" {eastern_time(count.time)}: leave its time out, and it takes the rehearsal's",
                 field=f"counts[{place}].count_time",
             )
