@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages import Catalog
-from babel.messages.extract import extract_from_file
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 from ballotcast.election.units import NAME_OF
@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[1]
 TRANSLATED = [language for language in LOCALES if language != "en"]
 _JINJA = "jinja2.ext:babel_extract"
 _METHODS = {".py": "python", ".js": "javascript", ".html": _JINJA, ".svg": _JINJA}
+_KEYWORDS = DEFAULT_KEYWORDS | {"NN_": (1, 2)}
 _OPTIONS = {"parse_template_string": True, "silent": "false"}
 _HEADER = """# Model-translated from the English: no native speaker has reviewed it.
 # `make messages` adds and removes the entries. Keep each {name} as it is."""
@@ -44,7 +45,7 @@ def messages(owner: Path) -> list[tuple[str, ...]]:
     used = [
         forms(message)[:2]
         for path in sources(owner)
-        for _, message, _, _ in extract_from_file(_METHODS[path.suffix], path, options=_OPTIONS)
+        for _, message, _, _ in extract_from_file(_METHODS[path.suffix], path, _KEYWORDS, options=_OPTIONS)
     ]
     return list(dict.fromkeys([*used, *((name,) for name in NAME_OF.values() if owner == HOME)]))
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from ballotcast import pipeline
+from ballotcast.election.offices import Office
+from ballotcast.election.states import STATE_NAMES
 from ballotcast.models.configuration import Configuration
 from ballotcast.movement.explain import Side, explain
 from ballotcast.page.site import Site
@@ -11,9 +13,11 @@ from ballotcast.runs.history import history_point
 from ballotcast.runs.report import build_report, leading_forecast
 from ballotcast.simulation import simulate
 from ballotcast.simulation.outlook import Outlook
+from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
 from ballotcast.v1.report_pb2 import Report
 from ballotcast.wire.outlooks import decode_outlook
 from tests.made_up import made_up_campaign, poll_rows
+from tests.made_up_senate import CONTROL, senate_run
 from tests.unit.simulation.outlooks import made_up_third
 
 MODEL = "three-leg"
@@ -44,6 +48,18 @@ class MadeUpRun:
     def copy(self):
         """One whose Report a test may change."""
         return MadeUpRun(Report.FromString(self.report.SerializeToString()), self.outlook)
+
+
+def forecast_of(units=None, **fields):
+    """A presidential Forecast on a map of only these states, or of Ohio alone."""
+    units = units or [UnitForecast(code="OH", electoral_votes=5)]
+    forecast = Forecast(units=units, **fields)
+    for unit in units:
+        forecast.contests.add(
+            code=unit.code, state=unit.code, name=STATE_NAMES[unit.code], votes=unit.electoral_votes
+        )
+    forecast.control.needed = sum(unit.electoral_votes for unit in units) // 2 + 1
+    return forecast
 
 
 def _settings():
@@ -94,3 +110,13 @@ def three_way_run():
     run.forecast.MergeFrom(numbers)
     run.report.history[-1].CopyFrom(history_point(run.forecast))
     return MadeUpRun(run.report, outlook)
+
+
+@cache
+def senate_report(control=CONTROL, office=Office.SENATE):
+    """The made-up Senate on election day, with two earlier days on which the nation leaned otherwise."""
+    outlook, forecast = senate_run(control, office)
+    history = [history_point(senate_run(control, office, lean, 1000)[1]) for lean in (-3.0, 2.0)]
+    history[0].as_of, history[1].as_of = "2030-09-01", "2030-10-01"
+    report = Report(model=forecast.model, forecasts=[forecast], history=[*history, history_point(forecast)])
+    return MadeUpRun(report, outlook)

@@ -24,11 +24,9 @@ _MISSED = ("polls", "approval", "results", "economy", "experts")
 def old_polls(forecast: Forecast, words: Words) -> str:
     """Say in a few words that the newest election poll is old, if it is."""
     newest = newest_poll(forecast)
-    return (
-        words.gettext("No new poll since {day}", day=words.day(newest))
-        if is_old(newest, forecast.as_of)
-        else ""
-    )
+    if not is_old(newest, forecast.as_of):
+        return ""
+    return words.gettext("No new poll since {day}", day=words.day(newest))
 
 
 def newest_poll(forecast: Forecast) -> str:
@@ -49,10 +47,11 @@ def basis(forecast: Forecast, words: Words) -> str:
         if rows.get(kind)
     ]
     lacking = words.listing(names[kind] for kind in _MISSED if not rows.get(kind))
-    if forecast.dem_nominee and forecast.rep_nominee:
-        second = (
-            _("It lacks {inputs}.", inputs=lacking) if lacking else _("None of its main inputs is missing.")
-        )
+    nominated = forecast.office or (forecast.dem_nominee and forecast.rep_nominee)
+    if nominated and lacking:
+        second = _("It lacks {inputs}.", inputs=lacking)
+    elif nominated:
+        second = _("None of its main inputs is missing.")
     elif lacking:
         second = _(
             "It lacks {inputs}, and a nominee is still to be chosen, so much can change.", inputs=lacking

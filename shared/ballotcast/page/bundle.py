@@ -11,7 +11,7 @@ from babel.messages.extract import extract
 
 from ballotcast import __version__
 from ballotcast.page.artwork import fades_in_the_dark
-from ballotcast.page.catalogues import forms
+from ballotcast.page.catalogues import MessageCatalogue, forms
 from ballotcast.page.converter import chart_library
 from ballotcast.page.newsroom import PARTS, Newsroom
 from ballotcast.page.template_environment import render
@@ -32,19 +32,21 @@ def _joined(folder: Path, pattern: str) -> str:
 def _script(newsroom: Newsroom) -> str:
     """Join the scripts in one function, so that they share names with each other alone.
 
-    Those in `scripts/core` come first, and each part has a block of its own. The messages that they use go with them.
+    Those in `scripts/core` come first, and each part has a block of its own. The messages that they use go with
+    them, none of which names a chamber.
     """
     blocks = "".join(f"{{\n{_joined(part, 'scripts/*.js')}}}\n" for part in PARTS)
     source = f"{_joined(HOME, 'scripts/core/*.js')}\n{_joined(HOME, 'scripts/*.js')}\n{blocks}"
     words = newsroom.words
     used = extract("javascript", BytesIO(source.encode()), options={"parse_template_string": True})
-    messages = (
-        sorted({forms(message)[0] for _, message, _, _ in used} & set(words.catalogue))
-        if words.catalogue
-        else []
-    )
+    messages = {forms(message)[0] for _, message, _, _ in used}
+
+    def wordings(catalogue: MessageCatalogue) -> MessageCatalogue:
+        return {each: catalogue[each] for each in sorted(messages.intersection(catalogue))}
+
     language = {
-        "messages": {each: words.catalogue[each] for each in messages},
+        "messages": wordings(words.catalogue),
+        "chamberMessages": wordings(words.chamber_catalogue("")),
         "locale": words.chart_locale,
         "tag": str(words.locale).replace("_", "-"),
     }

@@ -1,14 +1,16 @@
 """Who is running, as the page names them, and each one's chance."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
+from ballotcast.election.contests import Contest
 from ballotcast.page.palette import Rating, rating
 from ballotcast.page.words import Words
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
 from ballotcast.v1.report_pb2 import HistoryPoint
 
+SIDES = ("dem", "rep", "other")
 WORTH_NAMING = 0.005
 """A third candidate's chance is shown from here up."""
 UNNAMED = "Other"
@@ -27,6 +29,10 @@ class Candidate:
     label: str
     """For a chart or a column: "Biden" or "Democrat"."""
 
+    @property
+    def colour(self) -> str:
+        return Rating(self.party).fill
+
 
 Odds: TypeAlias = list[tuple[Candidate, float]]
 
@@ -34,6 +40,11 @@ Odds: TypeAlias = list[tuple[Candidate, float]]
 def surname(name: str) -> str:
     words = [word for word in name.replace(",", " ").split() if word.rstrip(".").lower() not in _SUFFIXES]
     return words[-1] if words else name
+
+
+def _sole(names: Sequence[str]) -> str:
+    """Give a party's one candidate. A party that has none or several goes by its own name."""
+    return names[0] if len(names) == 1 else ""
 
 
 class Ballot:
@@ -44,12 +55,26 @@ class Ballot:
         self._words, self._surnames = words, [surname(name) for name in (dem, rep, *others)]
         self.dem = self._named("dem", dem, _("the Democrat"), _("Democrat"))
         self.rep = self._named("rep", rep, _("the Republican"), _("Republican"))
+        self._races: dict[str, Ballot] = {}
 
     @classmethod
-    def of(cls, forecast: Forecast | HistoryPoint, words: Words) -> Self:
+    def of(cls, forecast: Forecast | HistoryPoint, words: Words, contests: Iterable[Contest] = ()) -> Self:
         shares = forecast.shares if isinstance(forecast, Forecast) else ()
         others = [each.candidate for each in shares if each.party == "other"]
-        return cls(words, forecast.dem_nominee, forecast.rep_nominee, others)
+        ballot = cls(words, forecast.dem_nominee, forecast.rep_nominee, others)
+        for contest in (each for each in contests if each.candidates):
+            dem, rep, others = (
+                [each.name for each in contest.candidates if each.party == side] for side in SIDES
+            )
+            ballot._races[contest.code] = cls(words, _sole(dem), _sole(rep), others)
+        return ballot
+
+    def at(self, code: str) -> "Ballot":
+        """Give the ballot of one contest, which is this one unless the contest has candidates of its own."""
+        return self._races.get(code, self)
+
+    def _for(self, contest: Forecast | UnitForecast) -> "Ballot":
+        return self.at(contest.code) if isinstance(contest, UnitForecast) else self
 
     def _named(self, party: str, name: str, anonymous: str, label: str) -> Candidate:
         if not name:
@@ -72,9 +97,10 @@ class Ballot:
 
     def odds(self, contest: Forecast | UnitForecast) -> Odds:
         """List the chances of winning: the two parties', and the third candidates' if they have one to speak of."""
-        odds = [(self.dem, contest.dem_win_probability), (self.rep, contest.rep_win_probability)]
+        own = self._for(contest)
+        odds = [(own.dem, contest.dem_win_probability), (own.rep, contest.rep_win_probability)]
         if contest.other_win_probability >= WORTH_NAMING:
-            odds.append((self.likeliest_third(contest), contest.other_win_probability))
+            odds.append((own.likeliest_third(contest), contest.other_win_probability))
         return odds
 
     def favourite(self, contest: Forecast | UnitForecast) -> tuple[Candidate, float]:
@@ -86,6 +112,8 @@ class Ballot:
 
     def shares(self, contest: Forecast | UnitForecast) -> Odds:
         """List each candidate's percent of all votes, or nothing if only the two parties have any."""
-        shares = [(self.side(each.party, each.candidate), each.share) for each in contest.shares]
+        shares = [
+            (self._for(contest).side(each.party, each.candidate), each.share) for each in contest.shares
+        ]
         shown = [(who, share) for who, share in shares if who.party != "other" or share >= 0.5]
         return shown if len(shown) > 2 else []

@@ -20,6 +20,11 @@ def N_(message: str) -> str:
     return message
 
 
+def NN_(one: str, many: str) -> tuple[str, str]:
+    """Mark a message and its plural, as `N_` does."""
+    return one, many
+
+
 def forms(text: str | Iterable[str] | None) -> tuple[str, ...]:
     """Give a message or its wording as a tuple, whether or not it has a plural."""
     return (text,) if isinstance(text, str) else tuple(text or ())

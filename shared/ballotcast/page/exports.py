@@ -14,9 +14,9 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 from ballotcast.election.states import NATION
-from ballotcast.election.units import AREAS, UNITS
 from ballotcast.inputs.shares import write_shares
 from ballotcast.page.basis import newest_poll
+from ballotcast.page.story import Story
 from ballotcast.page.view import View
 from ballotcast.simulation.elections import Elections
 from ballotcast.trackers.ages import is_old
@@ -99,9 +99,10 @@ def _age_cells(forecast: Forecast) -> list[Cell]:
 
 
 def toplines(forecasts: Sequence[Forecast]) -> Table:
-    """Give a row for each model."""
+    """Give a row for each model. The presidency's table has no column for the office."""
+    office = [] if forecasts[0].office else ["office"]
     names = _plain_fields(
-        Forecast.DESCRIPTOR, [*RUN_COLUMNS, "age_seconds", "effective_simulations", "office"]
+        Forecast.DESCRIPTOR, [*RUN_COLUMNS, "age_seconds", "effective_simulations", *office]
     )
     rows = [
         run_cells(each) + cells(each, names) + _quantile_cells(each) + _age_cells(each) for each in forecasts
@@ -162,23 +163,20 @@ def polls(report: Report, forecast: Forecast) -> Table:
     return Table([*RUN_COLUMNS, *names, *used, "others"], rows)
 
 
-def simulations(forecast: Forecast, elections: Elections) -> Table:
+def simulations(story: Story, elections: Elections) -> Table:
     """Give a row for each simulated election, with every area's margin in points and what third candidates carry."""
-    by_code = {unit.code: unit.electoral_votes for unit in forecast.units}
-    votes = np.array([by_code[code] for code in UNITS])
+    areas, votes = story.electorate.areas, story.electorate.electoral_votes
     dem, rep = ((elections.carried(party) @ votes).tolist() for party in ("dem", "rep"))
-    others = [""] * len(dem)
+    others: list[list[str]] = [[] for _ in dem]
     for draw, unit in np.argwhere(elections.third).tolist():
-        others[draw] += (
-            f"{'; ' * bool(others[draw])}{UNITS[unit]}={elections.candidates[elections.third[draw, unit] - 1]}"
-        )
-    run = run_cells(forecast)
+        others[draw].append(f"{areas[unit]}={elections.candidates[elections.third[draw, unit] - 1]}")
+    run = run_cells(story.forecast)
     rows = [
-        [*run, draw + 1, dem[draw], *points, rep[draw], others[draw]]
+        [*run, draw + 1, dem[draw], *points, rep[draw], "; ".join(others[draw])]
         for draw, points in enumerate((elections.margins / 100).tolist())
     ]
     return Table(
-        [*RUN_COLUMNS, "draw", "dem_electoral_votes", *AREAS, "rep_electoral_votes", "other_wins"], rows
+        [*RUN_COLUMNS, "draw", "dem_electoral_votes", *areas, "rep_electoral_votes", "other_wins"], rows
     )
 
 
@@ -218,7 +216,7 @@ def export_makers(view: View, elections: Callable[[int], Elections]) -> dict[str
     if report.credits:
         tables["credits"] = partial(credit_table, report.credits)
     if not view.scenario:
-        tables["draws"] = lambda: simulations(run, elections(EXPORTED_DRAWS))
+        tables["draws"] = lambda: simulations(view.run, elections(EXPORTED_DRAWS))
     return encoded(tables)
 
 

@@ -5,6 +5,7 @@ from datetime import UTC
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from ballotcast.election.calendar import campaign_day
+from ballotcast.election.states import NATION
 from ballotcast.page.documents import Note
 from ballotcast.page.story import Story
 from ballotcast.page.words import Words
@@ -66,19 +67,19 @@ def condition_text(condition: str, story: Story) -> str:
     _ = words.gettext
     subject, value = condition.split("=", 1)
     if ".." in value:
-        place = _("the nation") if subject == "US" else words.place(subject)
+        place = _("the nation") if subject == NATION else words.place(subject)
         low, high = (end and words.lead(float(end)) for end in value.split(".."))
         if low and high:
             return _("the margin in {place} is between {low} and {high}", place=place, low=low, high=high)
-        side = ballot.dem if low else ballot.rep
+        side = ballot.at(subject).side("dem" if low else "rep")
         return _(
             "{name} does better than {margin} in {place}", name=side.short, margin=low or high, place=place
         )
     if value in ("tie", "none"):
         return _("the electoral college is tied") if value == "tie" else _("nobody wins a majority")
-    name = ballot.side(value, "" if value == "other" else value).short
+    name = ballot.at(subject).side(value, "" if value == "other" else value).short
     if subject == "winner":
         return _("{name} wins the election", name=name)
-    if subject == "US":
+    if subject == NATION:
         return _("{name} wins the popular vote", name=name)
     return _("{name} carries {place}", name=name, place=words.place(subject))

@@ -1,15 +1,16 @@
 """What the page's scripts are given. Field names are the API's, so a scenario's answer has the same shape."""
 
 import base64
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 
-from ballotcast.election.units import AREAS
 from ballotcast.page.candidates import WORTH_NAMING
 from ballotcast.page.palette import STEPS
 from ballotcast.page.story import FEWEST_SIMULATIONS, Story
 from ballotcast.simulation.elections import Elections
+from ballotcast.v1.forecast_pb2 import UnitForecast
 
 _CHANCES = ("dem_win_probability", "rep_win_probability", "other_win_probability")
 _FORECAST_FIELDS = ("run_id", "model", "no_majority_probability", *_CHANCES)
@@ -18,12 +19,16 @@ _UNIT_FIELDS = ("code", "electoral_votes", "decided", *_CHANCES)
 
 def settings(story: Story) -> dict[str, object]:
     forecast, ballot = story.forecast, story.ballot
-    units = [
-        {name: getattr(unit, name) for name in _UNIT_FIELDS}
-        | {"name": story.words.place(unit.code), "margin": story.words.lead(unit.margin)}
-        | ({"other": msgspec.to_builtins(ballot.likeliest_third(unit))} if unit.other_win_probability else {})
-        for unit in forecast.units
-    ]
+
+    def described(unit: UnitForecast) -> dict[str, object]:
+        own = ballot.at(unit.code)
+        names = {"dem": own.dem, "rep": own.rep} if own is not ballot else {}
+        names |= {"other": own.likeliest_third(unit)} if unit.other_win_probability else {}
+        labels = {"name": story.words.place(unit.code), "margin": story.words.lead(unit.margin)}
+        return {name: getattr(unit, name) for name in _UNIT_FIELDS} | labels | names
+
+    units = msgspec.to_builtins(list(map(described, forecast.units)))
+    chamber = {"held": story.held, "needed": story.needed} if story.is_chamber else {}
     return {
         "candidates": msgspec.to_builtins({"dem": ballot.dem, "rep": ballot.rep, "other": ballot.third()}),
         "total": story.total,
@@ -32,6 +37,7 @@ def settings(story: Story) -> dict[str, object]:
         "fewest": FEWEST_SIMULATIONS,
         "worthNaming": WORTH_NAMING,
         "forecast": {name: getattr(forecast, name) for name in _FORECAST_FIELDS} | {"units": units},
+        **chamber,
     }
 
 
@@ -40,7 +46,7 @@ def script(value: object) -> bytes:
     return b"document.currentScript.payload = " + msgspec.json.encode(value) + b";\n"
 
 
-def winners(elections: Elections) -> bytes:
+def winners(areas: Sequence[str], elections: Elections) -> bytes:
     """Say who carries each area in each simulation, with a row of bits for each simulation.
 
     In `leads`, a bit is set where the Democrat leads the Republican. In `others`, where a third candidate beats both.
@@ -51,10 +57,5 @@ def winners(elections: Elections) -> bytes:
 
     others = np.zeros(elections.margins.shape, bool)
     others[:, :-1] = elections.carried("other")
-    return script(
-        {
-            "codes": AREAS,
-            "leads": packed(elections.margins >= 0),
-            "others": packed(others) if others.any() else "",
-        }
-    )
+    leads = packed(elections.margins >= 0)
+    return script({"codes": areas, "leads": leads, "others": packed(others) if others.any() else ""})

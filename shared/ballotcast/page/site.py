@@ -92,7 +92,7 @@ class Site(SiteBuilder):
         super().__init__(
             newsroom, *_contents(view), options, home=served_at.removeprefix("/"), served=bool(served_at)
         )
-        self._values |= _HELPERS | {"view": view, "report": report}
+        self._values |= _HELPERS | {"view": view, "report": report, "words": view.words}
         self._draws, self._trackers = draws, trackers
         self._units = [unit.code for unit in view.story.forecast.units]
         self._page = paths.FINAL_FORECAST if frozen else paths.INDEX
@@ -150,11 +150,12 @@ class Site(SiteBuilder):
 
     def _add_data(self) -> None:
         view, data = self._view, f"data/{self._version}/"
+        areas = view.run.electorate.areas
         if view.takes_choices:
-            self._makers[f"{data}draws.js"] = lambda: payloads.winners(self._elections(DEFAULT_SIMULATIONS))
-        self._makers |= {
-            f"{data}{code}.js": partial(self._area_script, code) for code in (*self._units, NATION)
-        }
+            self._makers[f"{data}draws.js"] = lambda: payloads.winners(
+                areas, self._elections(DEFAULT_SIMULATIONS)
+            )
+        self._makers |= {f"{data}{code}.js": partial(self._area_script, code) for code in areas}
         self._makers |= exports.export_makers(view, self._elections)
 
     def _add_charts(self, state_pictures: bool) -> None:

@@ -3,14 +3,9 @@
 from functools import cache
 
 import msgspec
-from jinja2 import (
-    ChoiceLoader,
-    Environment,
-    FileSystemLoader,
-    PrefixLoader,
-    StrictUndefined,
-    TemplateSyntaxError,
-)
+from jinja2 import Environment, StrictUndefined, TemplateSyntaxError, pass_context
+from jinja2.loaders import ChoiceLoader, FileSystemLoader, PrefixLoader
+from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
 from ballotcast.errors import InputError
@@ -32,7 +27,6 @@ _FILTERS = (
     "clock",
     "moment",
     "listing",
-    "place",
 )
 """The methods of `Words` that templates use as filters."""
 
@@ -61,17 +55,24 @@ def _capital(text: str) -> str:
     return Markup(capital(str(text))) if isinstance(text, Markup) else capital(text)
 
 
+@pass_context
+def _gettext(context: Context, message: str, /, **values: object) -> Markup:
+    return _as_html(context["words"].wording(message), values)
+
+
+@pass_context
+def _ngettext(context: Context, one: str, many: str, count: int, /, **values: object) -> Markup:
+    words = context["words"]
+    return _as_html(words.wording(one, many, count), {"count": words.number(count), **values})
+
+
 @cache
 def environment(newsroom: Newsroom) -> Environment:
-    """Set Jinja up for a newsroom. Raises `InputError` if one of its theme's templates cannot be read."""
+    """Set Jinja up for a newsroom. Raises `InputError` if one of its theme's templates cannot be read.
+
+    Messages and places come from the template's `words`, which are the newsroom's unless it is given others.
+    """
     words = newsroom.words
-
-    def gettext(message: str, /, **values: object) -> Markup:
-        return _as_html(words.wording(message), values)
-
-    def ngettext(one: str, many: str, count: int, /, **values: object) -> Markup:
-        return _as_html(words.wording(one, many, count), {"count": words.number(count), **values})
-
     templates = Environment(
         loader=_loader(newsroom),
         extensions=["jinja2.ext.i18n"],
@@ -81,9 +82,10 @@ def environment(newsroom: Newsroom) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.install_gettext_callables(gettext, ngettext)  # type: ignore[attr-defined]
+    templates.install_gettext_callables(_gettext, _ngettext)  # type: ignore[attr-defined]
     templates.filters |= {name: getattr(words, name) for name in _FILTERS} | {"capital": _capital}
     templates.filters |= {"rounded": rounded, "gap": gap}
+    templates.filters["place"] = pass_context(lambda context, code: context["words"].place(code))
     templates.globals |= {"newsroom": newsroom, "words": words, "palette": palette}
     templates.policies["json.dumps_kwargs"] = {}
     templates.policies["json.dumps_function"] = lambda value: msgspec.json.encode(

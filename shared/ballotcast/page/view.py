@@ -12,7 +12,7 @@ from ballotcast.page.basis import old_polls
 from ballotcast.page.charts.calibration import calibration_chart
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.charts.histogram import histogram_chart
-from ballotcast.page.charts.maps import map_charts
+from ballotcast.page.charts.maps import as_tiles, map_chart
 from ballotcast.page.charts.margins import margin_chart, poll_margin
 from ballotcast.page.charts.over_time import chance_chart, votes_chart
 from ballotcast.page.charts.snake import snake_chart
@@ -21,7 +21,7 @@ from ballotcast.page.documents import Note
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.story import Story
 from ballotcast.page.vocabulary import model_name
-from ballotcast.page.words import Words, alphabetical, dotted
+from ballotcast.page.words import Words, dotted
 from ballotcast.runs.history import history_point
 from ballotcast.runs.report import leading_forecast
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
@@ -44,23 +44,23 @@ class View:
     frozen: bool = False
     """True on election night, when the Run's own figures are no longer the news."""
 
-    @cached_property
+    @property
     def words(self) -> Words:
-        return self.newsroom.words
+        return self.run.words
 
     @cached_property
     def run(self) -> Story:
         """Give the Run's own forecast, which knows nothing of calls or conditions."""
-        return Story(leading_forecast(self.report), self.words)
+        return Story(leading_forecast(self.report), self.newsroom.words)
 
     @cached_property
     def story(self) -> Story:
         """Give the forecast that the page leads with: the scenario's, or else the Run's own."""
-        return Story(self.scenario, self.words) if self.scenario else self.run
+        return Story(self.scenario, self.newsroom.words) if self.scenario else self.run
 
     @property
     def takes_choices(self) -> bool:
-        """Tell whether a reader can try scenarios. They cannot build on other conditions."""
+        """Tell whether a reader can try scenarios, which is not so on a page that already shows one."""
         return not self.scenario
 
     @cached_property
@@ -70,16 +70,10 @@ class View:
 
     @cached_property
     def units(self) -> list[UnitForecast]:
-        """List the open units before the settled, the likeliest tipping point first, and among equals the closest."""
+        """List the units by their chance of being the tipping point, then by closeness. Settled ones come last."""
         return sorted(
             self.story.forecast.units,
             key=lambda unit: (unit.decided, -unit.tipping_point_probability, abs(unit.margin)),
-        )
-
-    @property
-    def codes_by_name(self) -> list[str]:
-        return sorted(
-            (unit.code for unit in self.units), key=lambda code: alphabetical(self.words.place(code))
         )
 
     @cached_property
@@ -153,11 +147,8 @@ class View:
     @cached_property
     def current_charts(self) -> dict[str, Chart]:
         """Give the charts that follow the conditions, by name."""
-        charts = [
-            *map_charts(self.story, self.newsroom),
-            histogram_chart(self.story),
-            snake_chart(self.story),
-        ]
+        story, chart = self.story, map_chart(self.story, self.newsroom)
+        charts = [chart, as_tiles(chart), histogram_chart(story), snake_chart(story)]
         return {chart.name: chart for chart in charts}
 
     @cached_property
@@ -165,7 +156,7 @@ class View:
         """Give all the nation's charts, by name."""
         run, timeline, record = self.run, self.timeline, track_record()
         charts = [chance_chart(timeline, run), votes_chart(timeline, run), margin_chart(timeline)]
-        if any(each.model == self.report.model for each in record.calibration):
+        if not run.is_chamber and any(each.model == self.report.model for each in record.calibration):
             charts.append(calibration_chart(record, self.report.model, self.words))
         return self.current_charts | {chart.name: chart for chart in charts}
 

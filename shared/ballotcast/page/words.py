@@ -1,18 +1,24 @@
-"""One language as readers get it: its messages, and its way with numbers, dates, lists and places."""
+"""One language of the page: its messages, and how it writes numbers, dates, lists and places."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from copy import copy
 from datetime import date, datetime
 from functools import cache, lru_cache
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from babel import Locale, dates, lists, numbers
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from ballotcast import wording
-from ballotcast.election.units import NAME_OF
-from ballotcast.page.catalogues import PLACEHOLDER, MessageCatalogue
+from ballotcast.election.contests import Contest
+from ballotcast.election.electorate import Electorate
+from ballotcast.election.states import NATION, NATION_NAME, STATE_NAMES
+from ballotcast.errors import InputError
+from ballotcast.page.catalogues import PLACEHOLDER, MessageCatalogue, forms
+from ballotcast.page.chamber_words import CHAMBER_MESSAGES, CHAMBER_NAMES
 
 LOCALES = {"en": "en_US", "es": "es_US"}
 """The languages that the page has, with the locale whose conventions each follows."""
@@ -66,6 +72,34 @@ class Words:
         self.fieldwork = cache(self._fieldwork)
         self.day = cache(self._day)
         self._rounded_lead = cache(self._lead)
+        self._places = {code: self.gettext(name) for code, name in STATE_NAMES.items()}
+        self._places[NATION] = self.gettext(NATION_NAME)
+
+    def of(self, electorate: Electorate) -> Self:
+        """Give the words for one election, which name its contests and speak of its office."""
+        if electorate.control is None:
+            raise InputError(
+                f"the page cannot show {electorate.office.prize}, since no side wins control of them"
+            )
+        words = copy(self)
+        words._places = self._places | {each.code: self._named(each) for each in electorate.contests}
+        if chamber := CHAMBER_NAMES.get(electorate.office):
+            words.catalogue = {**self.catalogue, **self.chamber_catalogue(self.gettext(chamber))}
+        return words
+
+    def chamber_catalogue(self, chamber: str) -> MessageCatalogue:
+        """Give the wording that a chamber with this name has for each of the presidency's messages."""
+        english = {message: forms(own) for message, own in CHAMBER_MESSAGES.items()}
+        return {
+            message: tuple(each.replace("{chamber}", chamber) for each in self.catalogue.get(own[0], own))
+            for message, own in english.items()
+        }
+
+    def _named(self, contest: Contest) -> str:
+        """Translate a contest's name or, if the catalogue lacks it, the name of the state within it."""
+        if contest.name in self.catalogue:
+            return self.gettext(contest.name)
+        return contest.name.replace(STATE_NAMES[contest.state], self._places[contest.state])
 
     def wording(self, one: str, many: str = "", count: int = 1) -> str:
         """Look a message up, in the form that suits `count`, and leave its places unfilled."""
@@ -133,8 +167,8 @@ class Words:
         return lists.format_list([str(item) for item in items], locale=self.locale)
 
     def place(self, code: str) -> str:
-        """Name a unit or the nation."""
-        return self.gettext(NAME_OF[code])
+        """Name a state, the nation, or a contest of the election that these words are `of`."""
+        return self._places[code]
 
     @property
     def chart_locale(self) -> dict[str, object]:

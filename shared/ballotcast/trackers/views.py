@@ -6,12 +6,14 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from ballotcast.election.states import NATION
-from ballotcast.election.units import parse_unit
+from ballotcast.election.units import NAME_OF, parse_unit
 from ballotcast.errors import NotFoundError
 from ballotcast.trackers.ages import is_old, newest_poll
 from ballotcast.v1 import tracker_pb2 as pb
 from ballotcast.wording import gap
 
+AREA_NAMES = NAME_OF
+"""The name of each area that a tracker can have, by its code."""
 _DECIMALS = 2
 
 

@@ -11,9 +11,9 @@ from ballotcast.page.charts.timeline import Timeline, instant, nominee_change
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.palette import DEM, NEUTRAL, REP
 from ballotcast.page.story import Story
-from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
+from ballotcast.v1.forecast_pb2 import UnitForecast
 from ballotcast.v1.report_pb2 import HistoryPoint
-from tests.made_up_report import campaign_run
+from tests.made_up_report import campaign_run, forecast_of
 
 WORDS = Newsroom().words
 
@@ -41,7 +41,7 @@ def test_when_the_line_falls_between_two_states_the_favourite_needs_the_far_one(
         UnitForecast(code="OH", electoral_votes=269, margin=-1),
         UnitForecast(code="IA", electoral_votes=269, margin=2),
     ]
-    forecast = Forecast(units=units, dem_win_probability=dem_chance, rep_win_probability=1 - dem_chance)
+    forecast = forecast_of(units, dem_win_probability=dem_chance, rep_win_probability=1 - dem_chance)
     assert deciding in snake_chart(Story(forecast, WORDS)).note
 
 
@@ -83,6 +83,6 @@ def test_each_day_of_the_chance_goes_by_that_days_nominee():
         ),
     ]
     chart = chance_chart(
-        Timeline(points, "2028-11-07", WORDS), Story(Forecast(dem_nominee="Candidate B"), WORDS)
+        Timeline(points, "2028-11-07", WORDS), Story(forecast_of(dem_nominee="Candidate B"), WORDS)
     )
     assert [row["tip"].splitlines()[1] for row in chart.body["data"]["values"]] == ["A 16%", "B 11%"]

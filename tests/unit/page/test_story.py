@@ -5,6 +5,7 @@ from ballotcast.page.candidates import Ballot
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.story import Story
 from ballotcast.v1.forecast_pb2 import Forecast, InputAge, UnitForecast
+from tests.made_up_report import forecast_of
 
 WORDS = Newsroom().words
 
@@ -25,13 +26,13 @@ def test_the_headline_follows_the_percent_that_readers_see(dem, rep, headline):
         "rep_win_probability": rep,
         "no_majority_probability": 1 - dem - rep,
     }
-    story = Story(Forecast(units=[UnitForecast(electoral_votes=5)], **chances), WORDS)
+    story = Story(forecast_of(**chances), WORDS)
     assert story.plain_headline == headline
     assert len(story.dots) == 100
 
 
-def test_the_majority_follows_from_the_forecasts_own_units():
-    assert Story(Forecast(units=[UnitForecast(electoral_votes=1)] * 435), WORDS).majority == 218
+def test_the_majority_follows_from_the_forecasts_own_map():
+    assert Story(forecast_of([UnitForecast(code="OH", electoral_votes=435)]), WORDS).majority == 218
 
 
 def test_the_colours_treat_every_side_alike():

@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ballotcast.election.calendar import campaign_day
+from ballotcast.election.units import NAME_OF
 from ballotcast.errors import BallotcastError, InputError
 from ballotcast.movement.unit_order import leading_units
 from ballotcast.page import bundle
@@ -59,6 +60,7 @@ class Look:
             *(phrases.correction_words, has_ended, leading_units, standing_of),
         )
         templates.filters |= {each.__name__: each for each in helpers}
+        templates.filters["place"] = NAME_OF.__getitem__
         templates.tests["has_ended"] = has_ended
         templates.filters |= {"series": phrases.SERIES.get, "kind_of": lambda run: word(RunKind, run.kind)}
         templates.filters["life_of"] = lambda note: word(NoteLife, note.life)

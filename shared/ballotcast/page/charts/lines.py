@@ -7,8 +7,10 @@ from ballotcast.page.charts.chart import HALO, Spec, dot, layer, stroke
 from ballotcast.page.charts.timeline import Timeline, X, instant
 from ballotcast.page.palette import DEM, INK, NEUTRAL, REP, Swatch
 from ballotcast.page.words import Words
+from ballotcast.v1.forecast_pb2 import Quantiles
+from ballotcast.v1.report_pb2 import UnitPoint
 
-LEVELS = ("p05", "p25", "p75", "p95")
+_LEVELS = ("p05", "p25", "p75", "p95")
 _RANGES = (("p05", "p95", 0.16), ("p25", "p75", 0.28))
 """Each band's ends, and its opacity."""
 _SIDES = (("max", DEM), ("min", REP))
@@ -61,11 +63,16 @@ def band_key(words: Words) -> tuple[Swatch, ...]:
     )
 
 
+def levels(source: Quantiles | UnitPoint, prefix: str = "") -> list[float]:
+    """Give the ends of the 90% and 50% ranges, lowest first, from the fields whose names have this prefix."""
+    return [getattr(source, prefix + level) for level in _LEVELS]
+
+
 def ranged(mean: float, ends: Sequence[float], show: Callable[[float], str], words: Words) -> Spec:
-    """Give a day's row, from its mean and its quantiles at `LEVELS`."""
+    """Give a day's row, from its mean and its `levels`."""
     _ = words.gettext
     outer = _("90% range {low} to {high}", low=show(ends[0]), high=show(ends[-1]))
     tip = "\n".join([_("Forecast {value}", value=show(mean)), outer])
     return {"mean": round(mean, 2), "tip": tip} | {
-        level: round(end, 2) for level, end in zip(LEVELS, ends, strict=True)
+        level: round(end, 2) for level, end in zip(_LEVELS, ends, strict=True)
     }

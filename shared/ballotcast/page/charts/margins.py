@@ -4,14 +4,17 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
-from ballotcast.election.units import NATION
+from google.protobuf.message import Message
+
+from ballotcast.election.states import NATION
 from ballotcast.page.charts.chart import TIP, Chart, Spec, layer, literal, number
-from ballotcast.page.charts.lines import LEVELS, band_key, bands, end_label, line, ranged
+from ballotcast.page.charts.lines import band_key, bands, end_label, levels, line, ranged
 from ballotcast.page.charts.timeline import DAY, Timeline, X, instant
 from ballotcast.page.palette import AVERAGE, DEM, INK, NEUTRAL, REP, Swatch
 from ballotcast.page.words import Words
-from ballotcast.v1.report_pb2 import Poll, WeightedPoll
+from ballotcast.v1.report_pb2 import HistoryPoint, Poll, UnitPoint, WeightedPoll
 
 _POLL_DAYS = 270
 """How far back a chart goes for polls that are older than the history."""
@@ -28,31 +31,16 @@ def margin_position(margin: float) -> float:
     return 50 - 50 * math.asinh(margin / _STRAIGHT_POINTS) / math.asinh(100 / _STRAIGHT_POINTS)
 
 
-def _days(timeline: Timeline, code: str) -> list[tuple[float, list[float], float | None]]:
-    """Give each day's mean, its quantiles, and its polling average if it has one."""
-    if code == NATION:
-        return [
-            (
-                day.popular_margin,
-                [getattr(day.popular_margin_quantiles, level) for level in LEVELS],
-                day.national_polling_average if day.HasField("national_polling_average") else None,
-            )
-            for day in timeline.points
-        ]
-    return [
-        (
-            day.margin,
-            [day.margin_p05, day.margin_p25, day.margin_p75, day.margin_p95],
-            day.polling_average if day.HasField("polling_average") else None,
-        )
-        for day in timeline.unit_points(code)
-    ]
-
-
-def _day_row(mean: float, ends: list[float], average: float | None, words: Words) -> Spec:
-    row = ranged(mean, ends, words.lead, words)
-    if average is None:
+def _day_row(day: HistoryPoint | UnitPoint, words: Words) -> Spec:
+    """Give a day's mean and ranges, in the nation or in a unit, with its polling average if it has one."""
+    if isinstance(day, UnitPoint):
+        row, field = ranged(day.margin, levels(day, "margin_"), words.lead, words), "polling_average"
+    else:
+        row = ranged(day.popular_margin, levels(day.popular_margin_quantiles), words.lead, words)
+        field = "national_polling_average"
+    if not cast(Message, day).HasField(field):
         return row
+    average = getattr(day, field)
     polled = words.gettext("Polling average {margin}", margin=words.lead(average))
     return row | {"average": round(average, 2), "tip": f"{row['tip']}\n{polled}"}
 
@@ -80,10 +68,10 @@ def _axis(words: Words) -> Spec:
 def margin_chart(
     timeline: Timeline, code: str = NATION, polls: Sequence[WeightedPoll] | None = None
 ) -> Chart:
-    """Chart the forecast alone or, with `polls`, even none, the polling average too."""
-    words, figures = timeline.words, _days(timeline, code)
+    """Chart the forecast's margin. If `polls` is given, even as an empty list, the polling average is drawn too."""
+    words, points = timeline.words, timeline.points_of(code)
     _ = words.gettext
-    days = [_day_row(*day, words) for day in figures]
+    days = [_day_row(day, words) for day in points]
     rows = timeline.rows(days)
     earliest = min(instant(timeline.points[0].as_of), instant(timeline.points[-1].as_of) - _POLL_DAYS * DAY)
     dots = [
@@ -102,7 +90,7 @@ def margin_chart(
         key.insert(1, Swatch(AVERAGE, _("Polling average"), "line"))
         stroke, dot = line(stretched, y | {"field": "average"}, AVERAGE, 1.75)
         lines += [stroke, dot] if "average" in rows[-1] else [stroke]
-    margin = figures[-1][0]
+    margin = points[-1].margin if isinstance(points[-1], UnitPoint) else points[-1].popular_margin
     lines += [
         *line(stretched, y, INK),
         *end_label(stretched, y, margin, _("Forecast"), words.lead(margin), INK),

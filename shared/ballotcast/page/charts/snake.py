@@ -8,9 +8,9 @@ import numpy as np
 
 from ballotcast.page.charts.chart import TIP, Chart, Spec, layer, layered, literal, number
 from ballotcast.page.charts.maps import rating_key
-from ballotcast.page.palette import DEM, INK, PAPER, REP
+from ballotcast.page.palette import DEM, INK, PAPER, REP, Rating
 from ballotcast.page.story import Story
-from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
+from ballotcast.v1.forecast_pb2 import UnitForecast
 
 _MARGIN = 26
 """Pixels above and below, for labels."""
@@ -42,7 +42,7 @@ class Track:
 
     @property
     def lap(self) -> float:
-        """A row and the bend that follows it."""
+        """Give the length of a row and the bend that follows it."""
         return self.straight + math.pi * self.pitch / 2
 
     @property
@@ -50,7 +50,7 @@ class Track:
         return ((self.rows - 1) * self.lap + self.straight) / self.votes
 
     def at(self, distance: float, aside: float = 0) -> tuple[float, float]:
-        """The point so far along. `aside` moves it up from a row, which is outwards as its bend begins."""
+        """Give the point at a distance along the path. `aside` moves it up from a row, or out from a bend."""
         row, along = divmod(distance, self.lap)
         radius = self.pitch / 2
         angle = max(along - self.straight, 0) / radius
@@ -59,7 +59,7 @@ class Track:
         return round(self.width - x if row % 2 else x, 2), round(y, 2)
 
     def beside(self, distance: float, lower: bool) -> tuple[float, float]:
-        """Where a label goes that is too long for its unit: inside a bend, or else above or below a row.
+        """Place a label that is too long for its unit: inside a bend, or else above or below a row.
 
         The first, middle and last rows have captions on one side, and leave no choice.
         """
@@ -71,16 +71,42 @@ class Track:
         return self.at(distance, -clear if lower else clear)
 
     def trace(self, start: float, end: float) -> list[tuple[float, float]]:
-        """The two ends, and enough points on any bend between them to look round."""
+        """Give the two ends, and enough points on any bend between them to look round."""
         steps = np.linspace(start, end, 2 + int((end - start) / 3)).tolist()
         bends = [step for step in steps[1:-1] if not 4 < step % self.lap < self.straight - 4]
         return [self.at(step) for step in (start, *bends, end)]
 
 
-def lineup(forecast: Forecast) -> list[tuple[UnitForecast, int]]:
-    """From the most Democratic unit to the most Republican, each with the running total of votes."""
-    units = sorted(forecast.units, key=lambda unit: -unit.margin)
-    return list(zip(units, accumulate(unit.electoral_votes for unit in units), strict=True))
+@dataclass(frozen=True)
+class Stretch:
+    """A unit's part of the path, or that of one party's seats that are not up."""
+
+    code: str
+    votes: int
+    rating: Rating
+    tip: str
+
+
+def _lineup(story: Story) -> list[UnitForecast]:
+    """List the units from the most Democratic to the most Republican."""
+    return sorted(story.forecast.units, key=lambda unit: -unit.margin)
+
+
+def _stretches(story: Story) -> list[Stretch]:
+    words, held = story.words, story.held
+    _ = words.gettext
+
+    def contested(unit: UnitForecast) -> Stretch:
+        tip = f"{story.unit_tip(unit)}\n{_('Forecast margin {margin}', margin=words.lead(unit.margin))}"
+        return Stretch(unit.code, unit.electoral_votes, story.rating(unit), tip)
+
+    def not_up(party: str) -> Stretch:
+        text = _("{name}: {count} not up", name=story.ballot.side(party).label, count=held[party])
+        return Stretch(text, held[party], Rating(party), text)
+
+    every = [not_up("dem"), *map(contested, _lineup(story)), not_up("rep")]
+    every.insert(1 + sum(unit.margin > 0 for unit in story.forecast.units), not_up("other"))
+    return [each for each in every if each.votes]
 
 
 def _is_clear(label: Spec, others: list[Spec], size: int) -> bool:
@@ -93,23 +119,21 @@ def _is_clear(label: Spec, others: list[Spec], size: int) -> bool:
 
 
 def _units(story: Story, track: Track) -> list[Spec]:
-    """The layers that draw the units: their stretches of path, the gaps between them, and their codes."""
+    """Give the layers that draw the units: their stretches of path, the gaps between them, and their codes."""
     segments, gaps, lower = [], [], False
     labels: list[Spec] = []
-    for unit, total in lineup(story.forecast):
-        start, end = (track.pixels_per_vote * votes for votes in (total - unit.electoral_votes, total))
-        colours = story.ballot.rating(unit)
+    stretches = _stretches(story)
+    for unit, total in zip(stretches, accumulate(each.votes for each in stretches), strict=True):
+        start, end = (track.pixels_per_vote * votes for votes in (total - unit.votes, total))
         xs, ys = zip(*track.trace(start, end), strict=True)
-        margin = story.words.gettext("Forecast margin {margin}", margin=story.words.lead(unit.margin))
-        tip = f"{story.unit_tip(unit)}\n{margin}"
-        segments.append({"code": unit.code, "x": xs, "y": ys, "fill": colours.fill, "tip": tip})
+        segments.append({"code": unit.code, "x": xs, "y": ys, "fill": unit.rating.fill, "tip": unit.tip})
         across = (*track.at(end, track.band / 2 + 1), *track.at(end, -track.band / 2 - 1))
         gaps.append(dict(zip(("x", "y", "x2", "y2"), across, strict=True)))
         middle = track.pixels_per_vote * track.votes / 2
         if start < middle < end:  # its label keeps to the roomier side of the line
             start, end = max((start, middle), (middle, end), key=lambda piece: piece[1] - piece[0])
-        if end - start >= 1.7 * track.text:
-            (x, y), ink = track.at((start + end) / 2), colours.ink
+        if end - start >= 0.85 * len(unit.code) * track.text:
+            (x, y), ink = track.at((start + end) / 2), unit.rating.ink
         else:
             lower = not lower  # so that small neighbours' labels do not collide
             (x, y), ink = track.beside((start + end) / 2, lower), INK
@@ -144,7 +168,7 @@ def _spec(story: Story, track: Track) -> Spec:
     layers = [
         *_units(story, track),
         layer([line], {"type": "rule", "color": INK, "strokeWidth": 2}, **_AT | _TO),
-        caption((x, y - edge - 15), _("{votes} to win", votes=story.majority), INK, "center"),
+        caption((x, y - edge - 15), story.goal, INK, "center"),
         caption(track.at(0, edge + 12), _("Safest for {name}", name=story.ballot.dem.short), DEM, "left"),
         caption(
             track.at(length, -edge - 13), _("Safest for {name}", name=story.ballot.rep.short), REP, "right"
@@ -160,19 +184,18 @@ def snake_chart(story: Story) -> Chart:
         story.ballot.dem if forecast.dem_win_probability >= forecast.rep_win_probability else story.ballot.rep
     )
     # The Republican counts from the far end, and neither side can count on what a third candidate is likely to take.
-    own = [unit for unit, _ in lineup(forecast) if story.ballot.favourite(unit)[0].party != "other"]
+    own = [unit for unit in _lineup(story) if story.ballot.favourite(unit)[0].party != "other"]
     own = own if leader.party == "dem" else own[::-1]
-    totals = accumulate(unit.electoral_votes for unit in own)
-    deciding = next((unit for unit, total in zip(own, totals, strict=True) if total >= story.majority), None)
+    totals = zip(own, accumulate(unit.electoral_votes for unit in own), strict=True)
+    deciding = next((unit for unit, total in totals if total >= story.electorate.to_win(leader.party)), None)
     note = _("The states in order of forecast margin, each as long as its electoral votes.")
     if deciding and not story.is_settled(leader.party):
-        place, margin = words.place(deciding.code), words.lead(deciding.margin)
-        note += " " + _(
-            "In this order, {place} ({margin}) would take {name} over the line.",
-            place=place,
-            margin=margin,
-            name=leader.short,
-        )
+        facts = {
+            "place": words.place(deciding.code),
+            "margin": words.lead(deciding.margin),
+            "name": leader.short,
+        }
+        note += " " + _("In this order, {place} ({margin}) would take {name} over the line.", **facts)
     return Chart(
         "road-to-270",
         _("The road to {votes}", votes=story.majority),

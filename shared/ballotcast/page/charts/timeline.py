@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from functools import cache, cached_property
 from itertools import accumulate, groupby, pairwise
 
+from ballotcast.election.states import NATION
 from ballotcast.page.candidates import Ballot, surname
 from ballotcast.page.charts.chart import HALO, TIP, Spec, layer, layered
 from ballotcast.page.palette import INK, MUTED, NEUTRAL, WASH, Swatch
@@ -113,8 +114,8 @@ class Timeline:
     def _unit_points(self) -> list[dict[str, UnitPoint]]:
         return [{unit.code: unit for unit in point.units} for point in self.points]
 
-    def unit_points(self, code: str) -> list[UnitPoint]:
-        return [units[code] for units in self._unit_points]
+    def points_of(self, code: str) -> Sequence[HistoryPoint | UnitPoint]:
+        return self.points if code == NATION else [units[code] for units in self._unit_points]
 
     def summary(self, values: Sequence[Spec]) -> str:
         """Sum a chart up by the tips of its first and last days."""

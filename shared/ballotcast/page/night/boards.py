@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ballotcast.page.charts.chart import WIDTH, Chart, Drawing
 from ballotcast.page.charts.histogram import histogram_chart
-from ballotcast.page.charts.maps import layouts
+from ballotcast.page.charts.maps import drawings
 from ballotcast.page.charts.snake import snake_chart
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.races import Race
@@ -17,9 +17,7 @@ from ballotcast.page.template_environment import render
 def _key(story: NightStory, ratings: Sequence[Rating | None], *, chances: bool) -> tuple[Swatch, ...]:
     """Give the key to the colours. Pale ones stand for `chances`, or else for leads in the count."""
     _, ballot = story.words.gettext, story.ballot
-    called = [
-        Swatch(Rating(who.party).fill, _("Called for {name}", name=who.short)) for who in story.called_votes
-    ]
+    called = [Swatch(who.colour, _("Called for {name}", name=who.short)) for who in story.called_votes]
     sides = [ballot.dem, ballot.rep, *([ballot.third()] if Rating("other-leaning") in ratings else [])]
     pale = [
         Swatch(
@@ -30,22 +28,14 @@ def _key(story: NightStory, ratings: Sequence[Rating | None], *, chances: bool) 
         )
         for who in sides
     ]
-    rest = Swatch(
-        TOSSUP.fill,
-        _("Could go either way") if chances else _("No lead") if story.is_final else _("No lead yet"),
-    )
-    return (*called, *pale, rest)
+    rest = _("Could go either way") if chances else _("No lead") if story.is_final else _("No lead yet")
+    return (*called, *pale, Swatch(TOSSUP.fill, rest))
 
 
 def map_chart(story: NightStory, races: Sequence[Race], newsroom: Newsroom, base: str | None = None) -> Chart:
     """Draw the map. With a `base`, each state is a link to its own page under that address."""
     _ = story.words.gettext
-    wide, tiles = (
-        Drawing(
-            render(newsroom, "night/map.svg", races=races, layout=each, base=base), each.width, each.height
-        )
-        for each in layouts()
-    )
+    wide, tiles = drawings(story, newsroom, "night/map.svg", races=races, base=base)
     note = _("Only a state in full color, with a check mark, has been called.")
     caution = _("A lead in the count can change as other ballots come in.")
     if story.is_final:
@@ -64,18 +54,16 @@ def map_chart(story: NightStory, races: Sequence[Race], newsroom: Newsroom, base
 def called_chart(story: NightStory, newsroom: Newsroom) -> Chart:
     """Draw the called votes as a bar, for a picture. The page and the frames have it as HTML."""
     _, thirds = story.words.gettext, story.thirds
-    svg = render(newsroom, "night/called.svg", story=story, width=WIDTH)
-    key = [Swatch(Rating(who.party).fill, f"{who.label} {story.called_votes[who]}") for who in thirds]
+    svg = render(newsroom, "night/called.svg", story=story, words=story.words, width=WIDTH)
+    key = [Swatch(who.colour, f"{who.label} {story.called_votes[who]}") for who in thirds]
     key.append(Swatch(TOSSUP.fill, _("{votes} not called", votes=story.open_votes)))
     return Chart("headline", story.plain_headline, story.tally_text, Drawing(svg, WIDTH, 130), key=tuple(key))
 
 
 def forecast_chart(story: NightStory, name: str) -> Chart:
-    """Give the histogram or the road, which embeds from before the night go on showing."""
+    """Give the histogram or the road. Frames that were embedded before the night still show them."""
     chart = histogram_chart(story) if name == "electoral-votes" else snake_chart(story)
-    key = chart.key and _key(
-        story, [story.ballot.rating(unit) for unit in story.forecast.units], chances=True
-    )
+    key = chart.key and _key(story, [story.rating(unit) for unit in story.forecast.units], chances=True)
     return replace(chart, title=story.marked(chart.title), note=f"{chart.note} {story.basis}", key=key)
 
 

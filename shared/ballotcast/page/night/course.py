@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
+from itertools import pairwise, product
 
 from babel import dates
 
@@ -14,25 +15,27 @@ from ballotcast.page.charts.chart import Chart, Drawing
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.retractions import Retraction, stood_at
 from ballotcast.page.night.story import NightStory
-from ballotcast.page.palette import DEM, MUTED, REP, Swatch
+from ballotcast.page.palette import MUTED, Swatch
 from ballotcast.page.template_environment import render
 from ballotcast.page.words import Words, capital
 from ballotcast.v1.forecast_service_pb2 import CoursePoint
 
 _HOUR, _DAY = 3600, 86400
 _NIGHT, _NIGHTS_SHARE = 12 * _HOUR, 0.6
-"""However many days the count takes, its first twelve hours keep so much of the width."""
+"""However many days the count takes, its first twelve hours keep this share of the width."""
 _LEFT, _RIGHT, _TOP, _BOTTOM, _HEIGHT = 40, 62, 14, 222, 250
 _TICK_ROOM, _STOP_ROOM, _LABEL_ROOM = 66, 8, 32
 """The least pixels between times on the axis, between points with a tip, and between labels at the lines' ends."""
 _NARROWEST_SHADE, _SHADE = 4, 0.25
+_LOWER, _UPPER = "dem_electoral_votes_p10", "dem_electoral_votes_p90"
 
 
 @dataclass(frozen=True)
 class Axes:
     start: int
+    """In seconds since 1970."""
     span: int
-    """In seconds, as `start` is."""
+    """In seconds."""
     low: float
     high: float
     width: int
@@ -76,7 +79,7 @@ class Line:
     colour: str
     label: str
     value: str
-    """The latest, in words."""
+    """The line's latest value, in words."""
 
 
 def _eastern(seconds: int) -> datetime:
@@ -92,6 +95,16 @@ def _trace(points: Sequence[CoursePoint], field: str, axes: Axes) -> str:
     return " ".join(
         f"{axes.x(each.point_time.seconds):g},{axes.y(getattr(each, field)):g}" for each in points
     )
+
+
+def _course(story: NightStory) -> Sequence[CoursePoint]:
+    """Give the estimate at each time, with the Democrat's seats that are not up added to the totals."""
+    if not story.held["dem"]:
+        return story.night.course
+    points = deepcopy(list(story.night.course))
+    for point, name in product(points, ("dem_electoral_votes", _LOWER, _UPPER)):
+        setattr(point, name, getattr(point, name) + story.held["dem"])
+    return points
 
 
 def _tip(story: NightStory, point: CoursePoint, name: str) -> str:
@@ -156,38 +169,36 @@ def _label_heights(dots: Sequence[float]) -> list[float]:
 
 def _stops(story: NightStory, name: str, axes: Axes) -> list[tuple[float, float, float, str]]:
     """Give the points that have a tip: each one's place, the two edges of its column, and the tip."""
-    points = {axes.x(each.point_time.seconds) // _STOP_ROOM: each for each in story.night.course}.values()
+    points = {axes.x(each.point_time.seconds) // _STOP_ROOM: each for each in _course(story)}.values()
     xs = [axes.x(each.point_time.seconds) for each in points]
     edges = [_LEFT - 4, *((a + b) / 2 for a, b in pairwise(xs)), xs[-1] + 12]
     return [(xs[i], edges[i], edges[i + 1], _tip(story, each, name)) for i, each in enumerate(points)]
 
 
 def _drawing(story: NightStory, newsroom: Newsroom, name: str, width: int) -> Drawing:
-    words, ballot, points = story.words, story.ballot, story.night.course
+    words, ballot, points = story.words, story.ballot, _course(story)
     last, band = points[-1], ""
     if name == "estimate-chance":
         axes, even = _axes(points, 0, 1, width), 0.5
         levels = {level / 100: words.share(level) for level in (25, 50, 75)} | {0: "", 1: ""}
         lines = [
-            Line(f"{who.party}_win_probability", colour, who.label, story.chance(who.party))
-            for who, colour in ((ballot.dem, DEM), (ballot.rep, REP))
+            Line(f"{who.party}_win_probability", who.colour, who.label, story.chance(who.party))
+            for who in (ballot.dem, ballot.rep)
         ]
     else:
-        even = story.majority
+        even, step, dem = story.needed["dem"], story.step, ballot.dem
         ends = [
-            end for each in points for end in (each.dem_electoral_votes_p10, each.dem_electoral_votes_p90)
+            even - 6 * step,
+            even + 6 * step,
+            *(getattr(each, end) for each in points for end in (_LOWER, _UPPER)),
         ]
-        axes = _axes(points, min(*ends, even - 30) - 10, max(*ends, even + 30) + 10, width)
-        levels = {
-            level: str(level) for level in range(even % 50, story.total, 50) if axes.low < level < axes.high
-        }
-        lines = [Line("dem_electoral_votes", DEM, ballot.dem.label, words.number(last.dem_electoral_votes))]
-        upper, lower = "dem_electoral_votes_p90", "dem_electoral_votes_p10"
-        band = f"{_trace(points, upper, axes)} {_trace(points[::-1], lower, axes)}"
-    traces, dots = (
-        [_trace(points, line.field, axes) for line in lines],
-        [axes.y(getattr(last, line.field)) for line in lines],
-    )
+        axes = _axes(points, min(ends) - 2 * step, max(ends) + 2 * step, width)
+        ticks = range(even % (10 * step), story.total, 10 * step)
+        levels = {level: str(level) for level in ticks if axes.low < level < axes.high}
+        lines = [Line("dem_electoral_votes", dem.colour, dem.label, words.number(last.dem_electoral_votes))]
+        band = f"{_trace(points, _UPPER, axes)} {_trace(points[::-1], _LOWER, axes)}"
+    traces = [_trace(points, line.field, axes) for line in lines]
+    dots = [axes.y(getattr(last, line.field)) for line in lines]
     svg = render(
         newsroom,
         "night/course.svg",
@@ -208,7 +219,7 @@ def _drawing(story: NightStory, newsroom: Newsroom, name: str, width: int) -> Dr
 
 def course_chart(story: NightStory, newsroom: Newsroom, name: str, width: int) -> Chart:
     """Draw `estimate-chance` or `estimate-votes`, so many pixels wide, and again for a phone."""
-    words, points = story.words, story.night.course
+    words, points = story.words, _course(story)
     _ = words.gettext
     if name == "estimate-chance":
         title = _("The chance of winning, through the night")
@@ -224,12 +235,5 @@ def course_chart(story: NightStory, newsroom: Newsroom, name: str, width: int) -
     if key := tuple(map(_shade_key, _retractions_in(story))):
         note += " " + _("Where it is shaded, the estimate took as certain a call that we later retracted.")
     wide, narrow = (_drawing(story, newsroom, name, each) for each in (width, 343))
-    return Chart(
-        name,
-        story.marked(title),
-        note,
-        wide,
-        narrow,
-        key,
-        summary=_tip(story, points[-1], name).replace("\n", ". "),
-    )
+    summary = _tip(story, points[-1], name).replace("\n", ". ")
+    return Chart(name, story.marked(title), note, wide, narrow, key, summary)

@@ -6,20 +6,17 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 
-from ballotcast.election.counts import last_closing
-from ballotcast.election.states import STATES
-from ballotcast.page.candidates import Candidate
+from ballotcast.page.candidates import Ballot, Candidate
 from ballotcast.page.night.retractions import Retraction
 from ballotcast.page.night.story import NightStory
 from ballotcast.page.palette import Rating
-from ballotcast.page.words import alphabetical
 from ballotcast.v1.forecast_pb2 import UnitForecast
 from ballotcast.v1.forecast_service_pb2 import Count
 from ballotcast.wording import whole
 
 _NEARLY_ALL_IN = 99
 _ENOUGH_IN = 5
-"""Below this percent, its rounding says more about the votes that are left than the count does."""
+"""Below this percent counted, its rounding is too coarse for a guess at the votes that are left."""
 _HALF_WAY = 6
 """The margin that lies half way to the end of its scale."""
 
@@ -36,8 +33,16 @@ class Race:
         return self.unit.code
 
     @property
+    def ballot(self) -> Ballot:
+        return self.story.ballot.at(self.code)
+
+    @property
     def winner(self) -> Candidate | None:
         return self.story.calls.get(self.code)
+
+    @property
+    def side(self) -> Candidate | None:
+        return self.winner and self.story.side_of(self.winner)
 
     @property
     def retractions(self) -> list[Retraction]:
@@ -45,12 +50,13 @@ class Race:
 
     @property
     def closing(self) -> datetime:
-        return last_closing(self.code, date.fromisoformat(self.story.forecast.election_day))
+        election_day = date.fromisoformat(self.story.forecast.election_day)
+        return self.story.electorate.contest(self.code).last_closing(election_day)
 
     @cached_property
     def votes(self) -> dict[Candidate, int]:
         """Give the votes so far of the two parties, and of the strongest third candidate if the count has one."""
-        ballot, count = self.story.ballot, self.count
+        ballot, count = self.ballot, self.count
         votes = {ballot.dem: count.dem, ballot.rep: count.rep}
         if count.other:
             thirds = (each for each in self.unit.shares if each.party == "other")
@@ -99,11 +105,10 @@ class Race:
         _ = words.gettext
         if self.story.is_final:
             return ""
+        if self.count.percent_in > _NEARLY_ALL_IN:
+            return _("Nearly all the expected votes are in.")
         if not self.left:
-            nearly = self.count.percent_in > _NEARLY_ALL_IN
-            return (
-                _("Nearly all the expected votes are in.") if nearly else _("Most votes are still to come.")
-            )
+            return _("Most votes are still to come.")
         text = _("About {votes} votes are left.", votes=words.number(self.left))
         if not self.lead:
             return text
@@ -112,25 +117,18 @@ class Race:
         return f"{text} {self._level_text(self.left)}"
 
     def _level_text(self, left: int) -> str:
-        """Say what the second needs of the votes that are left, if whoever is third keeps the same share."""
+        """Say what share of the votes left the runner-up needs, if any third candidate's share stays the same."""
         words, (first, second) = self.story.words, self.order[:2]
         _, names = words.gettext, {"name": second.short, "leader": first.short}
         theirs = self.votes[first] + self.votes[second]
         needed = 0.5 + self.lead / (left * theirs / self.counted) / 2
         if needed > 1:
-            return _(
-                "To draw level, {name} needs {votes} more of them than {leader}.",
-                votes=words.number(self.lead),
-                **names,
-            )
-        share = words.percent(needed) if whole(100 * needed) > 50 else _("just over half")
+            votes = words.number(self.lead)
+            return _("To draw level, {name} needs {votes} more of them than {leader}.", votes=votes, **names)
+        names["share"] = words.percent(needed) if whole(100 * needed) > 50 else _("just over half")
         if theirs < self.counted:
-            return _(
-                "To draw level, {name} needs {share} of those that go to {name} or {leader}.",
-                share=share,
-                **names,
-            )
-        return _("To draw level, {name} needs {share} of them.", name=second.short, share=share)
+            return _("To draw level, {name} needs {share} of those that go to {name} or {leader}.", **names)
+        return _("To draw level, {name} needs {share} of them.", **names)
 
     @property
     def status(self) -> str:
@@ -145,15 +143,13 @@ class Race:
     def rating(self) -> Rating | None:
         """Choose its colour: by the call, else by the chances if they are shown, else by who leads the count."""
         if self.winner or self.story.has_chances:
-            return self.story.ballot.rating(self.unit)
+            return self.story.rating(self.unit)
         return Rating(f"{self.order[0].party}-leaning") if self.lead else None
 
     @cached_property
-    def facts(self) -> list[str]:
-        story, words = self.story, self.story.words
-        _ = words.gettext
-        votes = words.ngettext("{count} electoral vote", "{count} electoral votes", self.unit.electoral_votes)
-        facts = [votes, self.status]
+    def tip(self) -> str:
+        story, _ = self.story, self.story.words.gettext
+        facts = [story.words.place(self.code), story.votes_text(self.unit.electoral_votes), self.status]
         facts += dict.fromkeys(
             _("We retracted a call for {name}", name=each.candidate.short) for each in self.retractions
         )
@@ -161,11 +157,7 @@ class Race:
             facts.append(_("{lead}, with {percent} counted", lead=self.lead_text, percent=self.percent_in))
         if story.has_chances and not self.winner:
             facts.append(_("Chances: {odds}", odds=story.odds_text(self.unit)))
-        return facts
-
-    @property
-    def tip(self) -> str:
-        return "\n".join([self.story.words.place(self.code), *self.facts])
+        return "\n".join(facts)
 
 
 def margin_position(margin: float) -> float:
@@ -176,8 +168,7 @@ def margin_position(margin: float) -> float:
 def races_of(story: NightStory) -> list[Race]:
     """List every unit's race, by name."""
     counts = {count.unit: count for count in story.night.counts}
-    races = [Race(story, unit, counts.get(unit.code, Count())) for unit in story.forecast.units]
-    return sorted(races, key=lambda race: alphabetical(story.words.place(race.code)))
+    return [Race(story, unit, counts.get(unit.code, Count())) for unit in story.units_by_name]
 
 
 def closest_first(races: Sequence[Race]) -> list[Race]:
@@ -193,7 +184,7 @@ def closest_first(races: Sequence[Race]) -> list[Race]:
 
 @dataclass(frozen=True)
 class Nation:
-    """The states' counts added up. A district's votes are among its state's."""
+    """The counts added up. A contest that is a part of another is left out, since its votes are in both."""
 
     votes: dict[str, int]
     """By party."""
@@ -201,7 +192,7 @@ class Nation:
 
     @classmethod
     def of(cls, races: Sequence[Race]) -> "Nation":
-        states = [race for race in races if race.code in STATES]
+        states = [race for race in races if race.code not in race.story.electorate.whole_of]
         voters = sum(race.unit.voter_share for race in states)
         return cls(
             {party: sum(getattr(race.count, party) for race in states) for party in ("dem", "rep")},

@@ -2,25 +2,19 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import replace
 from functools import cache, partial
 
 from ballotcast.election.states import NATION
 from ballotcast.page import notes, paths
 from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.charts.chart import WIDTH, Chart
+from ballotcast.page.charts.maps import as_tiles
 from ballotcast.page.documents import Head
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night import boards, night_cards
 from ballotcast.page.night.course import course_chart
 from ballotcast.page.night.exports import export_makers
-from ballotcast.page.night.races import (
-    Nation,
-    Race,
-    closest_first,
-    margin_position,
-    races_of,
-)
+from ballotcast.page.night.races import Nation, Race, closest_first, margin_position, races_of
 from ballotcast.page.night.retractions import brief_notes
 from ballotcast.page.night.story import NightStory
 from ballotcast.v1.forecast_service_pb2 import Night
@@ -56,7 +50,11 @@ class NightSite(SiteBuilder):
         self._served_at, self._kept = served_at, kept
         self._story = story = NightStory(night.forecast, newsroom.words, night)
         self._races = races = races_of(story)
-        self._values |= {"closest_first": closest_first, "margin_position": margin_position}
+        self._values |= {
+            "closest_first": closest_first,
+            "margin_position": margin_position,
+            "words": story.words,
+        }
         self._values |= {"story": story, "races": races, "nation": Nation.of(races), "stamp": story.stamp}
         # A kept folder draws the pictures in this order, so those that most readers see come first.
         self._makers |= {paths.INDEX: self.index} | export_makers(night)
@@ -89,11 +87,7 @@ class NightSite(SiteBuilder):
         story = self._story
         if name.startswith("map"):
             chart = boards.map_chart(story, self._races, self.newsroom)
-            return (
-                chart
-                if name == "map"
-                else replace(chart, name=name, body=chart.narrow or chart.body, narrow=None)
-            )
+            return chart if name == "map" else as_tiles(chart)
         if name in paths.COURSE_CHARTS and story.has_course:
             return course_chart(story, self.newsroom, name, WIDTH)
         if name not in paths.COURSE_CHARTS and story.has_chances:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ballotcast.page import notes
-from ballotcast.page.candidates import Ballot, Candidate
+from ballotcast.page.candidates import Candidate
 from ballotcast.page.catalogues import N_
 from ballotcast.page.documents import Note
 from ballotcast.page.night.retractions import Retraction, retraction_label
@@ -14,64 +14,56 @@ from ballotcast.page.palette import LIKELY, TOSSUP, Rating
 from ballotcast.page.story import Story
 from ballotcast.page.words import capital, dotted
 from ballotcast.v1.forecast_pb2 import Forecast, UnitForecast
-from ballotcast.v1.forecast_service_pb2 import Night
+from ballotcast.v1.forecast_service_pb2 import Call, Night
 from ballotcast.wording import whole
-
-
-class _NightBallot(Ballot):
-    """A side's full colour is kept for the units that are called for it."""
-
-    night: Night
-
-    def rating(self, unit: UnitForecast) -> Rating:
-        if call := next((each for each in self.night.calls if each.unit == unit.code), None):
-            return Rating(call.party)
-        leader, chance = self.favourite(unit)
-        return Rating(f"{leader.party}-leaning") if whole(100 * chance) >= LIKELY else TOSSUP
 
 
 @dataclass(frozen=True)
 class NightStory(Story):
-    """`forecast` is the night's own."""
+    """One night in one language. `forecast` is the night's, which takes the calls as given."""
 
     night: Night
 
-    @cached_property
-    def ballot(self) -> Ballot:
-        ballot = _NightBallot.of(self.forecast, self.words)
-        ballot.night = self.night
-        return ballot
+    def _called_for(self, call: Call) -> Candidate:
+        return self.ballot.at(call.unit).side(call.party, call.candidate)
 
     @cached_property
     def calls(self) -> dict[str, Candidate]:
         """Give the winner of each unit that the desk has called."""
-        return {call.unit: self.ballot.side(call.party, call.candidate) for call in self.night.calls}
+        return {call.unit: self._called_for(call) for call in self.night.calls}
 
     @cached_property
     def retractions(self) -> list[Retraction]:
         """List the calls that the desk took back, newest first."""
         return [
-            Retraction(
-                each,
-                self.ballot.side(each.call.party, each.call.candidate),
-                self.calls.get(each.call.unit),
-                self.words,
-            )
+            Retraction(each, self._called_for(each.call), self.calls.get(each.call.unit), self.words)
             for each in reversed(self.night.retractions)
         ]
+
+    def rating(self, unit: UnitForecast) -> Rating:
+        """Choose a unit's colour. Only one that is called has a side's full colour."""
+        if unit.code in self.calls:
+            return Rating(self.calls[unit.code].party)
+        leader, chance = self.ballot.favourite(unit)
+        return Rating(f"{leader.party}-leaning") if whole(100 * chance) >= LIKELY else TOSSUP
 
     @property
     def is_final(self) -> bool:
         """Tell whether the desk has ended the night. Nothing is then awaited or estimated."""
         return self.night.HasField("final_time")
 
+    def side_of(self, winner: Candidate) -> Candidate:
+        """Say towards whose total a unit's winner counts. In a chamber, a party's candidates count together."""
+        return winner if winner.party == "other" else self.ballot.side(winner.party)
+
     @cached_property
     def called_votes(self) -> Counter[Candidate]:
-        """Give each candidate's electoral votes: the two parties', then those of any third candidate who has some."""
-        votes = Counter({self.ballot.dem: 0, self.ballot.rep: 0})
+        """Give the votes that are called or not up: the two parties', then those of any others who have some."""
+        held = {party: seats for party, seats in self.held.items() if seats or party != "other"}
+        votes = Counter({self.ballot.side(party): seats for party, seats in held.items()})
         for unit in self.forecast.units:
             if unit.code in self.calls:
-                votes[self.calls[unit.code]] += unit.electoral_votes
+                votes[self.side_of(self.calls[unit.code])] += unit.electoral_votes
         return votes
 
     @property
@@ -84,16 +76,14 @@ class NightStory(Story):
 
     @property
     def winner(self) -> Candidate | None:
-        return next((who for who, votes in self.called_votes.items() if votes >= self.majority), None)
+        return next(
+            (who for who, votes in self.called_votes.items() if votes >= self.needed[who.party]), None
+        )
 
     @property
     def is_over(self) -> bool:
         """Tell whether the calls have given somebody a majority, or put one out of everybody's reach."""
-        return not max(self.called_votes.values()) < self.majority <= self._best_total
-
-    @property
-    def _best_total(self) -> int:
-        return max(self.called_votes.values()) + self.open_votes
+        return bool(self.winner) or all(self.is_settled(who.party) for who in self.called_votes)
 
     @property
     def can_tie(self) -> bool:
@@ -119,12 +109,9 @@ class NightStory(Story):
 
     @property
     def no_estimate_text(self) -> str:
-        _ = self.words.gettext
-        return (
-            _("Our estimate ended with the night")
-            if self.is_final
-            else _("We are not showing an estimate just now")
-        )
+        if self.is_final:
+            return self.words.gettext("Our estimate ended with the night")
+        return self.words.gettext("We are not showing an estimate just now")
 
     @property
     def no_count_text(self) -> str:
@@ -132,7 +119,7 @@ class NightStory(Story):
 
     @property
     def has_chances(self) -> bool:
-        """Tell whether to show chances. Those that ignore the count would mislead beside it."""
+        """Tell whether to show chances. Once votes are in, chances that ignore them would mislead."""
         return (self.night.estimate_on_air or not self.is_counting) and not self.is_final
 
     @property
@@ -147,7 +134,7 @@ class NightStory(Story):
 
     def is_settled(self, party: str) -> bool:
         own = max((votes for who, votes in self.called_votes.items() if who.party == party), default=0)
-        return not own < self.majority <= own + self.open_votes
+        return not own < self.needed[party] <= own + self.open_votes
 
     def marked(self, title: str) -> str:
         """Mark a rehearsal's title, so that not even a part of a picture can pass for a result."""
@@ -155,42 +142,29 @@ class NightStory(Story):
 
     @cached_property
     def headline(self) -> tuple[str, Candidate | None]:
-        text, who = self._headline()
-        return self.marked(text), who
-
-    def _headline(self) -> tuple[str, Candidate | None]:
-        words, votes = self.words, self.called_votes
-        (first, most), (second, fewer) = votes.most_common(2)
         if self.winner:
-            return words.wording(N_("{name} has won the electoral college")), self.winner
+            return self.marked(self.words.wording(N_("{name} has won the electoral college"))), self.winner
+        return self.marked(capital(self._standing())), None
+
+    def _standing(self) -> str:
+        """Say where the calls stand while nobody has won."""
+        _, ((first, most), (second, fewer)) = self.words.gettext, self.called_votes.most_common(2)
+        names = {"first": first.short, "second": second.short}
         if self.is_over and 2 * most == 2 * fewer == self.total:
-            return words.wording(
-                N_("The electoral college is tied, so the House will choose the president")
-            ), None
-        _ = words.gettext
+            return _("The electoral college is tied, so the House will choose the president")
         if self.is_over:
-            text = _("Nobody can reach {votes}, so the House will choose the president", votes=self.majority)
-        elif not self.calls and self.is_final:
-            text = _("We have called no state")
-        elif not self.calls:
-            text = _("Votes are being counted") if self.is_counting else _("Waiting for the first results")
-        elif most == fewer:
-            text = _(
-                "{first} and {second} each have {votes} electoral votes",
-                first=first.short,
-                second=second.short,
-                votes=most,
-            )
-        else:
-            text = _(
-                "{first} has {most} electoral votes, and {second} has {fewer}",
-                first=first.short,
-                most=most,
-                second=second.short,
-                fewer=fewer,
-            )
-            text = text if most > 1 else _("{name} has the first electoral vote", name=first.short)
-        return capital(text), None
+            return _("Nobody can reach {votes}, so the House will choose the president", votes=self.majority)
+        if not self.calls and self.is_final:
+            return _("We have called no state")
+        if not self.calls:
+            return _("Votes are being counted") if self.is_counting else _("Waiting for the first results")
+        if most == fewer:
+            return _("{first} and {second} each have {votes} electoral votes", votes=most, **names)
+        if most == 1:
+            return _("{name} has the first electoral vote", name=first.short)
+        return _(
+            "{first} has {most} electoral votes, and {second} has {fewer}", most=most, fewer=fewer, **names
+        )
 
     @property
     def tally_text(self) -> str:
@@ -203,9 +177,8 @@ class NightStory(Story):
             return super().odds_text(contest)
         if contest.code in self.calls:
             return self.words.gettext("Called for {name}", name=self.calls[contest.code].short)
-        return ", ".join(
-            f"{who.label} {self.words.percent(chance)}" for who, chance in self.ballot.odds(contest)
-        )
+        odds = self.ballot.odds(contest)
+        return ", ".join(f"{who.label} {self.words.percent(chance)}" for who, chance in odds)
 
     @cached_property
     def caveats(self) -> list[Note]:
@@ -213,15 +186,13 @@ class NightStory(Story):
         _, night = self.words.gettext, self.night
         found = [Note(_("Rehearsal"), _("These are not real results."))] if night.rehearsal else []
         if self.is_final:
-            text = _(
-                "We ended our count on {time}. Each state certifies its own result.",
-                time=self.words.moment(night.final_time),
-            )
+            time = self.words.moment(night.final_time)
+            text = _("We ended our count on {time}. Each state certifies its own result.", time=time)
             found.append(Note(_("Final"), text))
         elif night.HasField("stale_since"):
+            time = self.words.clock(night.stale_since)
             text = _(
-                "We have had no new counts since {time}, so these figures may be out of date.",
-                time=self.words.clock(night.stale_since),
+                "We have had no new counts since {time}, so these figures may be out of date.", time=time
             )
             found.append(Note(_("Counts delayed"), text))
         return found if night.rehearsal else [*found, *notes.caveats(self.forecast, self.words)]

@@ -36,7 +36,7 @@ function summarise({ kept, winner }, given) {
   });
   const forecast = { units, no_majority_probability: 1, electoral_vote_histogram: Array(settings.total + 1).fill(0) };
   for (const [party, totals] of Object.entries(votes)) {
-    forecast[`${party}_win_probability`] = totals.filter((total) => total >= settings.majority).length / kept.length;
+    forecast[`${party}_win_probability`] = totals.filter((total) => total >= toWin(party)).length / kept.length;
     forecast[`${party}_electoral_votes`] = totals.reduce((sum, total) => sum + total, 0) / kept.length;
     forecast.no_majority_probability -= chanceOf(forecast, party);
   }

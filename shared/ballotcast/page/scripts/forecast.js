@@ -7,7 +7,12 @@ const PARTIES = ["dem", "rep", "other"];
 const unitOf = (code) => settings.forecast.units.find((unit) => unit.code === code);
 const chanceOf = (contest, party) => contest[`${party}_win_probability`];
 const votesText = (votes) => ngettext("{count} electoral vote", "{count} electoral votes", votes);
-const candidate = (party, code) => (party === "other" && unitOf(code)?.other) || settings.candidates[party];
+const candidate = (party, code) => unitOf(code)?.[party] ?? settings.candidates[party];
+/** A chamber's seats that are not up. A forecast's own figures leave them out, and every total that is shown adds them. */
+const heldBy = (party) => settings.held?.[party] ?? 0;
+const meanVotes = (forecast, party) => number(heldBy(party) + forecast[`${party}_electoral_votes`]);
+/** How many of the votes at stake a side must win. */
+const toWin = (party) => (settings.needed?.[party] ?? settings.majority) - (party === "other" ? 0 : heldBy(party));
 const favouriteOf = (contest) => PARTIES.reduce((a, b) => (chanceOf(contest, b) > chanceOf(contest, a) ? b : a));
 const contenders = (contest) =>
   PARTIES.filter((party) => party !== "other" || chanceOf(contest, party) >= settings.worthNaming);
@@ -36,7 +41,10 @@ function chanceText(forecast, party) {
   const votes = (units) => units.reduce((sum, unit) => sum + unitOf(unit.code).electoral_votes, 0);
   const won = votes(forecast.units.filter((unit) => unit.decided && favouriteOf(unit) === party));
   const open = votes(forecast.units.filter((unit) => !unit.decided));
-  return percent(chanceOf(forecast, party), won >= settings.majority || won + open < settings.majority);
+  return percent(chanceOf(forecast, party), won >= toWin(party) || won + open < toWin(party));
 }
 
-onPage(() => (settings = JSON.parse(byId("settings")?.textContent ?? "null")));
+onPage(() => {
+  settings = JSON.parse(byId("settings")?.textContent ?? "null");
+  if (settings?.held) Object.assign(language.messages, language.chamberMessages);
+});

@@ -33,15 +33,21 @@ function paint(units, tally) {
   for (const old of byId("states-map").querySelectorAll(".settled")) old.remove();
   units.forEach(paintUnit);
   const lean = (unit) => (isKnown(unit) ? unit.dem_win_probability - unit.rep_win_probability : 0);
+  const block = (flexGrow, background, facts) => {
+    const made = element("i");
+    Object.assign(made.style, { flexGrow, background });
+    made.dataset.tip = facts.join("\n");
+    return made;
+  };
+  const notUp = (party) => {
+    const [name, count] = [candidate(party).label, heldBy(party)];
+    return count ? [block(count, `var(--${party})`, [_("{name}: {count} not up", { name, count })])] : [];
+  };
   const blocks = [...units]
     .sort((a, b) => lean(b) - lean(a))
-    .map((unit) => {
-      const block = element("i");
-      Object.assign(block.style, { flexGrow: unitOf(unit.code).electoral_votes, background: fillOf(unit) });
-      block.dataset.tip = factsOf(unit).join("\n");
-      return block;
-    });
-  byId("tally-bar").replaceChildren(...blocks);
+    .map((unit) => block(unitOf(unit.code).electoral_votes, fillOf(unit), factsOf(unit)));
+  blocks.splice(units.filter((unit) => lean(unit) > 0).length, 0, ...notUp("other"));
+  byId("tally-bar").replaceChildren(...notUp("dem"), ...blocks, ...notUp("rep"));
   for (const [name, text] of Object.entries(tally)) byId(`tally-${name}`).textContent = text;
   listChart(byId("text-map"));
 }

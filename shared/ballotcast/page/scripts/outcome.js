@@ -29,7 +29,7 @@ function histogramOf(forecast) {
   for (const row of spec.layer.flatMap((layer) => layer.data.values)) {
     if (row.party) row.text = `${candidate(row.party).label} ${forecast ? chanceText(forecast, row.party) : "?"}`;
     if (!row.heading) continue;
-    const chances = forecast?.electoral_vote_histogram.slice(row.start + 0.5, row.end + 0.5) ?? [];
+    const chances = forecast?.electoral_vote_histogram.slice(...[row.start, row.end].map((end) => Math.max(end + 0.5 - heldBy("dem"), 0))) ?? [];
     row.chance = chances.reduce((sum, chance) => sum + chance, 0);
     row.tip = row.chance ? `${row.heading}\n${_("{share} of simulations", { share: percent(row.chance) })}` : null;
   }
@@ -73,7 +73,7 @@ function showOutcome(forecast) {
   everyFigure().forEach((figure, index) => {
     const { chance, votes } = figure.dataset;
     if (!chosen || !forecast) figure.textContent = chosen ? "?" : ownFigures.texts[index];
-    else figure.textContent = chance ? chanceText(forecast, chance) : number(forecast[`${votes}_electoral_votes`]);
+    else figure.textContent = chance ? chanceText(forecast, chance) : meanVotes(forecast, votes);
   });
   const dots = chosen ? forecast && dotsOf(forecast) : ownFigures.dots;
   [...byId("dots").children].forEach((dot, index) => (dot.className = dots?.[index] ?? "none"));

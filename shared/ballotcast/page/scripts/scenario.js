@@ -81,7 +81,7 @@ function refresh() {
     if (!choices.size) return () => showForecast(settings.forecast, ownFigures.status);
     const { forecast, count, basis } = await (settings.served ? servedScenario : staticScenario)(new Map(choices));
     if (count < settings.fewest) throw new Unanswerable(`${_("Too few simulations remain to say. Undo a choice.")}\n${basis}`);
-    const [dem, rep] = [forecast.dem_electoral_votes, forecast.rep_electoral_votes].map((votes) => number(votes));
+    const [dem, rep] = ["dem", "rep"].map((party) => meanVotes(forecast, party));
     const facts = [_("With your choices: {dem} electoral votes to {rep} on average.", { dem, rep })];
     if (forecast.no_majority_probability >= 0.01)
       facts.push(_("The chance that nobody has a majority is {chance}.", { chance: percent(forecast.no_majority_probability) }));
@@ -100,14 +100,14 @@ function simulate() {
       const party = winner(code)(draw);
       return { ...carriedBy(code, party), verdict: _("Won by {name}", { name: candidate(party, code).short }) };
     });
-    const party = PARTIES.find((each) => votes[each] >= settings.majority);
+    const party = PARTIES.find((each) => votes[each] >= toWin(each));
     const name = party && candidate(party).short;
     const split = party !== "other" && party !== winner("US")(draw);
     const won = split ? _("{name} wins, but loses the popular vote", { name }) : _("{name} wins", { name });
     const result = party ? won : _("nobody wins a majority");
     const status = _("Electoral votes in simulation {draw}: {result}", { draw: number(draw + 1), result });
     return () => {
-      paint(units, { dem: votes.dem, rep: votes.rep, status });
+      paint(units, { dem: heldBy("dem") + votes.dem, rep: heldBy("rep") + votes.rep, status });
       if (!choices.size) byId("scenario-summary").textContent = _("The map shows one simulated election.");
     };
   }, true);

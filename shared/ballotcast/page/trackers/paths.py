@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ballotcast.election.units import AREAS
 from ballotcast.page.paths import INDEX, PULSE, chart_files, export_files
+from ballotcast.trackers.views import AREA_NAMES
 
 RUN = "run.json"
 """It names the Run that a static folder has."""
@@ -35,7 +35,7 @@ def files_with_figures(folder: Path) -> list[str]:
     """List the files that a tracker's page has left in a folder, apart from its assets."""
     fixed = [INDEX, PULSE, RUN, *export_files(EXPORTS), *chart_files((AVERAGE, PRESIDENTS, HEADLINE))]
     patterns = ("polls/*/*.html", "cards/*/*.png", *(f"charts/*/*.{each}" for each in ("html", "svg", "png")))
-    by_place = (path for pattern in patterns for path in folder.glob(pattern) if path.stem in AREAS)
+    by_place = (path for pattern in patterns for path in folder.glob(pattern) if path.stem in AREA_NAMES)
     return [path for path in fixed if (folder / path).exists()] + [
         path.relative_to(folder).as_posix() for path in by_place
     ]

@@ -8,7 +8,7 @@ from functools import cached_property
 from ballotcast.election.states import NATION
 from ballotcast.page.candidates import surname
 from ballotcast.page.words import Words, capital
-from ballotcast.trackers.views import area_of, days_of, has_net, summary_of
+from ballotcast.trackers.views import AREA_NAMES, area_of, days_of, has_net, summary_of
 from ballotcast.v1.tracker_pb2 import TrackedAnswer, TrackedArea, TrackedQuestion, TrackerDay, TrackerHeading
 from ballotcast.wording import gap, rounded
 
@@ -81,6 +81,10 @@ class QuestionView:
     @property
     def national(self) -> bool:
         return self.code == NATION
+
+    @property
+    def place(self) -> str:
+        return self.words.gettext(AREA_NAMES[self.code])
 
     @cached_property
     def sides(self) -> list[Side]:
@@ -176,6 +180,4 @@ class QuestionView:
         """Names the question and its place."""
         if self.national:
             return capital(self.topic)
-        return self.words.gettext(
-            "{place}: {topic}", place=self.words.place(self.code), topic=capital(self.topic)
-        )
+        return self.words.gettext("{place}: {topic}", place=self.place, topic=capital(self.topic))
