@@ -1,4 +1,4 @@
-"""The trackers against real polls, FiveThirtyEight's averages and the results. See docs/editors/trackers.md."""
+"""The trackers against real polls, FiveThirtyEight's averages and the results. See docs/statisticians/trackers.md."""
 
 from dataclasses import astuple, dataclass
 from datetime import date

@@ -1,1 +1,1 @@
-"""Daily polling averages of approval, the general election and the primaries. See docs/editors/trackers.md."""
+"""Daily polling averages of approval, the general election and the primaries. See docs/statisticians/trackers.md."""

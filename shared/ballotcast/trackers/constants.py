@@ -1,6 +1,6 @@
 """The estimator's constants. Sizes are in points of a share near 50%, and shrink for a smaller share.
 
-docs/editors/trackers.md says on which polls each was chosen.
+docs/statisticians/trackers.md says on which polls each was chosen.
 """
 
 from dataclasses import dataclass

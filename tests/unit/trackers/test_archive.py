@@ -35,7 +35,7 @@ def test_the_general_tracker_is_within_a_point_of_fivethirtyeights_and_as_smooth
         assert score.our_step <= score.their_step
         assert (
             score.our_miss < 1.06 * score.their_miss
-        )  # docs/editors/trackers.md reports where it falls short
+        )  # docs/statisticians/trackers.md reports where it falls short
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The fundamentals model, which reads no poll. See docs/models/fundamentals.md.
+"""The fundamentals model, which reads no poll. See docs/statisticians/fundamentals.md.
 
     margin = regression on lean, unemployment, house prices, GDP and white share
              + national error + regional error + correlated state error
