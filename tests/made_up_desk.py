@@ -14,18 +14,21 @@ from ballotcast.runs.input_dependents import Dependents
 from ballotcast.runs.policy import decisions
 from ballotcast.runs.policy.acts import STANDING_ACTIONS
 from ballotcast.runs.policy.catalogue import Catalogue
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.holds import Findings, day_to_vet, doubted, rival
 from ballotcast.runs.policy.series import Series
 from ballotcast.runs.policy.webhook import run_text
+from ballotcast.runs.products import FORECAST, product_named, product_of
 from ballotcast.runs.repeats import needs_recomputing
 from ballotcast.runs.states import has_ended
+from ballotcast.runs.subject import Subject
 from ballotcast.v1 import internal_pb2
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE, RUN_KIND_RECOMPUTED, Forecast
 from ballotcast.v1.forecast_service_pb2 import Night
 
 CYCLE, JUMP = 2028, 10
+SENATE = product_named(office="senate")
 
 
 @dataclass(eq=False)
@@ -41,8 +44,8 @@ def day_of(run):
 
 
 class MadeUpDesk:
-    def __init__(self, today=10, approve_every_run=False, tracker=""):
-        self.today, self.approve_every_run, self.tracker = today, approve_every_run, tracker
+    def __init__(self, today=10, approve_every_run=False, product=FORECAST):
+        self.today, self.approve_every_run, self.product = today, approve_every_run, product
         self.polls, self.runs, self.polls_of, self.acts, self.hooks = [], {}, {}, [], []
         self.log = []
         self.frozen, self.changes, self._ticks = "", 0, 0
@@ -53,13 +56,19 @@ class MadeUpDesk:
 
     @property
     def series(self):
-        return Series(tuple(self.runs.values()), tuple(self.acts), self.frozen)
+        return Series(tuple(self.runs.values()), tuple(self.acts), self.frozen, self.product)
 
     @property
     def state(self):
-        started = frozenset(run.tracker for run in self.runs.values())
-        return CycleRuns(
-            CYCLE, tuple(self.runs.values()), tuple(self.acts), self.frozen, started, self.approve_every_run
+        started = frozenset(map(product_of, self.runs.values()))
+        forecast = Subject(CYCLE, product_named(office=self.product.office))
+        return ElectionRuns(
+            forecast,
+            tuple(self.runs.values()),
+            tuple(self.acts),
+            self.frozen,
+            started,
+            self.approve_every_run,
         )
 
     @property
@@ -73,9 +82,9 @@ class MadeUpDesk:
 
     @property
     def outdated(self):
-        """The readers' Run, by its tracker, if it has a poll that has been retracted."""
+        """The readers' Run, by its product, if it has a poll that has been retracted."""
         run, outdated = self.series.standing, self.staleness.outdated
-        return {run.tracker: outdated[run.id]} if run and run.id in outdated else {}
+        return {self.product: outdated[run.id]} if run and run.id in outdated else {}
 
     @property
     def catalogue(self):
@@ -100,7 +109,7 @@ class MadeUpDesk:
         run = pb.Run(
             id=f"run{len(self.polls_of)}",
             cycle=CYCLE,
-            tracker=self.tracker,
+            **self.product.fields,
             as_of=f"{CYCLE}-05-{day:02}",
             kind=RUN_KIND_LIVE if day == self.today else RUN_KIND_RECOMPUTED,
             state=pb.RUN_STATE_SIMULATING,
@@ -160,7 +169,7 @@ class MadeUpDesk:
         """Give the Decision of an act on a Run, a poll or the cycle, and change nothing."""
         state, now = self.state, self.now()
         if what == "publishing":
-            request = pb.ActRequest(cycle=CYCLE, action=subject, **fields)
+            request = pb.ActRequest(cycle=CYCLE, office=self.product.office, action=subject, **fields)
             return publication_acts.change_publishing(state, request, self.outdated, author, now)
         if what == "withdraw poll":
             found = Dependents(
@@ -206,7 +215,7 @@ class MadeUpDesk:
 
     def notes(self):
         """The notes that readers see, newest first."""
-        note = self.catalogue.bulletin(CYCLE, self.tracker).editors_note
+        note = self.catalogue.bulletin(CYCLE, self.product).editors_note
         return [each.text for each in (note, *note.others) if each.text]
 
     def unfinished(self):

@@ -6,12 +6,13 @@ from copy import deepcopy
 from typing import Protocol, TypeVar
 
 from ballotcast.election.calendar import parse_day
+from ballotcast.election.offices import Office, parse_office
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError, LimitError, NotFoundError, Reason, StateError
 from ballotcast.models.registry import HEADLINE, model_named
 from ballotcast.runs.history import with_breaks
-from ballotcast.runs.policy.acts import checked_tracker
 from ballotcast.runs.policy.catalogue import stamped
+from ballotcast.runs.products import product_named, product_of
 from ballotcast.runs.states import require_forecast
 from ballotcast.simulation.conditions import parse_conditions
 from ballotcast.simulation.kernel import DEFAULT_SIMULATIONS
@@ -39,6 +40,7 @@ class Choice(Protocol):
     as_of: str
     run_id: str
     model: str
+    office: str
 
 
 class Reading:
@@ -47,28 +49,28 @@ class Reading:
         self.watching = Watching(shelf, capacity.pace, stopping)
         self.tracking = Tracking(shelf, capacity, self.watching, self.named)
 
-    async def named(self, run_id: str, caller: Caller) -> Run:
-        """Give a published Run or, to an editor, any Run."""
+    async def named(self, run_id: str, caller: Caller, office: Office = Office.PRESIDENT) -> Run:
+        """Give a published Run of this office or, to an editor, any Run of it."""
         try:
-            return self._shelf.catalogue.published(run_id)
+            return self._shelf.catalogue.published(run_id, office)
         except NotFoundError:
             if caller.role < Role.EDITOR:
                 raise
-        return await self._shelf.draft(run_id)
+        return await self._shelf.draft(run_id, office)
 
     async def chosen(self, choice: Choice, caller: Caller) -> tuple[Run, str]:
-        model = model_named(choice.model or HEADLINE).name
+        model, product = model_named(choice.model or HEADLINE).name, product_named(office=choice.office)
         if choice.run_id:
-            return await self.named(choice.run_id, caller), model
+            return await self.named(choice.run_id, caller, product.office), model
         day = parse_day(choice.as_of).isoformat() if choice.as_of else ""
-        return self._shelf.catalogue.standing(choice.cycle, day), model
+        return self._shelf.catalogue.standing(choice.cycle, day, product), model
 
     async def _computed(
         self, caller: Caller, run: Run, key: Hashable, function: Callable[..., T], *arguments: object
     ) -> T:
         """Do costly work on a Run, and check that the Run was not withdrawn while the work waited."""
         result = await self._capacity.compute(caller, (function, run.id, key), function, *arguments)
-        await self.named(run.id, caller)
+        await self.named(run.id, caller, product_of(run).office)
         return result
 
     def _stamped(self, forecast: Forecast, run: Run) -> Forecast:
@@ -78,7 +80,7 @@ class Reading:
         """Explain a change, and check that neither Run was withdrawn while the work waited."""
         movement = await self._shelf.movement(before, after, model, for_the_desk=caller.role >= Role.EDITOR)
         for run in (before, after):
-            await self.named(run.id, caller)
+            await self.named(run.id, caller, product_of(run).office)
         return movement
 
     async def GetForecast(self, request: pb.GetForecastRequest, caller: Caller) -> Forecast:
@@ -88,7 +90,7 @@ class Reading:
     async def ListHistory(self, request: pb.ListHistoryRequest, _: Caller) -> pb.ListHistoryResponse:
         model, series = (
             model_named(request.model or HEADLINE).name,
-            self._shelf.catalogue.of_cycle(request.cycle),
+            self._shelf.catalogue.of_cycle(request.cycle, product_named(office=request.office)),
         )
         unit = parse_unit(request.unit) if request.unit else ""
         first_day, size = page_of(request, 100, 500)
@@ -163,10 +165,14 @@ class Reading:
 
     async def GetMovement(self, request: pb.GetMovementRequest, caller: Caller) -> Movement:
         after, model = await self.chosen(
-            pb.GetForecastRequest(cycle=request.cycle, run_id=request.to_run_id, model=request.model), caller
+            pb.GetForecastRequest(
+                cycle=request.cycle, run_id=request.to_run_id, model=request.model, office=request.office
+            ),
+            caller,
         )
         if request.from_run_id:
-            return await self._movement(await self.named(request.from_run_id, caller), after, model, caller)
+            before = await self.named(request.from_run_id, caller, product_of(after).office)
+            return await self._movement(before, after, model, caller)
         earlier = self._shelf.catalogue.series_of(after).before(after.as_of)
         if not earlier:
             raise StateError(
@@ -176,7 +182,7 @@ class Reading:
         return await self._movement(earlier[-1], after, model, caller)
 
     async def GetBulletin(self, request: pb.GetBulletinRequest, _: Caller) -> pb.Bulletin:
-        return self._shelf.catalogue.bulletin(request.cycle, checked_tracker(request.tracker))
+        return self._shelf.catalogue.bulletin(request.cycle, product_of(request))
 
     async def GetNight(self, request: pb.GetNightRequest, caller: Caller) -> pb.Night:
         return self._shelf.catalogue.night(
@@ -187,12 +193,11 @@ class Reading:
         self, request: pb.WatchChangesRequest, caller: Caller
     ) -> AsyncIterator[pb.PublishedChange]:
         model = model_named(request.model or HEADLINE).name
-        return self.watching.changes(
-            request.cycle, checked_tracker(request.tracker), model, request.after, caller
-        )
+        return self.watching.changes(request.cycle, product_of(request), model, request.after, caller)
 
     def WatchForecasts(self, request: pb.WatchForecastsRequest, caller: Caller) -> AsyncIterator[Forecast]:
-        choice = pb.GetForecastRequest(cycle=request.cycle, model=model_named(request.model or HEADLINE).name)
+        model, office = model_named(request.model or HEADLINE).name, parse_office(request.office)
+        choice = pb.GetForecastRequest(cycle=request.cycle, model=model, office=office)
         return self.watching.answers(
             lambda: self.GetForecast(choice, caller),
             lambda each: (each.run_id, len(each.notices), each.editors_note, each.pause_time),

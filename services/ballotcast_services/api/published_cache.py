@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from cachetools import LRUCache
 from prometheus_client import Gauge
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import UnavailableError
 from ballotcast.runs.history import history_point
 from ballotcast.runs.policy.catalogue import Catalogue
@@ -117,9 +118,9 @@ class Shelf:
             self.replaced.set()
             self.replaced = asyncio.Event()
 
-    async def draft(self, run_id: str) -> Run:
-        """Ask the forecaster for any Run, published or not."""
-        return await self._runs.GetRun(GetRunRequest(run_id=run_id), timeout=QUICK_SECONDS)
+    async def draft(self, run_id: str, office: Office) -> Run:
+        """Ask the forecaster for any Run of an office, published or not."""
+        return await self._runs.GetRun(GetRunRequest(run_id=run_id, office=office), timeout=QUICK_SECONDS)
 
     async def report(self, run: Run) -> pb.StoredReport:
         """Give what was stored of a finished Run. It is shared, so copy a part before changing it."""

@@ -5,9 +5,10 @@ from datetime import date, datetime
 
 from prometheus_client import Gauge
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import UnavailableError
 from ballotcast.inputs.kinds import POLLS
-from ballotcast.runs.policy.acts import FORECAST
+from ballotcast.runs.products import Method, product_of, products_of
 from ballotcast.sources.releases import election_day
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.run_service_pb2 import Run
@@ -56,9 +57,16 @@ class PublishedGauges:
             catalogue = self._shelf.catalogue
         except UnavailableError:  # api has only just started
             return
-        runs = [series.standing for series in catalogue.series.values() if series.standing]
+        # The labels name no office, so only the presidency's products have gauges.
         # A forecast knows its own election day, so it comes last.
-        runs.sort(key=lambda run: not run.tracker)
+        products = products_of(Office.PRESIDENT)[::-1]
+        every = catalogue.series.values()
+        runs = [
+            each.standing
+            for product in products
+            for each in every
+            if each.product == product and each.standing
+        ]
         readings = [reading for run in runs for reading in await self._readings(run)]
         for gauge in (PUBLISHED, CHANCE, ELECTION, TRACKED, NEWEST_POLL):
             gauge.clear()
@@ -66,15 +74,15 @@ class PublishedGauges:
             gauge.labels(*labels).set(value)
 
     async def _readings(self, run: Run) -> list[tuple[Gauge, tuple[str, ...], float]]:
-        cycle = "sample" if run.sample else str(run.cycle)
+        product, cycle = product_of(run), "sample" if run.sample else str(run.cycle)
         readings: list[tuple[Gauge, tuple[str, ...], float]]
-        if run.tracker:
+        if product.method is Method.TRACKED:
             packed = await self._shelf.tracker(run)
             newest = await self._tracker_days.get(
                 run.id, lambda: asyncio.to_thread(_newest_in_tracker, packed)
             )
             readings = [
-                (TRACKED, (cycle, run.tracker), run.create_time.seconds),
+                (TRACKED, (cycle, product.name), run.create_time.seconds),
                 (ELECTION, (cycle,), _start_of(election_day(run.cycle))),
             ]
         else:
@@ -87,5 +95,5 @@ class PublishedGauges:
             ]
         return [
             *readings,
-            (NEWEST_POLL, (cycle, run.tracker or FORECAST), _start_of(newest) if newest else 0),
+            (NEWEST_POLL, (cycle, product.name), _start_of(newest) if newest else 0),
         ]

@@ -8,6 +8,7 @@ from typing import TypeVar
 from ballotcast.errors import NotFoundError, StateError, UnavailableError
 from ballotcast.runs.changes import Cursor, Step, next_step
 from ballotcast.runs.policy.catalogue import stamped
+from ballotcast.runs.products import Product
 from ballotcast.v1.forecast_service_pb2 import PublishedChange
 from ballotcast_services.api.access import Caller
 from ballotcast_services.api.pace import Pace
@@ -50,7 +51,7 @@ class Watching:
                     yield answer
 
     async def changes(
-        self, cycle: int, tracker: str, model: str, after: str, caller: Caller
+        self, cycle: int, product: Product, model: str, after: str, caller: Caller
     ) -> AsyncIterator[PublishedChange]:
         """Yield every change after the cursor `after`, or after what stands now."""
         cursor = Cursor.read(after) if after else None
@@ -58,7 +59,7 @@ class Watching:
             await self._pace.wait(caller)
             await self._shelf.refresh_catalogue()
         async for _ in self._editions():
-            while step := next_step(self._shelf.catalogue, cycle, cursor, tracker):
+            while step := next_step(self._shelf.catalogue, cycle, cursor, product):
                 change = await self._change(step, model, caller)
                 # If the Run was withdrawn while it was fetched, the step is worked out again.
                 if not step.standing or self._shelf.catalogue.is_published(step.standing.id):

@@ -14,10 +14,11 @@ from ballotcast.page.site import CONTENT_SECURITY_POLICY
 from ballotcast.page.trackers.front import FrontSite
 from ballotcast.page.trackers.paths import FRONT, folder_of
 from ballotcast.page.trackers.site import TrackerSite
+from ballotcast.runs.products import SiteKind, product_of
+from ballotcast.runs.states import require_finished
 from ballotcast.runs.trackers import (
     has_forecast,
     lead_with_trackers,
-    require_tracker,
     standing_trackers,
     tracked_cycle,
 )
@@ -27,7 +28,7 @@ from ballotcast.wire.trackers import unpack_tracker
 from ballotcast_services.api.access import Caller, Keys
 from ballotcast_services.api.capacity import Capacity
 from ballotcast_services.api.forecast_service import Reading
-from ballotcast_services.api.page_errors import asked_cycle, error_page
+from ballotcast_services.api.page_errors import asked_cycle, asked_product, error_page
 from ballotcast_services.api.page_files import Recipe, page_file
 from ballotcast_services.api.published_cache import Shelf
 from ballotcast_services.api.responses import admitted, measured, sent
@@ -81,9 +82,9 @@ class TrackerPages:
         """Answer at an address of the forecast's if it names a tracker's Run, or is a front page with no forecast."""
         path, run_id = request.path_params.get("path") or INDEX, request.path_params.get("run_id", "")
         if run_id:
-            if not (run := await self._reading.named(run_id, caller)).tracker:
+            if product_of(run := await self._reading.named(run_id, caller)).site is not SiteKind.TRACKER:
                 return None
-            require_tracker(run)
+            require_finished(run)
             return await self._file(request, caller, _site, [run], f"{runs_at}/{run.id}/", ())
         if path == INDEX and lead_with_trackers(self._shelf.catalogue, asked_cycle(request)):
             return await self._front_page(request, caller)
@@ -93,17 +94,16 @@ class TrackerPages:
         caller, catalogue = admitted(request, self._keys), self._shelf.catalogue
         if not (tracker := request.path_params.get("tracker")):
             return await self._front_page(request, caller)
-        run = catalogue.standing(asked_cycle(request), tracker=tracker)
+        run = catalogue.standing(asked_cycle(request), product=asked_product(tracker))
         return await self._file(
             request, caller, _site, [run], f"cycles/{run.cycle}/{folder_of(tracker)}", self._beside(run.cycle)
         )
 
     async def _front_page(self, request: Request, caller: Caller) -> Response:
         catalogue = self._shelf.catalogue
-        cycle, request.state.tracker = tracked_cycle(catalogue, asked_cycle(request))
-        runs = standing_trackers(catalogue, cycle) or [
-            catalogue.standing(cycle, tracker=request.state.tracker)
-        ]
+        first = tracked_cycle(catalogue, asked_cycle(request))
+        cycle, request.state.tracker = first.cycle, first.product.name
+        runs = standing_trackers(catalogue, cycle) or [catalogue.standing(cycle, product=first.product)]
         return await self._file(request, caller, _front, runs, f"cycles/{cycle}/", self._beside(cycle))
 
     def _beside(self, cycle: int) -> tuple[str, ...]:

@@ -8,9 +8,10 @@ from google.protobuf.message import Message
 from ballotcast.election.calendar import parse_day
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError, NotFoundError, Reason
-from ballotcast.runs.trackers import require_tracker, stamp_heading, standing_trackers
+from ballotcast.runs.products import Method, product_of, tracker_product
+from ballotcast.runs.states import require_figures
+from ballotcast.runs.trackers import stamp_heading, standing_trackers
 from ballotcast.trackers.checks import changes, polls_only_in
-from ballotcast.trackers.names import tracker_named
 from ballotcast.trackers.views import tracker_view
 from ballotcast.v1 import tracker_service_pb2 as pb
 from ballotcast.v1.run_service_pb2 import Run
@@ -55,10 +56,10 @@ class Tracking:
         """Give the Run that a request names, or that stands for its tracker, cycle and day."""
         if not request.run_id:
             return self._shelf.catalogue.standing(
-                request.cycle, _day(request.as_of), tracker_named(request.tracker)
+                request.cycle, _day(request.as_of), tracker_product(request.tracker)
             )
         run = await self._named(request.run_id, caller)
-        require_tracker(run)
+        require_figures(run, Method.TRACKED)
         return run
 
     async def _computed(
@@ -75,7 +76,7 @@ class Tracking:
 
     def stamp(self, heading: TrackerHeading, run: Run) -> TrackerHeading:
         """Add the Run's standing and the desk's notes to a heading, and give it back."""
-        stamp_heading(heading, run, self._shelf.catalogue.bulletin(run.cycle, run.tracker))
+        stamp_heading(heading, run, self._shelf.catalogue.bulletin(run.cycle, product_of(run)))
         return heading
 
     async def GetTracker(self, request: pb.GetTrackerRequest, caller: Caller) -> Tracker:
@@ -101,7 +102,7 @@ class Tracking:
         before_id, packed = request.from_run_id or (standing.id if standing else ""), None
         if before_id:
             before = await self.chosen(pb.GetTrackerRequest(run_id=before_id), caller)
-            if (before.tracker, before.cycle) != (after.tracker, after.cycle):
+            if (product_of(before), before.cycle) != (product_of(after), after.cycle):
                 raise InputError(
                     f"Runs {before.id} and {after.id} are not of the same tracker and cycle",
                     reason=Reason.WRONG_SUBJECT,
@@ -116,9 +117,9 @@ class Tracking:
         return pb.ListTrackersResponse(trackers=[self.stamp(TrackerHeading(), run) for run in runs])
 
     def WatchTracker(self, request: pb.WatchTrackerRequest, caller: Caller) -> AsyncIterator[Tracker]:
-        tracker = tracker_named(request.tracker)
+        tracker = tracker_product(request.tracker)
         choice = pb.GetTrackerRequest(
-            tracker=tracker,
+            tracker=tracker.name,
             cycle=request.cycle,
             state=request.state,
             question=request.question,
@@ -130,7 +131,7 @@ class Tracking:
             try:
                 return await self.GetTracker(choice, caller)
             except NotFoundError:
-                blank = Tracker(heading=TrackerHeading(tracker=tracker))
+                blank = Tracker(heading=TrackerHeading(tracker=tracker.name))
                 stamp_heading(blank.heading, None, self._shelf.catalogue.bulletin(request.cycle, tracker))
                 return blank
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from ballotcast.client import Client
 from ballotcast.errors import InputError, NotFoundError
 from ballotcast.runs.policy.catalogue import require_page
+from ballotcast.runs.products import SiteKind, product_of
 from ballotcast.v1.run_service_pb2 import GetRunRequest
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast_services.cli.options import AnyCycle, Model, connect
@@ -32,7 +33,7 @@ def _export_run(client: Client, run_id: str, folder: Path, model: str, state_pic
 
     run = client.runs.GetRun(GetRunRequest(run_id=run_id))
     require_page(run, trial_allowed=False)
-    if run.tracker:
+    if product_of(run).site is SiteKind.TRACKER:
         report = client.trackers.GetTrackerReport(GetTrackerReportRequest(run_id=run.id))
         with sole_writer(folder):
             TrackerSite(report, newsroom_of(desk_settings()), state_pictures=state_pictures).write(folder)

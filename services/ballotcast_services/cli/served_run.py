@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from ballotcast.client import Client
 from ballotcast.errors import NotFoundError
 from ballotcast.runs.policy.catalogue import require_page
+from ballotcast.runs.products import Method, product_of
 from ballotcast.runs.states import standing_of
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast, SkippedModel
 from ballotcast.v1.forecast_service_pb2 import (
@@ -71,14 +72,14 @@ class Served:
 
     def on_air(self) -> str:
         """What readers get in place of this Run, as a sentence to follow another. Empty if they get this one."""
-        if tracker := self.run.tracker:
+        if (product := product_of(self.run)).method is Method.TRACKED:
             stands = self.client.forecasts.GetBulletin(
-                GetBulletinRequest(cycle=self.run.cycle, tracker=tracker)
+                GetBulletinRequest(cycle=self.run.cycle, **product.fields)
             )
             if stands.run_id == self.run.id:
                 return ""
             latest = f"Run {stands.run_id}, as of {stands.as_of}" if stands.run_id else "off the air"
-            return f" Readers' {tracker} tracker is {latest}."
+            return f" Readers' {product.title} is {latest}."
         try:
             seen = self.client.forecast(self.run.cycle)
         except NotFoundError:

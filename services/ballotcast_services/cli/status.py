@@ -1,6 +1,6 @@
 """`ballotcast status`."""
 
-from ballotcast.runs.policy.acts import FORECAST
+from ballotcast.runs.products import product_named, product_of
 from ballotcast.runs.states import title_of
 from ballotcast.v1.run_service_pb2 import GetStatusRequest, Status
 from ballotcast.v1.tracker_service_pb2 import ListTrackersRequest
@@ -75,7 +75,7 @@ def status(cycle: AnyCycle = 0, as_json: Json = False) -> None:
         )
     for each in trackers:
         say(
-            f"Readers have {each.cycle}'s {each.tracker} tracker as of {each.as_of}: Run {each.run_id}",
+            f"Readers have {each.cycle}'s {product_named(each.tracker).title} as of {each.as_of}: Run {each.run_id}",
             "bold",
         )
     show_publishing(view.publishing)
@@ -99,7 +99,7 @@ def _show_decisions(view: Status) -> None:
         for change in each.changes:
             say(change)
         say(f"To take it down: ballotcast runs withdraw {'--outdated ' * each.rows}{run.id} --note TEXT")
-        say(f"To leave it: ballotcast publishing keep {run.tracker or FORECAST} --cycle {view.cycle}")
+        say(f"To leave it: ballotcast publishing keep {product_of(run).name} --cycle {view.cycle}")
     if view.new_names:
         _heading(
             f"{count(view.new_name_count, 'name')} waiting: `ballotcast names confirm --cycle {view.cycle}`"

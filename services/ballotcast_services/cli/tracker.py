@@ -15,10 +15,10 @@ from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import RESULTS
 from ballotcast.runs.feeds.live import CreditedInputs
 from ballotcast.runs.policy.catalogue import require_page
+from ballotcast.runs.products import product_of
 from ballotcast.runs.trials import polls_kind
 from ballotcast.sources.archive.files import Archive
 from ballotcast.sources.archive.tables import cycle_tables
-from ballotcast.trackers.names import KINDS_READ
 from ballotcast.trackers.report import track
 from ballotcast.trackers.views import tracker_view
 from ballotcast.v1.run_service_pb2 import Run, StartRunRequest
@@ -114,7 +114,7 @@ def _warn_of_rejections(request: StartRunRequest, client: Client | None) -> None
 
 
 def _computed_here(request: StartRunRequest, settings: Settings, feeds: Live | None) -> TrackerReport:
-    cycle, kinds = built_in_cycle(request.cycle), KINDS_READ[request.tracker]
+    cycle, kinds = built_in_cycle(request.cycle), product_of(request).reads
     if request.HasField("polls"):
         _warn_of_rejections(request, None)
         kinds = kinds[1:]

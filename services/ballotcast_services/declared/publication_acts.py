@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import InputError
-from ballotcast.runs.policy.acts import FORECAST
+from ballotcast.runs.products import product_named, products_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast_services.declared.act import Field, SimpleAct, reason
 
@@ -12,7 +13,7 @@ _SUBJECT = Field(
     "subject",
     "The forecast, or a tracker",
     required=True,
-    metavar="forecast|approval|general|primary",
+    metavar="|".join(each.name for each in products_of(Office.PRESIDENT)),
     argument=True,
     parameter="tracker",
 )
@@ -32,7 +33,7 @@ def _publishing(
     title: str, purpose: str, button: str, action: pb.Action.ValueType, *fields: Field
 ) -> SimpleAct:
     def request(subject: str = "", **values: Any) -> pb.ActRequest:
-        return pb.ActRequest(action=action, tracker="" if subject == FORECAST else subject, **values)
+        return pb.ActRequest(action=action, tracker=product_named(subject).tracker, **values)
 
     return SimpleAct(title, purpose, button, _change_publishing, request, (*fields, _WHY))
 

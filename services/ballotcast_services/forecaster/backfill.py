@@ -17,9 +17,11 @@ from ballotcast.election.calendar import campaign_day, parse_day
 from ballotcast.errors import InputError
 from ballotcast.models.configuration import Configuration
 from ballotcast.runs.acts.starts import backfill_outcome
+from ballotcast.runs.products import product_named
 from ballotcast.runs.repeats import needs_recomputing
+from ballotcast.runs.subject import Subject
+from ballotcast.runs.trials import requested_subject, runnable
 from ballotcast.simulation.simulate import remembered_noise
-from ballotcast.sources.sample import SAMPLE_YEAR
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.values_pb2 import Results
@@ -43,36 +45,33 @@ def _compute(packed_snapshot: bytes, configuration: Configuration) -> Results:
     return pipeline.run(unpack_snapshot(packed_snapshot), settings, noise=remembered_noise)
 
 
-async def _span(desk: Desk, request: pb.BackfillRequest) -> list[date]:
+async def _span(desk: Desk, subject: Subject, request: pb.BackfillRequest) -> list[date]:
     """List the days newest first, so that readers never get an old day as the latest while the rest are coming."""
     yesterday = campaign_day(datetime.now(UTC)) - timedelta(days=1)
-    latest = await desk.snapshots.ingest.TakeSnapshot(
-        pb.StartRunRequest(cycle=request.cycle, as_of=request.last_day, trial=True)
-    )
+    latest = await desk.snapshots.ingest.TakeSnapshot(subject.request(request.last_day, trial=True))
     last = min(date.fromisoformat(latest.as_of), yesterday)
     first = parse_day(request.first_day) if request.first_day else last - timedelta(days=_DEFAULT_DAYS - 1)
     if first > last:
         raise InputError(
             f"nothing to backfill: the first day is after the last past one, {last}", field="first_day"
         )
-    await desk.snapshots.ingest.TakeSnapshot(
-        pb.StartRunRequest(cycle=request.cycle, as_of=str(first), trial=True)
-    )
+    await desk.snapshots.ingest.TakeSnapshot(subject.request(str(first), trial=True))
     return [last - timedelta(days=back) for back in range((last - first).days + 1)]
 
 
 async def backfill(
     desk: Desk, request: pb.BackfillRequest, asked: Asked
 ) -> AsyncIterator[pb.BackfillProgress]:
-    """The first message has the Outcome. A dry run has no other."""
-    days = await _span(desk, request)
-    outcome: Outcome | None = await _start(desk, request.cycle, days, asked)
+    """Yield the progress after each day. The first message has the Outcome, and a dry run has only that one."""
+    subject = requested_subject(request.cycle, runnable(product_named(office=request.office)))
+    days = await _span(desk, subject, request)
+    outcome: Outcome | None = await _start(desk, subject, days, asked)
     if asked.validate_only:
         yield pb.BackfillProgress(days_total=len(days), outcome=outcome)
         return
     history, done = HistoryEvent(desk), 0
     try:
-        async with aclosing(_recompute(desk, request, days, asked.author, history)) as runs:
+        async with aclosing(_recompute(desk, subject, days, asked.author, history)) as runs:
             async for run in runs:
                 yield pb.BackfillProgress(
                     days_done=(done := done + 1), days_total=len(days), run=run, outcome=outcome
@@ -82,29 +81,32 @@ async def backfill(
         await asyncio.shield(history.send())
 
 
-async def _start(desk: Desk, cycle: int, days: Sequence[date], asked: Asked) -> Outcome:
+async def _start(desk: Desk, subject: Subject, days: Sequence[date], asked: Asked) -> Outcome:
     """Log the backfill. A retry gets the first Outcome and no second entry, and goes on with the days that are left."""
-    year = cycle or SAMPLE_YEAR
 
     async def decide(connection: Connection, now: datetime) -> Outcome:
-        outcome = asked.told(backfill_outcome(await desk.cycle_runs(connection, cycle), days))
+        outcome = asked.told(backfill_outcome(await desk.election_runs(connection, subject), days))
         if not asked.validate_only:
             name = f"backfill {uuid.uuid4().hex[:12]}"
-            await records.add_start(connection, log_entry(name, year, outcome, asked.author, now, ""))
+            await records.add_start(
+                connection, log_entry(name, subject.cycle, outcome, asked.author, now, "")
+            )
         return outcome
 
-    return await desk.act_once(year, asked, Outcome, decide)
+    return await desk.act_once(subject.cycle, asked, Outcome, decide)
 
 
 async def _recompute(
-    desk: Desk, request: pb.BackfillRequest, days: Sequence[date], author: str, history: HistoryEvent
+    desk: Desk, subject: Subject, days: Sequence[date], author: str, history: HistoryEvent
 ) -> AsyncGenerator[pb.Run | None, None]:
     """Yield each day's new Run, or None for a day that needed none."""
     workers = desk.settings.backfill_workers
 
     async def compute(day: date) -> tuple[pb.Run, Results] | None:
-        run = (await draft_run(desk, pb.StartRunRequest(cycle=request.cycle, as_of=str(day)), author)).run
-        if not needs_recomputing(await desk.series(run), run):
+        run = (await draft_run(desk, subject.request(str(day)), author)).run
+        async with desk.database.transaction() as connection:
+            series = await records.series(connection, subject)
+        if not needs_recomputing(series, run):
             return None
         return run, await lane.run(_compute, await desk.snapshots.packed(run.snapshot), desk.configuration)
 

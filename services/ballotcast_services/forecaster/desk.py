@@ -5,18 +5,18 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from datetime import datetime
 
+from ballotcast.election.offices import parse_office
 from ballotcast.models.configuration import Configuration
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.acts.decision import Decision
 from ballotcast.runs.checks import Standards
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.holds import Findings
-from ballotcast.runs.policy.series import Series, is_public, is_withdrawn
+from ballotcast.runs.policy.series import is_public, is_withdrawn
 from ballotcast.runs.policy.webhook import run_text
-from ballotcast.runs.products import (
-    product_of,
-)
-from ballotcast.runs.states import require_forecast, standing_of
+from ballotcast.runs.products import product_of
+from ballotcast.runs.states import require_forecast, require_office, standing_of
+from ballotcast.runs.subject import Subject, subject_of
 from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
 from ballotcast.v1.internal_pb2 import ListStampsRequest, Stamp, StoredReport
@@ -90,35 +90,38 @@ class Desk:
             await records.add_act(connection, decision.act)
         return outcome
 
-    async def cycle_runs(self, connection: Connection, cycle: int, sample: bool = False) -> CycleRuns:
-        """Cycle 0 is the sample."""
-        return await records.cycle_runs(
-            connection, cycle, sample or not cycle, self.settings.approve_every_run
-        )
+    async def election_runs(self, connection: Connection, subject: Subject) -> ElectionRuns:
+        return await records.election_runs(connection, subject, self.settings.approve_every_run)
 
-    async def current(self, cycle: int) -> CycleRuns:
+    async def current(self, subject: Subject) -> ElectionRuns:
+        """Load the Subject's election as it stands, under no lock."""
         async with self.database.transaction() as connection:
-            return await self.cycle_runs(connection, cycle)
+            return await self.election_runs(connection, subject)
 
     async def tell(
         self,
         connection: Connection,
+        subject: Subject,
         event: str,
         text: str,
         screen: str = "",
         draft: str = "",
         /,
-        *,
-        sample: bool = False,
         **facts: object,
     ) -> None:
         """Add an event, which goes to the webhook too if it has a `text`. `Outbox.add` explains `screen` and `draft`.
 
-        The webhook hears nothing of the `sample` once a real cycle has a Run, since it would be taken for that one's.
+        The webhook hears only of the offices that it has asked for, and not of the sample once a real cycle has a Run.
+        Its reader would otherwise take those for the presidential forecast.
         """
-        if text and sample:
-            real = "SELECT EXISTS (SELECT FROM forecaster.runs WHERE NOT sample AND kind <> 'trial')"
-            text = "" if await connection.fetchval(real) else text
+        real = (
+            "SELECT EXISTS (SELECT FROM forecaster.runs WHERE NOT sample AND kind <> 'trial' AND office = $1)"
+        )
+        if subject.office not in self.settings.webhook_offices or (
+            text and subject.sample and await connection.fetchval(real, subject.office.stored)
+        ):
+            text = ""
+        facts = {"cycle": subject.cycle, **subject.product.fields, **facts}
         await self.outbox.add(connection, "runs", event, text, screen, draft=draft, **facts)
 
     async def store(self, connection: Connection, runs: Sequence[Run], *, quietly: bool = False) -> None:
@@ -126,18 +129,15 @@ class Desk:
         for run in runs:
             await records.save(connection, run)
             outcome = "trial" if run.kind == RUN_KIND_TRIAL and not run.failure else standing_of(run)
-            facts = {"cycle": run.cycle, "as_of": run.as_of, "tracker": run.tracker}
-            text, screen = "" if quietly else run_text(run), f"{run.cycle}/runs/{run.id}"
+            subject, screen = subject_of(run), f"{run.cycle}/runs/{run.id}"
+            text, detail = "" if quietly else run_text(run), run.failure or "; ".join(run.holds)
             await self.tell(
-                connection, f"run.{outcome}", text, screen, sample=run.sample, run_id=run.id, **facts
+                connection, subject, f"run.{outcome}", text, screen, run_id=run.id, as_of=run.as_of
             )
-            log.info(f"Run {outcome}", run=run.id, detail=run.failure or "; ".join(run.holds), **facts)
+            facts = {"cycle": run.cycle, "as_of": run.as_of, **subject.product.fields}
+            log.info(f"Run {outcome}", run=run.id, detail=detail, **facts)
         if any(is_public(run) or is_withdrawn(run) for run in runs):
             await records.new_edition(connection)
-
-    async def series(self, run: Run) -> Series:
-        async with self.database.transaction() as connection:
-            return await records.series(connection, run)
 
     async def stamp(self, cycle: int) -> str:
         """Name the present state of a cycle's stored inputs."""
@@ -145,16 +145,21 @@ class Desk:
         return next((each.stamp for each in loaded.stamps if each.cycle == cycle), "") or NO_CHANGES
 
     async def cycles_in_use(self) -> list[Stamp]:
-        """Those with the desk's own inputs, Runs or switches. A trial or a look only loads a cycle."""
+        """List the presidential cycles with the desk's own inputs, Runs or switches. A trial puts none in use."""
         loaded = await self.snapshots.ingest.ListStamps(ListStampsRequest(), timeout=QUICK_SECONDS)
         rows = await self.database.fetch(
             "SELECT year FROM unnest($1::integer[]) AS year WHERE EXISTS"
-            f" (SELECT FROM forecaster.runs WHERE cycle = year AND {records.STARTS_A_SCHEDULE})"
-            " OR EXISTS (SELECT FROM forecaster.acts WHERE cycle = year AND action = 'on')",
+            f" (SELECT FROM forecaster.runs WHERE cycle = year AND office = '' AND {records.STARTS_A_SCHEDULE})"
+            " OR EXISTS (SELECT FROM forecaster.acts WHERE cycle = year AND office = '' AND action = 'on')",
             [each.cycle for each in loaded.stamps],
         )
         forecast = {row["year"] for row in rows}
         return [each for each in loaded.stamps if each.stamp or each.cycle in forecast]
+
+    async def named_run(self, run_id: str, office: str) -> Run:
+        """Give the Run that a caller names, which must be of the office that the caller names."""
+        wanted = parse_office(office)
+        return require_office(await self.run(run_id), wanted)
 
     async def run(self, run_id: str) -> Run:
         async with self.database.transaction() as connection:

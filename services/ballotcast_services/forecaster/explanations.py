@@ -12,13 +12,15 @@ from ballotcast.models.registry import HEADLINE, model_named
 from ballotcast.movement.explain import Side, explain
 from ballotcast.movement.preview import preview
 from ballotcast.runs.mappings.saved import choose_mapping
+from ballotcast.runs.products import Method, product_named, product_of
 from ballotcast.runs.reproduction import differences
 from ballotcast.runs.states import require_finished
+from ballotcast.runs.trials import requested_subject, runnable
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
 from ballotcast.v1.mapping_service_pb2 import ListMappingsRequest
 from ballotcast.v1.report_pb2 import Movement
-from ballotcast.v1.run_service_pb2 import PreviewPollRequest, Reproduction, Run, StartRunRequest
+from ballotcast.v1.run_service_pb2 import PreviewPollRequest, Reproduction, Run
 from ballotcast.wire.files import read_file, read_sound_polls, require_rows
 from ballotcast_services.forecaster import records, reports
 from ballotcast_services.forecaster.desk import Desk
@@ -74,9 +76,8 @@ def _preview(
 
 async def preview_poll(desk: Desk, request: PreviewPollRequest) -> Movement:
     model = model_named(request.model or HEADLINE).name
-    name = await desk.snapshots.ingest.TakeSnapshot(
-        StartRunRequest(cycle=request.cycle, as_of=request.as_of, trial=True)
-    )
+    subject = requested_subject(request.cycle, runnable(product_named(office=request.office)))
+    name = await desk.snapshots.ingest.TakeSnapshot(subject.request(request.as_of, trial=True))
     if request.HasField("file"):
         saved = await desk.input_mappings.ListMappings(ListMappingsRequest(kind=POLLS.name))
         request.file.CopyFrom(await desk.lane.run(choose_mapping, request.file, list(saved.mappings)))
@@ -90,10 +91,9 @@ def _reproduce(stored: _Stored) -> Reproduction:
     return Reproduction(matches=not found, current_version=__version__, differences=found)
 
 
-async def reproduce_run(desk: Desk, run_id: str) -> Reproduction:
-    run = await desk.run(run_id)
+async def reproduce_run(desk: Desk, run: Run) -> Reproduction:
     require_finished(run)
-    if run.tracker:
+    if product_of(run).method is Method.TRACKED:
         reproduction = await reproduce_tracker(desk, run)
     else:
         forecasts = await reports.forecasts(desk.database, [run.id])

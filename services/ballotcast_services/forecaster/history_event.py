@@ -4,6 +4,7 @@ import uuid
 
 from ballotcast.runs.policy.series import Series, is_public
 from ballotcast.runs.policy.webhook import history_text
+from ballotcast.runs.subject import subject_of
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.runtime.database import Connection
 
@@ -21,13 +22,11 @@ class HistoryEvent:
         if published := [run for run in series.runs if run.id in self._run_ids and is_public(run)]:
             await self._desk.tell(
                 connection,
+                subject_of(published[0]),
                 "history.changed",
                 history_text(published),
                 "",
                 self._draft,
-                sample=published[0].sample,
-                cycle=published[0].cycle,
-                tracker="",
                 days={run.as_of: run.id for run in published},
             )
 

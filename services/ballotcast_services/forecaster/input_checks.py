@@ -9,8 +9,10 @@ from ballotcast.election.calendar import campaign_day
 from ballotcast.inputs.kinds import KINDS, Tables
 from ballotcast.runs import input_changes
 from ballotcast.runs.acts.reviews import Staleness
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
+from ballotcast.runs.products import Product, product_of
 from ballotcast.runs.states import standing_of
+from ballotcast.runs.subject import Subject, subject_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 from ballotcast.v1.internal_pb2 import ImportedRows
@@ -23,21 +25,18 @@ def tables_of(rows: ImportedRows) -> Tables:
     return {each.kind: KINDS[each.kind].conform(decode_table(each.table)) for each in rows.tables}
 
 
-async def present_snapshot(desk: Desk, cycle: int, tracker: str, as_of: str = "") -> str:
+async def present_snapshot(desk: Desk, subject: Subject, as_of: str = "") -> str:
     """Name the Snapshot that a Run would be given now."""
-    request = pb.StartRunRequest(cycle=cycle, tracker=tracker, as_of=as_of, trial=True)
-    return str((await desk.snapshots.ingest.TakeSnapshot(request)).hash)
+    return str((await desk.snapshots.ingest.TakeSnapshot(subject.request(as_of, trial=True))).hash)
 
 
 async def successors_snapshot(desk: Desk, run: pb.Run) -> str:
     """Name the Snapshot of the Run that would now take this one's place."""
-    return await present_snapshot(
-        desk, run.cycle, run.tracker, "" if run.kind == RUN_KIND_LIVE else run.as_of
-    )
+    return await present_snapshot(desk, subject_of(run), "" if run.kind == RUN_KIND_LIVE else run.as_of)
 
 
-async def outdated(desk: Desk, runs: Sequence[pb.Run]) -> dict[str, pb.OutdatedRun]:
-    """Say, by tracker, what has been taken back or corrected of each Run's inputs. The Runs are of one cycle.
+async def outdated(desk: Desk, runs: Sequence[pb.Run]) -> dict[Product, pb.OutdatedRun]:
+    """Say, by product, what has been taken back or corrected of each Run's inputs. The Runs are of one cycle.
 
     A live Run of an earlier day is compared even if nothing was stored since: a nominee's first day may have come.
     """
@@ -55,16 +54,16 @@ async def outdated(desk: Desk, runs: Sequence[pb.Run]) -> dict[str, pb.OutdatedR
     found = await asyncio.gather(
         *(desk.comparisons.get((run.id, stamp, today), partial(compare, run)) for run in aged)
     )
-    return {each.run.tracker: each for each in found if each}
+    return {product_of(each.run): each for each in found if each}
 
 
-async def readers_outdated(desk: Desk, state: CycleRuns) -> dict[str, pb.OutdatedRun]:
+async def readers_outdated(desk: Desk, state: ElectionRuns) -> dict[Product, pb.OutdatedRun]:
     return await outdated(desk, [series.standing for series in state.series.values() if series.standing])
 
 
 async def staleness(desk: Desk, runs: Sequence[pb.Run]) -> Staleness:
     """Check every Run for embargoes, and the first of each Series for other changes."""
-    firsts = list({run.tracker: run for run in reversed(runs)}.values())
+    firsts = list({product_of(run): run for run in reversed(runs)}.values())
     found = (await outdated(desk, firsts)).values()
     return Staleness(await embargoed(desk, runs), {each.run.id: each for each in found})
 

@@ -1,14 +1,18 @@
-"""Pausing and resuming a cycle, editors' notes, switches, and the record of the desk's acts."""
+"""Pausing and resuming an election, editors' notes, switches, and the record of the desk's acts."""
 
 from contextlib import suppress
 from datetime import datetime
 
 from grpc import aio
 
+from ballotcast.election.offices import parse_office
 from ballotcast.errors import BallotcastError, InputError
 from ballotcast.runs.acts import publication_acts
 from ballotcast.runs.policy.webhook import act_text
+from ballotcast.runs.products import product_of
 from ballotcast.runs.states import word
+from ballotcast.runs.subject import Subject, subject_of
+from ballotcast.runs.trials import runnable
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 from ballotcast_services.forecaster import input_checks, records
@@ -21,18 +25,21 @@ from ballotcast_services.runtime.requests import Asked
 
 
 async def change_publishing(desk: Desk, request: pb.ActRequest, asked: Asked) -> pb.Publishing:
-    """A pause and a note ask nothing of ingest, so they work while it is down."""
-    if request.cycle <= 0 or request.cycle % 4:
+    """Carry out an act about publishing. A pause and a note ask nothing of ingest, so they work while it is down."""
+    subject = Subject(request.cycle, product_of(request))
+    if request.cycle <= 0 or request.cycle % subject.office.years_apart:
         raise InputError("name the cycle by its election year, such as 2028", field="cycle")
     outdated, resumed = {}, False
     if request.action in (pb.ACTION_RESUME, pb.ACTION_KEEP):
-        outdated = await input_checks.readers_outdated(desk, await desk.current(request.cycle))
-    elif request.action == pb.ACTION_ON:  # this loads the cycle, by which the schedule comes to know of it
+        outdated = await input_checks.readers_outdated(desk, await desk.current(subject))
+    elif request.action == pb.ACTION_ON:
+        runnable(subject.product)
+        # This loads the cycle, by which the schedule comes to know of it.
         await desk.snapshots.ingest.GetInputStatus(pb.GetStatusRequest(cycle=request.cycle))
 
     async def decide(connection: Connection, now: datetime) -> pb.Publishing:
         nonlocal resumed
-        state = await desk.cycle_runs(connection, request.cycle)
+        state = await desk.election_runs(connection, subject)
         decision = publication_acts.change_publishing(state, request, outdated, asked.author, now)
         outcome, act = await desk.record(connection, asked, decision), decision.act
         if outcome.changed and not outcome.validate_only:
@@ -44,7 +51,7 @@ async def change_publishing(desk: Desk, request: pb.ActRequest, asked: Asked) ->
 
     answer = await desk.act_once(request.cycle, asked, pb.Publishing, decide)
     if resumed and desk.settings.automatic:
-        await _catch_up(desk, request.cycle, asked.author)
+        await _catch_up(desk, subject, asked.author)
     return answer
 
 
@@ -53,29 +60,30 @@ async def _announce(desk: Desk, connection: Connection, act: pb.Act) -> None:
     await connection.execute(  # the night's forecast carries the notes too
         f"UPDATE forecaster.nights SET sequence = {NEXT_SEQUENCE} WHERE open AND cycle = $1", act.cycle
     )
-    await desk.tell(connection, f"publishing.{word(pb.Action, act.action)}", act_text(act), cycle=act.cycle)
+    event = f"publishing.{word(pb.Action, act.action)}"
+    await desk.tell(connection, Subject(act.cycle, product_of(act)), event, act_text(act))
 
 
-async def _catch_up(desk: Desk, cycle: int, author: str) -> None:
+async def _catch_up(desk: Desk, subject: Subject, author: str) -> None:
     """Start a fresh Run of whatever the pause held. If none can start now, the schedule's next one catches up."""
-    state = await desk.current(cycle)
-    for tracker in state.scheduled:
-        series = state.series[tracker]
+    state = await desk.current(subject)
+    for product in state.scheduled:
+        series = state.series[product]
         held = (run for run in series.runs if run.publication == pb.PUBLICATION_HELD)
         if run := max(
             (run for run in held if pb.HOLD_CAUSE_PAUSE in run.hold_causes), key=series.rank, default=None
         ):
             day = "" if run.kind == RUN_KIND_LIVE else run.as_of
             with suppress(BallotcastError, aio.AioRpcError):
-                await start_run(desk, pb.StartRunRequest(cycle=cycle, as_of=day, tracker=tracker), author)
+                await start_run(desk, subject_of(run).request(day), author)
 
 
 async def list_acts(desk: Desk, request: pb.ListActsRequest) -> pb.ListActsResponse:
     before, size = page_of(request, 50, 500)
     rows = await desk.database.fetch(
         "SELECT id, record FROM forecaster.acts WHERE $1 IN (0, cycle) AND ($2::bigint = 0 OR id < $2)"
-        " ORDER BY id DESC LIMIT $3",
-        *(request.cycle, before, size + 1),
+        " AND office = $4 ORDER BY id DESC LIMIT $3",
+        *(request.cycle, before, size + 1, parse_office(request.office).stored),
     )
     return pb.ListActsResponse(
         acts=[pb.Act.FromString(row["record"]) for row in rows[:size]],

@@ -1,16 +1,19 @@
 """Runs, their Outlooks and the desk's acts in PostgreSQL."""
 
 import secrets
+from dataclasses import replace
 from datetime import date
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import NotFoundError
 from ballotcast.models.configuration import Configuration
 from ballotcast.pipeline import RunSettings
 from ballotcast.runs.policy import acts
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.series import Series
+from ballotcast.runs.products import Product, product_named
 from ballotcast.runs.states import DAILY, NEW_INPUTS, word
-from ballotcast.sources.sample import SAMPLE_YEAR
+from ballotcast.runs.subject import Subject
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RunKind
 from ballotcast.v1.log_service_pb2 import LogEntry
@@ -42,12 +45,12 @@ async def insert(
     """The Run, or the one that already has this request id."""
     record = await connection.fetchval(
         "INSERT INTO forecaster.runs (id, cycle, sample, as_of, kind, state, publication, record, configuration,"
-        " request_id, tracker, predates_starts)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10, ''), $11, false)"
+        " request_id, office, tracker, predates_starts)"
+        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10, ''), $11, $12, false)"
         " ON CONFLICT (request_id) DO UPDATE SET request_id = runs.request_id RETURNING record",
         *(run.id, run.cycle, run.sample, date.fromisoformat(run.as_of), word(RunKind, run.kind)),
         *(word(pb.RunState, run.state), word(pb.Publication, run.publication), run.SerializeToString()),
-        *(configuration.to_json(), request_id, run.tracker),
+        *(configuration.to_json(), request_id, run.office, run.tracker),
     )
     return pb.Run.FromString(record)
 
@@ -80,36 +83,36 @@ async def get(connection: Connection, run_id: str, *, for_update: bool = False) 
     return runs[0]
 
 
-async def series(connection: Connection, run: pb.Run) -> Series:
-    """Load the Series that a Run belongs to, or would if it were stored."""
-    runs = await select(
+async def runs_of(
+    connection: Connection, subject: Subject, clauses: str = "ORDER BY number", *arguments: object
+) -> list[pb.Run]:
+    """Load a Subject's Runs, without trials. In `clauses`, the `arguments` begin at $5."""
+    return await select(
         connection,
-        "WHERE (cycle, sample, tracker) = ($1, $2, $3) AND kind <> 'trial' ORDER BY number",
-        *(run.cycle, run.sample, run.tracker),
-    )
-    frozen = await _frozen_run_id(connection, run.cycle)
-    return Series(
-        tuple(runs),
-        tuple(await standing_acts(connection, run.cycle)),
-        frozen if any(each.id == frozen for each in runs) else "",
+        f"WHERE (cycle, sample, office, tracker) = ($1, $2, $3, $4) AND kind <> 'trial' {clauses}",
+        *(subject.cycle, subject.sample, subject.office.stored, subject.product.tracker, *arguments),
     )
 
 
-async def cycle_runs(connection: Connection, cycle: int, sample: bool, approve_every_run: bool) -> CycleRuns:
-    """Load all of a cycle's Series, or the sample's, which cycle 0 names too."""
-    runs = await select(
-        connection,
-        "WHERE $1 IN (0, cycle) AND sample = $2 AND kind <> 'trial' ORDER BY number",
-        cycle,
-        sample,
+async def series(connection: Connection, subject: Subject) -> Series:
+    return Series.of(
+        subject.product,
+        await runs_of(connection, subject),
+        await standing_acts(connection, subject.cycle, subject.office),
+        {await _frozen_run_id(connection, subject.cycle)},
     )
-    year = cycle or SAMPLE_YEAR
-    return CycleRuns(
-        cycle,
-        tuple(runs),
-        tuple(await standing_acts(connection, year)),
-        await _frozen_run_id(connection, year),
-        await _started(connection, cycle),
+
+
+async def election_runs(connection: Connection, subject: Subject, approve_every_run: bool) -> ElectionRuns:
+    """Load the Subject's Series, with every other that is published with it."""
+    cycle, office = subject.cycle, subject.office
+    own = "WHERE (cycle, sample, office) = ($1, $2, $3) AND kind <> 'trial' ORDER BY number"
+    return ElectionRuns(
+        replace(subject, product=product_named(office=office)),
+        tuple(await select(connection, own, cycle, subject.sample, office.stored)),
+        tuple(await standing_acts(connection, cycle, office)),
+        await _frozen_run_id(connection, cycle),
+        await _started(connection, cycle, office),
         approve_every_run,
     )
 
@@ -121,20 +124,28 @@ async def _frozen_run_id(connection: Connection, cycle: int) -> str:
     return NightState.FromString(night or b"").forecast.run_id
 
 
-async def standing_acts(connection: Connection, cycle: int = 0) -> list[pb.Act]:
-    """Load a cycle's pauses, notes and switches, oldest first. With cycle 0, load every cycle's."""
+async def standing_acts(
+    connection: Connection, cycle: int = 0, office: Office = Office.PRESIDENT
+) -> list[pb.Act]:
+    """Load an election's pauses, notes and switches, oldest first. With cycle 0, load every election's."""
     rows = await connection.fetch(
-        "SELECT record FROM forecaster.acts WHERE $1 IN (0, cycle) AND action = ANY($2) ORDER BY id",
-        *(cycle, _STANDING_ACTIONS),
+        "SELECT record FROM forecaster.acts WHERE ($1 = 0 OR (cycle, office) = ($1, $2)) AND action = ANY($3)"
+        " ORDER BY id",
+        *(cycle, office.stored, _STANDING_ACTIONS),
     )
     return [pb.Act.FromString(row["record"]) for row in rows]
 
 
 async def add_act(connection: Connection, act: pb.Act) -> None:
-    """One that changed nothing is filed apart, so that it never stands."""
+    """Store an act. One that changed nothing gets the action "none", so that it has no lasting effect."""
     await connection.execute(
-        "INSERT INTO forecaster.acts (cycle, action, record) VALUES ($1, $2, $3)",
-        *(act.cycle, word(pb.Action, act.action) if act.outcome.changed else "none", act.SerializeToString()),
+        "INSERT INTO forecaster.acts (cycle, office, action, record) VALUES ($1, $2, $3, $4)",
+        *(
+            act.cycle,
+            act.office,
+            word(pb.Action, act.action) if act.outcome.changed else "none",
+            act.SerializeToString(),
+        ),
     )
 
 
@@ -144,16 +155,19 @@ async def add_start(connection: Connection, entry: LogEntry) -> None:
     )
 
 
-async def _started(connection: Connection, cycle: int) -> frozenset[str]:
+async def _started(connection: Connection, cycle: int, office: Office) -> frozenset[Product]:
     rows = await connection.fetch(
-        f"SELECT DISTINCT tracker FROM forecaster.runs WHERE cycle = $1 AND {STARTS_A_SCHEDULE}", cycle
+        f"SELECT DISTINCT tracker FROM forecaster.runs WHERE (cycle, office) = ($1, $2) AND {STARTS_A_SCHEDULE}",
+        *(cycle, office.stored),
     )
-    return frozenset(row["tracker"] for row in rows)
+    return frozenset(product_named(row["tracker"], office) for row in rows)
 
 
-async def scheduled(connection: Connection, cycle: int) -> list[str]:
-    """List the trackers that are on, with an empty name for the forecast."""
-    return acts.scheduled(await standing_acts(connection, cycle), await _started(connection, cycle))
+async def scheduled(connection: Connection, cycle: int, office: Office) -> list[Product]:
+    """List an election's products that are on."""
+    return acts.scheduled(
+        await standing_acts(connection, cycle, office), await _started(connection, cycle, office)
+    )
 
 
 async def settings_of(connection: Connection, run: pb.Run) -> RunSettings:
@@ -186,7 +200,7 @@ async def outlook(connection: Connection, *, name: str = "", run_id: str = "", m
 
 
 async def new_edition(connection: Connection) -> None:
-    """Tell api that what readers see has changed. A clock, not a count, so that a restore repeats no edition."""
+    """Tell api that what readers see has changed. Editions follow the clock, so that a restore repeats none."""
     await connection.execute(
         "UPDATE forecaster.edition SET edition = greatest(edition + 1, extract(epoch FROM clock_timestamp()) * 1e6)"
     )

@@ -4,12 +4,15 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from ballotcast.election.offices import ElectionId, parse_office
 from ballotcast.errors import UnavailableError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.night.views import readers_night
 from ballotcast.runs.policy.catalogue import stamped
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
+from ballotcast.runs.products import Product, product_named, product_of, products_of
 from ballotcast.runs.states import has_ended, word
+from ballotcast.runs.trials import requested_subject
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import Catalogue, GetCatalogueRequest
 from ballotcast_services.forecaster import input_checks, records
@@ -21,21 +24,21 @@ from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.rpc import QUICK_SECONDS, as_error
 
 
-async def run_with_progress(desk: Desk, run_id: str) -> pb.Run:
-    run = await desk.run(run_id)
+async def run_with_progress(desk: Desk, request: pb.GetRunRequest) -> pb.Run:
+    run = await desk.named_run(request.run_id, request.office)
     if run.state == pb.RUN_STATE_SIMULATING:
-        progress = await desk.aggregator.GetProgress(pb.GetRunRequest(run_id=run_id), timeout=QUICK_SECONDS)
+        progress = await desk.aggregator.GetProgress(pb.GetRunRequest(run_id=run.id), timeout=QUICK_SECONDS)
         run.batches_done = run.batches_total - sum(map(len, unmerged(progress, run.simulations).values()))
     return run
 
 
-async def watch_run(desk: Desk, run_id: str) -> AsyncIterator[pb.Run]:
-    """The stream outlasts an outage as long as the Run does."""
+async def watch_run(desk: Desk, request: pb.GetRunRequest) -> AsyncIterator[pb.Run]:
+    """Yield the Run whenever it changes. The stream waits out an outage for as long as the Run itself would."""
     shown, failures = None, 0
     with desk.broker.listen("runs") as changed:
         while not desk.stopping.is_set():
             try:
-                run, failures = await run_with_progress(desk, run_id), 0
+                run, failures = await run_with_progress(desk, request), 0
             except Exception as failure:
                 error, failures = as_error(failure), failures + 1
                 if not isinstance(error, UnavailableError) or failures * 0.2 > desk.settings.stall_seconds:
@@ -51,11 +54,13 @@ async def watch_run(desk: Desk, run_id: str) -> AsyncIterator[pb.Run]:
 
 async def list_runs(desk: Desk, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
     before, size = page_of(request, 20, 500)
+    products = [product_of(request)] if request.tracker else products_of(parse_office(request.office))
     rows = await desk.database.fetch(
         "SELECT number, record FROM forecaster.runs WHERE $1 IN (0, cycle) AND $2 IN ('unspecified', publication)"
-        " AND $5 IN ('', coalesce(nullif(tracker, ''), 'forecast'))"
+        " AND office = $5 AND tracker = ANY($6)"
         " AND ($3::bigint = 0 OR number < $3) ORDER BY number DESC LIMIT $4",
-        *(request.cycle, word(pb.Publication, request.publication), before, size + 1, request.tracker),
+        *(request.cycle, word(pb.Publication, request.publication), before, size + 1),
+        *(products[0].office.stored, [each.tracker for each in products]),
     )
     return pb.ListRunsResponse(
         runs=[pb.Run.FromString(row["record"]) for row in rows[:size]],
@@ -63,20 +68,31 @@ async def list_runs(desk: Desk, request: pb.ListRunsRequest) -> pb.ListRunsRespo
     )
 
 
-async def status(desk: Desk, cycle: int, *, without_outdated: bool) -> pb.Status:
-    """With nothing in use but the sample, that is what it shows."""
+async def _input_status(desk: Desk, cycle: int, forecast: Product) -> pb.Status:
+    """Begin a Status with its cycle and its inputs. Cycle 0 means the latest in use, and stays 0 if there is none."""
+    if not forecast.reads:
+        latest = "SELECT max(cycle) FROM forecaster.runs WHERE office = $1 AND NOT sample AND kind <> 'trial'"
+        return pb.Status(cycle=cycle or await desk.database.value(latest, forecast.office.stored))
     if not cycle:
         years = (each.cycle for each in await desk.cycles_in_use())
-        cycle = max((year for year in years if year - 4 < datetime.now(UTC).year), default=0)
-    view = (
+        cycle = max(
+            (year for year in years if ElectionId(year).previous.year < datetime.now(UTC).year), default=0
+        )
+    return (
         await desk.snapshots.ingest.GetInputStatus(pb.GetStatusRequest(cycle=cycle)) if cycle else pb.Status()
     )
-    state = await desk.current(cycle)
-    series = state.series[""]
+
+
+async def status(desk: Desk, request: pb.GetStatusRequest) -> pb.Status:
+    """Sum up one office in one cycle. With no cycle in use, that is the sample."""
+    forecast = product_named(office=request.office)
+    view = await _input_status(desk, request.cycle, forecast)
+    state = await desk.current(requested_subject(view.cycle, forecast))
+    view.office, series = forecast.office.stored, state.series[forecast]
     view.held.extend(run for run in reversed(state.runs) if run.publication == pb.PUBLICATION_HELD)
     view.failed.extend(state.failed)
-    view.outdated.extend(() if without_outdated else await _undecided(desk, state))
-    if cycle:
+    view.outdated.extend(() if request.without_outdated else await _undecided(desk, state))
+    if view.cycle:
         view.publishing.CopyFrom(state.publishing())
     if series.runs:
         view.latest.CopyFrom(max(series.runs, key=lambda run: (run.as_of, series.place(run))))
@@ -85,10 +101,10 @@ async def status(desk: Desk, cycle: int, *, without_outdated: bool) -> pb.Status
     return view
 
 
-async def _undecided(desk: Desk, state: CycleRuns) -> list[pb.OutdatedRun]:
+async def _undecided(desk: Desk, state: ElectionRuns) -> list[pb.OutdatedRun]:
     """List the readers' outdated Runs that no Run under way may replace, and that no editor has kept."""
-    busy = {run.tracker for run in state.runs if not has_ended(run)}
-    idle = replace(state, runs=tuple(run for run in state.runs if run.tracker not in busy))
+    busy = {product_of(run) for run in state.runs if not has_ended(run)}
+    idle = replace(state, runs=tuple(run for run in state.runs if product_of(run) not in busy))
     return [
         each for each in (await input_checks.readers_outdated(desk, idle)).values() if not state.is_kept(each)
     ]

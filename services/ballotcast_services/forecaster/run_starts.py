@@ -6,13 +6,14 @@ from datetime import UTC, date, datetime
 
 from ballotcast.models.configuration import Configuration
 from ballotcast.runs.acts.starts import start_outcome
-from ballotcast.runs.policy.acts import checked_tracker
 from ballotcast.runs.policy.holds import day_to_vet, next_holds
 from ballotcast.runs.policy.series import are_twins
-from ballotcast.runs.policy.shared_holds import forecast_must_start
+from ballotcast.runs.policy.shared_holds import covers_to_start
+from ballotcast.runs.products import product_of
 from ballotcast.runs.provenance import sign
 from ballotcast.runs.states import NEW_INPUTS
-from ballotcast.runs.trials import is_trial, kind_of_run, requested_settings
+from ballotcast.runs.subject import Subject, subject_of
+from ballotcast.runs.trials import is_trial, kind_of_run, requested_settings, requested_subject, runnable
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.internal_pb2 import SnapshotName
 from ballotcast.v1.run_service_pb2 import RUN_STATE_ESTIMATING, Run, StartRunRequest
@@ -35,7 +36,7 @@ class Draft:
 async def _stamped_snapshot(desk: Desk, request: StartRunRequest) -> tuple[SnapshotName, str]:
     """Take a Snapshot, and name the state of the store that it was taken from.
 
-    A stamp never comes back, so one that is the same before and after held all along.
+    The store's stamp never returns to an earlier value. So if it is the same before and after, nothing changed.
     """
     if request.trial or not request.cycle:
         return await desk.snapshots.ingest.TakeSnapshot(request), "" if request.trial else "sample"
@@ -49,14 +50,14 @@ async def _stamped_snapshot(desk: Desk, request: StartRunRequest) -> tuple[Snaps
 
 async def draft_run(desk: Desk, request: StartRunRequest, author: str) -> Draft:
     now, settings = datetime.now(UTC), requested_settings(request, desk.configuration)
-    tracker, request.trial = checked_tracker(request.tracker), is_trial(request, desk.configuration, now)
+    request.trial = is_trial(request, desk.configuration, now)
     snapshot, stamp = await _stamped_snapshot(desk, request)
     run = Run(
         id=records.new_run_id(),
         cycle=snapshot.cycle,
         as_of=snapshot.as_of,
         sample=not request.cycle,
-        tracker=tracker,
+        **product_of(request).fields,
         kind=kind_of_run(request.trial, date.fromisoformat(snapshot.as_of), now),
         state=RUN_STATE_ESTIMATING,
         seed=settings.seed,
@@ -77,20 +78,18 @@ async def start_asked_run(desk: Desk, request: StartRunRequest, asked: Asked) ->
     async with desk.database.transaction() as connection:
         first = await asked.first_answer(connection, Run)
     if not first:
-        trial, state = (
-            is_trial(request, desk.configuration, datetime.now(UTC)),
-            await desk.current(request.cycle),
-        )
-        tracker = checked_tracker(request.tracker)
-        outcome = asked.told(start_outcome(state, tracker, request.as_of, trial=trial))
+        product = runnable(product_of(request))
+        trial = is_trial(request, desk.configuration, datetime.now(UTC))
+        state = await desk.current(requested_subject(request.cycle, product))
+        outcome = asked.told(start_outcome(state, product, request.as_of, trial=trial))
         if asked.validate_only:
             request.trial = True  # the Snapshot then expires, and is taken only to refuse what the Run would
             taken = await desk.snapshots.ingest.TakeSnapshot(request)
-            coming = [] if trial else next_holds(state.series[tracker], tracker, state.approve_every_run)
+            coming = [] if trial else next_holds(state.series[product], state.approve_every_run)
             return Run(
                 cycle=taken.cycle,
                 as_of=taken.as_of,
-                tracker=request.tracker,
+                **product.fields,
                 holds=[each.reason for each in coming],
                 hold_causes=[each.cause for each in coming],
                 outcome=outcome,
@@ -135,20 +134,15 @@ async def start_run(
         if not request.trial:
             await vet_inputs(desk, run)
         async with desk.database.transaction(lock=f"publish {run.cycle}") as connection:
-            own = "WHERE (cycle, sample, tracker) = ($1, $2, $3) AND kind <> 'trial'"
-            series = (run.cycle, run.sample, run.tracker)
-            since = await records.select(
-                connection, f"{own} AND state <> 'failed' AND number > $4", *series, last
-            )
+            subject = subject_of(run)
+            since = await records.runs_of(connection, subject, "AND state <> 'failed' AND number > $5", last)
             if not request.trial and any(each.stamp != run.stamp for each in since):
                 continue
             if serves:
-                day = date.fromisoformat(run.as_of)
-                latest = await records.first(
-                    connection, f"{own} AND as_of = $4 ORDER BY number DESC", *series, day
-                )
-                if latest and are_twins(latest, run) and serves(latest):
-                    return latest
+                of_its_day, day = "AND as_of = $5 ORDER BY number DESC LIMIT 1", date.fromisoformat(run.as_of)
+                for latest in await records.runs_of(connection, subject, of_its_day, day):
+                    if are_twins(latest, run) and serves(latest):
+                        return latest
             stored = await records.insert(connection, run, draft.configuration, request.request_id)
             if on_stored and stored.id == run.id:
                 await on_stored(connection, stored)
@@ -161,9 +155,10 @@ async def vet_inputs(desk: Desk, run: Run) -> None:
 
     A tracker's Run that has got ahead of the schedule first starts the forecast's, whose checks it waits for.
     """
-    state = await desk.current(0 if run.sample else run.cycle)
-    if desk.settings.automatic and run.stamp != NO_CHANGES and forecast_must_start(state, run):
-        await start_run(desk, StartRunRequest(cycle=run.cycle), NEW_INPUTS, serves=lambda _: True)
-    if day := day_to_vet(state.series[run.tracker], run, desk.settings.approve_every_run):
-        request = StartRunRequest(cycle=0 if run.sample else run.cycle, as_of=day, tracker=run.tracker)
-        await start_run(desk, request, run.author)
+    subject = subject_of(run)
+    state = await desk.current(subject)
+    if desk.settings.automatic and run.stamp != NO_CHANGES:
+        for product in covers_to_start(state, run):
+            await start_run(desk, Subject(run.cycle, product).request(), NEW_INPUTS, serves=lambda _: True)
+    if day := day_to_vet(state.series_of(run), run, desk.settings.approve_every_run):
+        await start_run(desk, subject.request(day), run.author)

@@ -9,12 +9,13 @@ from prometheus_client import Counter, Histogram
 
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy import decisions
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.holds import Findings, awaits_vetting, doubted, rival
 from ballotcast.runs.policy.series import Series
-from ballotcast.runs.policy.shared_holds import awaits_forecast, sharers
+from ballotcast.runs.policy.shared_holds import awaits_cover, sharers
 from ballotcast.runs.provenance import require_unmixed
 from ballotcast.runs.states import has_ended, standing_of
+from ballotcast.runs.subject import subject_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.internal_pb2 import ListForecastsRequest, StoredReport
@@ -34,13 +35,13 @@ DURATION = Histogram(
 )
 
 
-async def vetted_state(desk: Desk, run: pb.Run) -> CycleRuns:
-    """Give the Run's cycle, once any Run that must be judged first has ended or seems to be stuck."""
+async def vetted_state(desk: Desk, run: pb.Run) -> ElectionRuns:
+    """Give the Run's election, once any Run that must be judged first has ended or seems to be stuck."""
     deadline = time.monotonic() + desk.settings.stall_seconds
     with desk.broker.listen("runs") as ended:
         while True:
-            state = await desk.current(0 if run.sample else run.cycle)
-            waits = awaits_vetting(state.series[run.tracker], run) or awaits_forecast(state, run)
+            state = await desk.current(subject_of(run))
+            waits = awaits_vetting(state.series_of(run), run) or awaits_cover(state, run)
             if not waits or time.monotonic() > deadline:
                 return state
             await woken(ended, 1)
@@ -62,16 +63,16 @@ async def finish_run(
     require_unmixed(run, report.forecasts)
     trial = run.kind == RUN_KIND_TRIAL
     while True:
-        before = CycleRuns(run.cycle) if trial else await vetted_state(desk, run)
+        before = ElectionRuns(subject_of(run)) if trial else await vetted_state(desk, run)
         findings = Findings() if trial else await _findings(desk, run, report, before)
         async with desk.deciding(run.cycle) as (connection, now):
             run = await records.get(connection, run.id, for_update=True)
             if has_ended(run):
                 return run
-            state = before if trial else await desk.cycle_runs(connection, run.cycle, run.sample)
+            state = before if trial else await desk.election_runs(connection, subject_of(run))
             if _compared(state, run) != _compared(before, run):
                 continue
-            series = state.series[run.tracker]
+            series = state.series_of(run)
             for headline in (each for each in report.forecasts if each.model == HEADLINE):
                 run.dem_win_probability = headline.dem_win_probability
             run, *overtaken = decisions.finish(series, run, findings, desk.settings.approve_every_run, now)
@@ -96,9 +97,9 @@ async def _assembled(desk: Desk, run: pb.Run) -> StoredReport:
     return report
 
 
-def _compared(state: CycleRuns, run: pb.Run) -> list[str]:
+def _compared(state: ElectionRuns, run: pb.Run) -> list[str]:
     """Name the Runs against which this one is judged."""
-    series = state.series[run.tracker]
+    series = state.series_of(run)
     others = (
         each
         for sharer in sharers(state, run)
@@ -107,8 +108,8 @@ def _compared(state: CycleRuns, run: pb.Run) -> list[str]:
     return [each.id if each else "" for each in (rival(series, run), doubted(series, run), *others)]
 
 
-async def _findings(desk: Desk, run: pb.Run, report: StoredReport, state: CycleRuns) -> Findings:
-    series = state.series[run.tracker]
+async def _findings(desk: Desk, run: pb.Run, report: StoredReport, state: ElectionRuns) -> Findings:
+    series = state.series_of(run)
     compared = rival(series, run)
     findings = await desk.check(run, report, await desk.report(compared) if compared else None)
     if series.standing and not findings.jumps and (stopped := doubted(series, run)):

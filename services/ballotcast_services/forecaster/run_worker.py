@@ -18,6 +18,7 @@ from ballotcast import __version__
 from ballotcast.election.arrays import Ints
 from ballotcast.errors import StateError, UnavailableError
 from ballotcast.models.registry import MODELS
+from ballotcast.runs.products import Method, product_of
 from ballotcast.runs.provenance import sign
 from ballotcast.runs.states import has_ended
 from ballotcast.simulation.kernel import batch_count
@@ -140,7 +141,7 @@ class Driver:
             # Nobody could be told of a failure before PostgreSQL is back, and by then the Run can finish.
             progress()
             raise
-        if run.state == RUN_STATE_ESTIMATING and run.tracker:
+        if run.state == RUN_STATE_ESTIMATING and product_of(run).method is Method.TRACKED:
             await compute_tracker(self._desk, run)
         elif run.state == RUN_STATE_ESTIMATING:
             run = await open_run(self._desk, run, await self._planner.plan(run, settings, estimates))

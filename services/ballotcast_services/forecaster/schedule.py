@@ -5,9 +5,11 @@ from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
 from ballotcast.election.calendar import campaign_day
+from ballotcast.election.offices import Office
 from ballotcast.errors import UnavailableError
 from ballotcast.runs.repeats import retry_time
 from ballotcast.runs.states import DAILY, NEW_INPUTS, NO_MODEL
+from ballotcast.runs.subject import Subject
 from ballotcast.trackers.names import NO_POLLS
 from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, Run, StartRunRequest
 from ballotcast_services.forecaster import records
@@ -33,34 +35,34 @@ class Schedule:
 
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._occasions: dict[tuple[int, str, str], _Occasion] = {}
+        self._occasions: dict[tuple[Subject, str], _Occasion] = {}
 
     async def start_due_runs(self) -> None:
         settings, now = self._desk.settings, datetime.now(UTC)
         local = now.astimezone(settings.timezone)
         for each in await self._desk.cycles_in_use():
             async with self._desk.database.transaction() as connection:
-                scheduled = await records.scheduled(connection, each.cycle)
+                scheduled = await records.scheduled(connection, each.cycle, Office.PRESIDENT)
             campaign = each.cycle - 4 < local.year and campaign_day(now) <= date.fromisoformat(
                 each.election_day
             )
-            for tracker in scheduled:
+            for subject in (Subject(each.cycle, product) for product in scheduled):
                 if each.stamp:
-                    await self._keep(each.cycle, tracker, NEW_INPUTS, each.stamp, now)
+                    await self._keep(subject, NEW_INPUTS, each.stamp, now)
                 if campaign and local.time() >= settings.daily_at:
-                    await self._keep(each.cycle, tracker, DAILY, local.date().isoformat(), now)
+                    await self._keep(subject, DAILY, local.date().isoformat(), now)
 
-    async def _keep(self, cycle: int, tracker: str, cause: str, name: str, now: datetime) -> None:
-        occasion = self._occasions.get((cycle, tracker, cause))
+    async def _keep(self, subject: Subject, cause: str, name: str, now: datetime) -> None:
+        occasion = self._occasions.get((subject, cause))
         if not occasion or occasion.name != name:
-            occasion = self._occasions[cycle, tracker, cause] = _Occasion(name, now)
+            occasion = self._occasions[subject, cause] = _Occasion(name, now)
         try:
             while occasion.look_time and occasion.look_time <= now:
-                if not await self._look(occasion, StartRunRequest(cycle=cycle, tracker=tracker), cause):
+                if not await self._look(occasion, subject.request(), cause):
                     return
         except Exception as failure:
             error = as_error(failure)
-            log.warning("Run not started", cycle=cycle, cause=cause, error=str(error))
+            log.warning("Run not started", cycle=subject.cycle, cause=cause, error=str(error))
             if not isinstance(error, UnavailableError):
                 occasion.look_time = now + _AFTER_A_REFUSAL
 
@@ -81,7 +83,7 @@ class Schedule:
             run = await self._desk.run(occasion.run_id)
         else:
             retry = f"attempt {occasion.attempt}" if occasion.attempt > 1 else ""
-            parts = (cause, str(request.cycle), occasion.name, request.tracker, retry)
+            parts = (cause, str(request.cycle), occasion.name, request.office, request.tracker, retry)
             request.request_id = " ".join(filter(None, parts))
             run = await start_run(self._desk, request, cause, serves=partial(self._serves, cause))
             occasion.run_id = run.id

@@ -47,10 +47,10 @@ class Runs(NightMethods, RunServiceServicer):
         return await start_asked_run(self._desk, request, _asked(request, context))
 
     async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
-        return await run_queries.run_with_progress(self._desk, request.run_id)
+        return await run_queries.run_with_progress(self._desk, request)
 
     def WatchRun(self, request: pb.GetRunRequest, context: Context) -> AsyncIterator[pb.Run]:
-        return run_queries.watch_run(self._desk, request.run_id)
+        return run_queries.watch_run(self._desk, request)
 
     async def CancelRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
         return await review_acts.cancel_run(self._desk, request, _asked(request, context))
@@ -80,13 +80,14 @@ class Runs(NightMethods, RunServiceServicer):
         return backfill(self._desk, request, _asked(request, context))
 
     async def ReproduceRun(self, request: pb.GetRunRequest, context: Context) -> pb.Reproduction:
-        return await explanations.reproduce_run(self._desk, request.run_id)
+        run = await self._desk.named_run(request.run_id, request.office)
+        return await explanations.reproduce_run(self._desk, run)
 
     async def PreviewPoll(self, request: pb.PreviewPollRequest, context: Context) -> Movement:
         return await explanations.preview_poll(self._desk, request)
 
     async def GetStatus(self, request: pb.GetStatusRequest, context: Context) -> pb.Status:
-        return await run_queries.status(self._desk, request.cycle, without_outdated=request.without_outdated)
+        return await run_queries.status(self._desk, request)
 
 
 class Records(RecordServiceServicer):

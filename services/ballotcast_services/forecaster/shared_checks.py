@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Sequence
 
 from ballotcast.runs import input_changes
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.holds import SharedDoubt
-from ballotcast.runs.policy.shared_holds import Sharer, followers, shared_kinds, sharers
+from ballotcast.runs.policy.shared_holds import Sharer, followers, holders, shared_kinds, sharers
+from ballotcast.runs.products import Product, product_of
+from ballotcast.runs.subject import subject_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast_services.forecaster import input_checks
 from ballotcast_services.forecaster.desk import Desk
@@ -27,12 +29,13 @@ async def _rows_of(
     ]
     had = await desk.snapshots.get(own.snapshot) if own else None
     found = await asyncio.to_thread(input_changes.unsettled_rows, readers, doubted, latest, had, sharer.kinds)
-    return SharedDoubt(sharer.tracker, found.text, found.polls) if found.text else None
+    return SharedDoubt(sharer.product, found.text, found.polls) if found.text else None
 
 
 async def _is_unsettled(desk: Desk, stopped: pb.Run, run: pb.Run, sharer: Sharer) -> bool:
-    # A tracker's Snapshot lacks some of what the forecast reads.
-    present = await input_checks.successors_snapshot(desk, stopped) if run.tracker else run.snapshot
+    # The Snapshot of a covered product lacks some of what the stopped Run read.
+    covered = sharer.product.covers(product_of(run))
+    present = await input_checks.successors_snapshot(desk, stopped) if covered else run.snapshot
     snapshots = [
         await desk.snapshots.get(each) for each in (sharer.readers.snapshot, stopped.snapshot, present)
     ]
@@ -60,22 +63,22 @@ async def _doubt(desk: Desk, run: pb.Run, own: pb.Run | None, sharer: Sharer) ->
     return None
 
 
-async def doubts(desk: Desk, state: CycleRuns, run: pb.Run) -> tuple[SharedDoubt, ...]:
-    own = state.series[run.tracker].standing
+async def doubts(desk: Desk, state: ElectionRuns, run: pb.Run) -> tuple[SharedDoubt, ...]:
+    own = state.series_of(run).standing
     found = [await _doubt(desk, run, own, sharer) for sharer in sharers(state, run)]
     return tuple(filter(None, found))
 
 
 async def freed_by(desk: Desk, approved: pb.Run) -> list[pb.Run]:
     """List the followers whose shared rows will be just those that readers have, once this Run is approved."""
-    state = await desk.current(0 if approved.sample else approved.cycle)
+    state = await desk.current(subject_of(approved))
 
-    async def is_let_out(run: pb.Run, tracker: str) -> bool:
-        readers = approved if tracker == approved.tracker else state.series[tracker].standing
-        return bool(readers and await _same_rows(desk, readers, run, shared_kinds(run.tracker, tracker)))
+    async def is_let_out(run: pb.Run, holder: Product) -> bool:
+        readers = approved if holder == product_of(approved) else state.series[holder].standing
+        return bool(readers and await _same_rows(desk, readers, run, shared_kinds(product_of(run), holder)))
 
     return [
         run
         for run in followers(state, approved)
-        if all([await is_let_out(run, tracker) for tracker in run.held_with])
+        if all([await is_let_out(run, holder) for holder in holders(run)])
     ]

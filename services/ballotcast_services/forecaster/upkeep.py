@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from prometheus_client import Gauge
 
-from ballotcast.runs.policy.acts import FORECAST
-from ballotcast.trackers.names import TRACKERS
+from ballotcast.election.offices import Office
+from ballotcast.runs.products import products_of
 from ballotcast.v1.internal_pb2 import DropTalliesRequest
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
@@ -49,10 +49,14 @@ class Upkeep:
         async with self._desk.database.transaction() as connection:
             cycles = await connection.fetch(
                 "SELECT DISTINCT cycle FROM forecaster.runs WHERE publication = 'published' AND NOT sample"
+                " AND office = ''"
             )
-            on = {row["cycle"]: await records.scheduled(connection, row["cycle"]) for row in cycles}
-        for cycle, tracker in itertools.product(on, ("", *TRACKERS)):
-            SCHEDULED.labels(cycle, tracker or FORECAST).set(tracker in on[cycle])
+            on = {
+                row["cycle"]: await records.scheduled(connection, row["cycle"], Office.PRESIDENT)
+                for row in cycles
+            }
+        for cycle, product in itertools.product(on, products_of(Office.PRESIDENT)):
+            SCHEDULED.labels(cycle, product.name).set(product in on[cycle])
 
     async def expire(self) -> None:
         """Have the aggregator forget the Runs that have ended, and delete old trials and failed Runs.

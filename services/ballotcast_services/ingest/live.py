@@ -4,7 +4,7 @@ from typing import Any
 
 from ballotcast.runs.feeds.addresses import has_mirror
 from ballotcast.runs.feeds.live import ANSWERED, NOT_READ, Answer, answered, failed, is_read
-from ballotcast.runs.policy.acts import checked_tracker
+from ballotcast.runs.products import product_named
 from ballotcast.v1.feed_pb2 import FeedFetch, FetchFeedsRequest, FetchFeedsResponse
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast_services.ingest.credits import own_credit
@@ -51,7 +51,7 @@ class LiveFeeds:
     async def import_once(self, request: FetchFeedsRequest) -> FetchFeedsResponse:
         """Fetch and import as the schedule does. A feed that was not given its usual time is not called broken."""
         run = StartRunRequest(
-            cycle=request.cycle, tracker=checked_tracker(request.tracker), live=request.options
+            cycle=request.cycle, tracker=product_named(request.tracker).tracker, live=request.options
         )
         response = FetchFeedsResponse()
         for feed, fetch, told in await self._ask(run):

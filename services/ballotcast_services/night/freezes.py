@@ -7,6 +7,7 @@ from ballotcast.runs.night.acts import freezes
 from ballotcast.runs.night.acts.acted import Hand
 from ballotcast.runs.night.rehearsals import Script
 from ballotcast.runs.policy.holds import leads
+from ballotcast.runs.subject import subject_of
 from ballotcast.v1.run_service_pb2 import PUBLICATION_HELD
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
@@ -26,7 +27,10 @@ class Freezes:
         self, run_id: str, hand: Hand, reply: Reply[Answer], *, rehearsal: bool, script: Script | None = None
     ) -> Answer:
         """Freeze the readers' Run, or start a rehearsal on any Run in place of the cycle's last rehearsal."""
-        run, opening = await self._desk.run(run_id), await self._keeper.opening_state(run_id, rehearsal)
+        run, opening = (
+            await self._desk.named_run(run_id, ""),
+            await self._keeper.opening_state(run_id, rehearsal),
+        )
         async with self._desk.deciding(run.cycle) as (connection, _):
             if first := await reply.first(connection):
                 return first
@@ -36,7 +40,7 @@ class Freezes:
             if rehearsal:
                 acted = freezes.rehearse(state, opening, script, hand)
             else:
-                series = await records.series(connection, run)
+                series = await records.series(connection, subject_of(run))
                 held = [
                     each
                     for each in series.runs

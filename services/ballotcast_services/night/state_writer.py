@@ -18,6 +18,7 @@ from ballotcast.runs.night.acts.acted import Acted
 from ballotcast.runs.night.events import Event, events
 from ballotcast.runs.night.reckoner import Reckoner, Reckoning, premises
 from ballotcast.runs.night.views import readers_night
+from ballotcast.runs.subject import Subject
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.night_pb2 import NightState, StoredCount
@@ -170,7 +171,9 @@ class Keeper:
         """The webhook never hears of a rehearsal."""
         text = "" if night.state.rehearsal else f"Election night {night.cycle}: {event.text}"
         sample, facts = night.state.forecast.sample, {"cycle": night.cycle, **event.facts}
-        await self._desk.tell(connection, event.name, text, f"{night.cycle}/night", sample=sample, **facts)
+        await self._desk.tell(
+            connection, Subject(night.cycle, sample=sample), event.name, text, f"{night.cycle}/night", **facts
+        )
 
     async def frozen_run(self, run_id: str) -> tuple[Outlook, Forecast]:
         async def fetch() -> tuple[Outlook, Forecast]:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     DirectoryPath,
     Field,
     FilePath,
@@ -18,8 +19,9 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import InputError
 from ballotcast.runs.feeds.addresses import is_loopback
 
@@ -30,6 +32,11 @@ SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 Credential = Annotated[SecretStr, Field(min_length=16)]
+
+
+def _listed(value: object) -> object:
+    """Split a variable that lists its values with commas."""
+    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 class Settings(BaseSettings):
@@ -84,6 +91,7 @@ class Settings(BaseSettings):
     jump_tracker: PositiveFloat = 3.0
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None
+    webhook_offices: Annotated[tuple[Office, ...], NoDecode, BeforeValidator(_listed)] = (Office.PRESIDENT,)
     ap_key: SecretStr | None = None
     night_stale_seconds: PositiveFloat = 180
     backfill_workers: PositiveInt = 2

@@ -10,6 +10,7 @@ import msgspec
 from ballotcast.errors import InputError, NotFoundError
 from ballotcast.runs.policy.catalogue import Catalogue
 from ballotcast.runs.policy.series import Series, is_withdrawn, notice_of
+from ballotcast.runs.products import FORECAST, Product, product_of
 from ballotcast.v1.forecast_pb2 import Notice
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.run_service_pb2 import Run
@@ -73,16 +74,18 @@ def _since(moment: Moment, series: Series, left: Series) -> Iterator[tuple[Momen
                 yield _withdrawn(notice), notice
 
 
-def next_step(catalogue: Catalogue, cycle: int, cursor: Cursor | None, tracker: str = "") -> Step | None:
+def next_step(
+    catalogue: Catalogue, cycle: int, cursor: Cursor | None, product: Product = FORECAST
+) -> Step | None:
     """Give the first change after the cursor, or None if the watcher is up to date.
 
     With no cursor, the step is to what stands now. A Run that has been withdrawn is never shown on the way.
     """
     try:
-        series = catalogue.of_cycle(cycle, tracker)
+        series = catalogue.of_cycle(cycle, product)
     except NotFoundError:
         series = Series()
-    bulletin = catalogue.bulletin(cycle, tracker)
+    bulletin = catalogue.bulletin(cycle, product)
     bulletin.run_id = bulletin.as_of = ""
     remarks = content_hash(bulletin.SerializeToString(deterministic=True))
 
@@ -101,6 +104,8 @@ def next_step(catalogue: Catalogue, cycle: int, cursor: Cursor | None, tracker: 
         latest = max((moment for moment, _ in _since((0, ""), series, series)), default=(0, ""))
         return step(series.standing, None if series.standing else next(iter(series.notices), None), latest)
     shown = catalogue.runs.get(cursor.run_id)
+    if shown and product_of(shown).office is not product.office:
+        raise InputError("after is the cursor of another office's changes", field="after")
     left = catalogue.series_of(shown) if shown else series
     if events := list(_since(cursor.moment, series, left)):
         moment, event = min(events, key=lambda event: event[0])

@@ -24,6 +24,7 @@ from ballotcast.inputs.kinds import (
     table_time,
 )
 from ballotcast.inputs.shares import read_shares
+from ballotcast.runs.products import product_of
 from ballotcast.snapshot import Snapshot
 from ballotcast.v1.run_service_pb2 import NamedPoll, OutdatedRun, Run
 from ballotcast.wire.hashes import content_hash
@@ -155,7 +156,8 @@ def outdated_run(run: Run, then: Snapshot, now: Snapshot) -> OutdatedRun | None:
     chosen: Tables | None = {} if _only_added_to(then, now) else None
     present = facts_of(now, chosen)
     gone = taken_back(facts_of(then, chosen), present)
-    was, stands = (set() if run.tracker == "approval" else _candidates(each) for each in (then, now))
+    of_candidates = any(kind.name in product_of(run).reads for kind in NAMING_KINDS)
+    was, stands = (_candidates(each) if of_candidates else set() for each in (then, now))
     changes = [
         *(f"That Run says that {clause}, which no longer holds." for clause in sorted(was - stands)),
         *(f"That Run does not know that {clause}." for clause in sorted(stands - was)),

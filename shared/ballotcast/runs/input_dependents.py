@@ -7,6 +7,7 @@ from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Tables
 from ballotcast.inputs.pollster_names import taken_by
 from ballotcast.runs.input_changes import Facts, Key, facts_of, names_of_rows, rows_among, rows_in_use
+from ballotcast.runs.products import product_of
 from ballotcast.snapshot import Snapshot
 from ballotcast.sources.plain import plain_cells
 from ballotcast.v1.run_service_pb2 import Run, WithdrawInputRequest
@@ -61,7 +62,9 @@ def runs_since(runs: Sequence[Run], request: WithdrawInputRequest) -> Dependents
     name = f"what came in with Run {request.since_run_id}"
     for place, first in enumerate(runs):
         if first.id == request.since_run_id:
-            return Dependents(name, name, tuple(run for run in runs[place:] if run.tracker == first.tracker))
+            return Dependents(
+                name, name, tuple(run for run in runs[place:] if product_of(run) == product_of(first))
+            )
     raise NotFoundError(
         f"{request.cycle} has no Run {request.since_run_id!r} for publication",
         reason=Reason.UNKNOWN_RUN,

@@ -3,21 +3,15 @@
 import time
 from typing import Any
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import NotFoundError, Reason, StateError
+from ballotcast.runs.products import Method, product_of
 from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, Publication, Run, RunState
 
 CANCELLED, NO_MODEL = "cancelled by", "no model can run"
 """How a Run's failure begins when an editor stopped it, and when its inputs were too few."""
 NEW_INPUTS, DAILY = "new inputs", "daily schedule"
 """The authors of scheduled Runs, with which their request ids begin."""
-
-SERIES = {
-    "": "forecast",
-    "approval": "approval tracker",
-    "general": "general-election tracker",
-    "primary": "primary tracker",
-}
-"""What each tracker is called. The forecast's name in the API is empty."""
 
 
 def word(enum: Any, value: int) -> str:
@@ -32,7 +26,7 @@ def standing_of(run: Run) -> str:
 def title_of(run: Run) -> str:
     """Name a Run for an editor, as in "the forecast of 2028-10-01 (Run 3f9a12ab34cd)"."""
     whose = "the sample's" if run.sample else "the"
-    return f"{whose} {SERIES[run.tracker]} of {run.as_of} (Run {run.id})"
+    return f"{whose} {product_of(run).title} of {run.as_of} (Run {run.id})"
 
 
 def age_seconds(run: Run) -> int:
@@ -50,14 +44,30 @@ def require_finished(run: Run) -> None:
         raise StateError(f"Run {run.id} has not finished", reason=Reason.RUN_UNFINISHED)
 
 
-def require_forecast(run: Run, model: str) -> None:
-    require_finished(run)
-    if run.tracker:
+def require_office(run: Run, office: Office) -> Run:
+    """Give the Run back, unless it is of another office, whose figures the caller would mistake for this one's."""
+    if (product := product_of(run)).office is not office:
         raise NotFoundError(
-            f"Run {run.id} is of the {run.tracker} tracker, and has no forecast",
+            f"Run {run.id} is of the {product.title}, so ask for it with the office {product.office}",
+            reason=Reason.WRONG_SUBJECT,
+            field="office",
+        )
+    return run
+
+
+def require_figures(run: Run, method: Method) -> None:
+    """Refuse a Run that has not given the document which this method makes."""
+    if (product := product_of(run)).method is not method:
+        raise NotFoundError(
+            f"Run {run.id} is of the {product.title}, and has no {method}",
             reason=Reason.WRONG_SUBJECT,
             field="run_id",
         )
+    require_finished(run)
+
+
+def require_forecast(run: Run, model: str) -> None:
+    require_figures(run, Method.SIMULATED)
     for skipped in run.skipped:
         if skipped.model == model:
             raise StateError(f"{model} cannot run: {skipped.reason}", reason=Reason.MODEL_SKIPPED)

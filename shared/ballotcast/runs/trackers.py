@@ -1,24 +1,14 @@
 """The trackers as readers get them: which stand, and what is added to one after its Run has finished."""
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import NotFoundError, Reason
 from ballotcast.runs.policy.catalogue import Catalogue
 from ballotcast.runs.policy.series import is_public
-from ballotcast.runs.states import require_finished
-from ballotcast.trackers.names import TRACKERS
+from ballotcast.runs.products import PRODUCTS, Method
+from ballotcast.runs.subject import Subject
 from ballotcast.v1.forecast_service_pb2 import Bulletin
 from ballotcast.v1.run_service_pb2 import Run
 from ballotcast.v1.tracker_pb2 import TrackerHeading
-
-
-def require_tracker(run: Run) -> None:
-    """Refuse a Run that has no tracker to show."""
-    if not run.tracker:
-        raise NotFoundError(
-            f"Run {run.id} is of the forecast, and has no tracker",
-            reason=Reason.WRONG_SUBJECT,
-            field="run_id",
-        )
-    require_finished(run)
 
 
 def stamp_heading(heading: TrackerHeading, run: Run | None, bulletin: Bulletin) -> None:
@@ -39,18 +29,23 @@ def stamp_heading(heading: TrackerHeading, run: Run | None, bulletin: Bulletin) 
             heading.publish_time.CopyFrom(run.publish_time)
 
 
+def _tracked(catalogue: Catalogue, cycle: int) -> list[Subject]:
+    subjects = (each for each in catalogue.series if cycle in (0, each.cycle))
+    return [each for each in subjects if each.product.method is Method.TRACKED]
+
+
 def standing_trackers(catalogue: Catalogue, cycle: int) -> list[Run]:
     """List the Run that readers get of each tracker, in one cycle or, with 0, in every cycle from the latest."""
-    standing = (series.standing for series in catalogue.series.values())
-    runs = [run for run in standing if run and run.tracker and cycle in (0, run.cycle)]
-    return sorted(runs, key=lambda run: (run.sample, -run.cycle, TRACKERS.index(run.tracker)))
+    tracked = sorted(
+        _tracked(catalogue, cycle), key=lambda each: (each.sample, -each.cycle, PRODUCTS.index(each.product))
+    )
+    return [run for each in tracked if (run := catalogue.series[each].standing)]
 
 
-def tracked_cycle(catalogue: Catalogue, cycle: int) -> tuple[int, str]:
-    """Give this cycle or, with 0, the latest in which any tracker was ever published, and one such tracker."""
-    for year, _, tracker in catalogue.series:
-        if tracker and cycle in (0, year):
-            return year, tracker
+def tracked_cycle(catalogue: Catalogue, cycle: int) -> Subject:
+    """Give a tracker that was ever published, in this cycle or, with 0, in the latest that has one."""
+    for subject in _tracked(catalogue, cycle):
+        return subject
     raise NotFoundError(
         f"no tracker is published{f' for {cycle}' if cycle else ''}", reason=Reason.NOTHING_PUBLISHED
     )
@@ -58,12 +53,11 @@ def tracked_cycle(catalogue: Catalogue, cycle: int) -> tuple[int, str]:
 
 def has_forecast(catalogue: Catalogue, cycle: int) -> bool:
     """Say whether a real forecast was ever published for the cycle, even if it was withdrawn."""
-    return (cycle, False, "") in catalogue.series
+    return Subject(cycle) in catalogue.series
 
 
 def lead_with_trackers(catalogue: Catalogue, cycle: int) -> bool:
     """Say whether a cycle's front page, or with 0 the desk's, shows trackers because it has no forecast."""
-    real = [
-        (year, tracker) for year, sample, tracker in catalogue.series if not sample and cycle in (0, year)
-    ]
-    return bool(real) and not has_forecast(catalogue, real[0][0])
+    real = (each for each in catalogue.series if each.office is Office.PRESIDENT and not each.sample)
+    latest = next((each.cycle for each in real if cycle in (0, each.cycle)), 0)
+    return bool(latest) and not has_forecast(catalogue, latest)

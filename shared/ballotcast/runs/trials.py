@@ -8,17 +8,31 @@ from ballotcast.election.cycles import Cycle, Ticket
 from ballotcast.election.parties import PARTIES, Party
 from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.inputs.corrections import Amend, Correction, Identities, Retract
-from ballotcast.inputs.kinds import KINDS, POLLS, PRIMARIES, Kind, Tables
+from ballotcast.inputs.kinds import KINDS, POLLS, Kind, Tables
 from ballotcast.inputs.names import surname
 from ballotcast.inputs.trial_names import without_near_misses
 from ballotcast.models.configuration import Configuration
 from ballotcast.pipeline import RunSettings
+from ballotcast.runs.products import Product, product_of
+from ballotcast.runs.subject import Subject
 from ballotcast.simulation.kernel import DEFAULT_SEED, DEFAULT_SIMULATIONS, batch_count
 from ballotcast.snapshot import Snapshot, take_snapshot
-from ballotcast.trackers.names import KINDS_READ, tracker_named
+from ballotcast.sources.sample import SAMPLE_YEAR
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE, RUN_KIND_RECOMPUTED, RUN_KIND_TRIAL, RunKind
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast.wire.files import read_file, require_rows
+
+
+def runnable(product: Product) -> Product:
+    """Give the product back, unless nothing can compute it."""
+    if not product.reads:
+        raise InputError(f"no model makes the {product.title} yet", reason=Reason.NO_MODEL, field="office")
+    return product
+
+
+def requested_subject(cycle: int, product: Product) -> Subject:
+    """Give the Subject that a request to the desk names, in which cycle 0 is the sample."""
+    return Subject(cycle or SAMPLE_YEAR, product, sample=not cycle)
 
 
 def requested_day(as_of: str, cycle: Cycle, now: datetime) -> date:
@@ -72,19 +86,15 @@ def requested_snapshot(
         if candidate:
             cycle = _with_nominee(cycle, party, candidate, as_of, tables, corrections)
     # A Snapshot holds only what its Run reads, so that other inputs never make it a new Run.
-    read = kinds_read(request)
+    read = runnable(product_of(request)).reads
     tables = {name: rows for name, rows in tables.items() if name in read}
     corrections = [each for each in corrections if not isinstance(each, Amend | Retract) or each.kind in read]
     return take_snapshot(cycle, tables, as_of, corrections, now)
 
 
-def kinds_read(request: StartRunRequest) -> Collection[str]:
-    return KINDS_READ[tracker_named(request.tracker)] if request.tracker else KINDS.keys() - {PRIMARIES.name}
-
-
 def polls_kind(request: StartRunRequest) -> Kind:
     """Give the kind of input that the request's own file of polls holds."""
-    return KINDS[KINDS_READ[tracker_named(request.tracker)][0]] if request.tracker else POLLS
+    return KINDS[runnable(product_of(request)).reads[0]]
 
 
 def _with_nominee(

@@ -5,6 +5,7 @@ import pytest
 from ballotcast.errors import InputError
 from ballotcast.runs.changes import Cursor, next_step
 from ballotcast.runs.policy.catalogue import Catalogue
+from ballotcast.runs.products import product_named
 from ballotcast.v1 import internal_pb2
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
@@ -72,10 +73,13 @@ def test_a_freeze_is_a_change(desk):
 
 
 def test_a_tracker_has_changes_of_its_own(desk):
-    cursor = next_step(Catalogue(desk.message), 0, None, "approval").cursor
+    cursor = next_step(Catalogue(desk.message), 0, None, product_named("approval")).cursor
     desk.publish("T")
     desk.message.runs[-1].tracker = "approval"
-    assert (next_step(Catalogue(desk.message), 0, cursor, "approval").bulletin.run_id, desk.heard()) == (
+    assert (
+        next_step(Catalogue(desk.message), 0, cursor, product_named("approval")).bulletin.run_id,
+        desk.heard(),
+    ) == (
         "T",
         [],
     )

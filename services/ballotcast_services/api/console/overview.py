@@ -7,7 +7,7 @@ from functools import partial
 from starlette.responses import Response
 
 from ballotcast.errors import StateError
-from ballotcast.runs.policy.acts import FORECAST
+from ballotcast.runs.products import FORECAST, product_named
 from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest, GetMovementRequest
 from ballotcast.v1.input_service_pb2 import ListRowsRequest
 from ballotcast.v1.report_pb2 import Movement
@@ -40,7 +40,7 @@ async def overview(visit: Visit) -> Response:
         if_found(api.forecasts.GetBulletin(GetBulletinRequest(cycle=cycle))),
     )
     figures = await asyncio.gather(
-        *(figures_of(api, each.run_id, each.tracker) for each in trackers.trackers)
+        *(figures_of(api, each.run_id, product_named(each.tracker)) for each in trackers.trackers)
     )
     run_id = status.headline.run_id
     why = await visit.later("why", partial(_movement, api, cycle, run_id), run_id)
@@ -65,7 +65,9 @@ async def _movement(api: Api, cycle: int, run_id: str) -> Movement:
     """Explain the move since the day before or, on the forecast's first day, since that day's first Run."""
     if movement := await if_found(api.forecasts.GetMovement(GetMovementRequest(to_run_id=run_id))):
         return movement
-    request = ListRunsRequest(cycle=cycle, tracker=FORECAST, publication=PUBLICATION_PUBLISHED, page_size=500)
+    request = ListRunsRequest(
+        cycle=cycle, tracker=FORECAST.name, publication=PUBLICATION_PUBLISHED, page_size=500
+    )
     earlier = [run.id for run in (await api.runs.ListRuns(request)).runs if run.id != run_id]
     if not earlier:
         raise StateError("this is the first forecast, so nothing has moved yet")

@@ -9,7 +9,6 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE
 from ballotcast.page.words import capital
-from ballotcast.runs import states
 from ballotcast.runs.acts.inputs.counted_polls import NOUNS
 from ballotcast.v1.input_service_pb2 import Correction
 from ballotcast.wire import descriptions
@@ -28,7 +27,6 @@ _COLUMNS = {
     "end_date": "Last day",
 }
 
-SERIES = states.SERIES
 named_shares = descriptions.named_shares
 
 

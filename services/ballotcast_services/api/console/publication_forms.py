@@ -3,8 +3,8 @@
 from google.protobuf.message import Message
 from starlette.responses import Response
 
-from ballotcast.runs.policy.acts import checked_tracker
-from ballotcast.runs.states import SERIES, word
+from ballotcast.runs.products import product_named
+from ballotcast.runs.states import word
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.declared import Declared
@@ -54,7 +54,7 @@ class _Switch(Declared):
 
     async def load(self) -> None:
         self.title = self.act.title.replace(
-            " it ", f" the {SERIES[checked_tracker(self.visit.query('tracker'))]} "
+            " it ", f" the {product_named(self.visit.query('tracker')).title} "
         )
 
 

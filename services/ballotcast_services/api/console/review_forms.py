@@ -6,13 +6,13 @@ from typing import Any
 from google.protobuf.message import Message
 
 from ballotcast.runs.acts.reviews import held_days
+from ballotcast.runs.products import product_of
 from ballotcast.v1 import run_service_pb2 as pb
-from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest
 from ballotcast_services.api.console import fields
-from ballotcast_services.api.console.client import Api, if_found
+from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.declared import Declared
 from ballotcast_services.api.console.forms import Act
-from ballotcast_services.api.console.runs import figures_of
+from ballotcast_services.api.console.runs import figures_of, readers_run_id
 from ballotcast_services.api.console.visits import Screen
 from ballotcast_services.declared.publication_acts import CANCEL
 
@@ -32,14 +32,13 @@ class _Decision(Act):
 
     async def load(self) -> None:
         self.run = await self.api.runs.GetRun(pb.GetRunRequest(run_id=self.visit.query("run")))
-        asked = GetBulletinRequest(cycle=self.run.cycle, tracker=self.run.tracker)
-        self._bulletin = await if_found(self.api.forecasts.GetBulletin(asked))
+        self._readers_id = await readers_run_id(self.api, self.run)
 
     def fill(self) -> None:
         self.catch_up()
 
     def catch_up(self) -> None:
-        self.readers.data = self._bulletin.run_id if self._bulletin else ""
+        self.readers.data = self._readers_id
 
     @property
     def back(self) -> str:
@@ -74,8 +73,8 @@ class Approve(_Decision):
     async def shown_with(self, answer: Any) -> Mapping[str, Any]:
         readers_id = "" if self.readers.data == self.run.id else self.readers.data
         return {
-            "figures": await figures_of(self.api, self.run.id, self.run.tracker),
-            "readers": await figures_of(self.api, readers_id, self.run.tracker),
+            "figures": await figures_of(self.api, self.run.id, product_of(self.run)),
+            "readers": await figures_of(self.api, readers_id, product_of(self.run)),
         }
 
 

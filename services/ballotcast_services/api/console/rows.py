@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 from starlette.responses import Response
 
+from ballotcast.election.offices import Office
 from ballotcast.inputs.kinds import KINDS
-from ballotcast.trackers.names import KINDS_READ
+from ballotcast.runs.products import Method, products_of
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetAveragesRequest
 from ballotcast.v1.tracker_service_pb2 import GetTrackerRequest
 from ballotcast_services.api.console.client import if_found
-from ballotcast_services.api.console.phrases import SERIES
 from ballotcast_services.api.console.visits import Screen, Visit
-
-_TRACKER_OF = {kinds[0]: tracker for tracker, kinds in KINDS_READ.items()}
 
 
 @dataclass(frozen=True)
@@ -60,22 +58,19 @@ async def one_row(visit: Visit) -> Response:
 
 
 async def _weights(visit: Visit, row: pb.StoredRow) -> Weights:
-    api, place, tracker = visit.api, row.cells.get("state", ""), _TRACKER_OF[row.kind]
-    weights = []
-    if tracker == "general":
-        averages = await if_found(
-            api.forecasts.GetAverages(GetAveragesRequest(cycle=visit.cycle, unit=place))
-        )
-        polls = [poll for average in averages.averages for poll in average.polls] if averages else []
-        weights += [(SERIES[""], each.weight) for each in polls if each.poll.poll_id == row.poll_id]
-    tracked = await if_found(
-        api.trackers.GetTracker(GetTrackerRequest(cycle=visit.cycle, tracker=tracker, state=place))
-    )
-    weights += [
-        (SERIES[tracker], each.weight)
-        for each in (tracked.polls if tracked else ())
-        if each.poll_id == row.poll_id
-    ]
+    api, place, weights = visit.api, row.cells.get("state", ""), list[tuple[str, float]]()
+    for product in (each for each in products_of(Office.PRESIDENT) if each.reads[0] == row.kind):
+        if product.method is Method.TRACKED:
+            request = GetTrackerRequest(cycle=visit.cycle, tracker=product.name, state=place)
+            tracked = await if_found(api.trackers.GetTracker(request))
+            polls = [(each.poll_id, each.weight) for each in tracked.polls] if tracked else []
+        else:
+            found = await if_found(
+                api.forecasts.GetAverages(GetAveragesRequest(cycle=visit.cycle, unit=place))
+            )
+            averages = found.averages if found else ()
+            polls = [(each.poll.poll_id, each.weight) for average in averages for each in average.polls]
+        weights += [(product.title, weight) for poll_id, weight in polls if poll_id == row.poll_id]
     asked = pb.GetRowRequest(cycle=visit.cycle, kind=row.kind, row_id=row.row_id, with_discounts=True)
     return Weights((await api.inputs.GetRow(asked)).row.discount, weights)
 

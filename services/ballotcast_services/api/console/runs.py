@@ -8,7 +8,8 @@ from starlette.responses import Response
 
 from ballotcast.errors import UnavailableError
 from ballotcast.runs.acts.reviews import held_days
-from ballotcast.runs.states import SERIES, standing_of
+from ballotcast.runs.products import Method, Product, product_of
+from ballotcast.runs.states import standing_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest, GetForecastRequest, GetMovementRequest
@@ -19,13 +20,20 @@ from ballotcast_services.api.console.phrases import day, sentence
 from ballotcast_services.api.console.visits import Screen, Visit
 
 
-async def figures_of(api: Api, run_id: str, tracker: str) -> Any:
+async def figures_of(api: Api, run_id: str, product: Product) -> Any:
     """Give a Run's headline forecast, or its tracker for the nation. It is None if there is no such thing."""
     if not run_id:
         return None
-    if tracker:
+    if product.method is Method.TRACKED:
         return await if_found(api.trackers.GetTracker(GetTrackerRequest(run_id=run_id, since="9999-01-01")))
     return await if_found(api.forecasts.GetForecast(GetForecastRequest(run_id=run_id)))
+
+
+async def readers_run_id(api: Api, run: pb.Run) -> str:
+    """Give the id of the Run that readers have of this Run's product and cycle, or "" if they have none."""
+    request = GetBulletinRequest(cycle=run.cycle, **product_of(run).fields)
+    bulletin = await if_found(api.forecasts.GetBulletin(request))
+    return bulletin.run_id if bulletin else ""
 
 
 def with_polls_marked(text: str, polls: Iterable[pb.NamedPoll]) -> list[tuple[str, pb.NamedPoll | None]]:
@@ -51,26 +59,24 @@ async def run_list(visit: Visit) -> Response:
 async def one_run(visit: Visit) -> Response:
     api = visit.api
     run = await api.runs.GetRun(pb.GetRunRequest(run_id=visit.request.path_params["run_id"]))
-    bulletin = await if_found(
-        api.forecasts.GetBulletin(GetBulletinRequest(cycle=run.cycle, tracker=run.tracker))
-    )
-    readers_id = bulletin.run_id if bulletin else ""
+    product, readers_id = product_of(run), await readers_run_id(api, run)
+    tracked = product.method is Method.TRACKED
     other_id = readers_id if readers_id != run.id and run.state == pb.RUN_STATE_FINISHED else ""
     figures, readers, inputs = await asyncio.gather(
-        figures_of(api, run.id if run.state == pb.RUN_STATE_FINISHED else "", run.tracker),
-        figures_of(api, other_id, run.tracker),
+        figures_of(api, run.id if run.state == pb.RUN_STATE_FINISHED else "", product),
+        figures_of(api, other_id, product),
         _inputs_between(api, other_id, run),
     )
 
     async def why() -> object:
-        if run.tracker:
+        if tracked:
             return await api.trackers.CompareTrackers(
                 CompareTrackersRequest(from_run_id=other_id, to_run_id=run.id)
             )
         return await api.forecasts.GetMovement(GetMovementRequest(from_run_id=other_id, to_run_id=run.id))
 
     states = []
-    if figures and readers and not run.tracker:
+    if figures and readers and not tracked:
         states = sorted(
             zip(readers.units, figures.units, strict=True),
             key=lambda pair: (
@@ -79,8 +85,9 @@ async def one_run(visit: Visit) -> Response:
         )
     return await visit.page(
         "run",
-        f"{'A trial' if run.kind == RUN_KIND_TRIAL else 'The'} {SERIES[run.tracker]} of {day(run.as_of)}",
+        f"{'A trial' if run.kind == RUN_KIND_TRIAL else 'The'} {product.title} of {day(run.as_of)}",
         run=run,
+        is_tracked=tracked,
         standing=standing_of(run),
         holds=[with_polls_marked(sentence(each), run.hold_polls) for each in run.holds],
         seen={"run": run.id},

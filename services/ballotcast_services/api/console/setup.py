@@ -4,7 +4,8 @@ import asyncio
 
 from starlette.responses import Response
 
-from ballotcast.runs.states import SERIES
+from ballotcast.election.offices import Office
+from ballotcast.runs.products import FORECAST, products_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.input_service_pb2 import GetCycleRequest
 from ballotcast.v1.mapping_service_pb2 import ListMappingsRequest
@@ -22,14 +23,16 @@ async def setup(visit: Visit) -> Response:
         visit.backfills.latest(cycle),
         api.mappings.ListMappings(ListMappingsRequest()),
     )
-    published = {each.tracker: each.as_of for each in trackers.trackers} | {"": status.headline.as_of}
+    published = {each.tracker: each.as_of for each in trackers.trackers} | {
+        FORECAST.name: status.headline.as_of
+    }
     return await visit.page(
         "setup",
         f"Set up {cycle}",
         status=status,
         facts=facts_of(definition),
         published=published,
-        series=SERIES,
+        products=products_of(Office.PRESIDENT),
         backfill=backfill,
         mappings=saved.mappings,
         years=range(today().year + 4 - today().year % 4, 1999, -4),

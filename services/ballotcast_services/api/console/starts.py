@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from google.protobuf.message import Message
 
-from ballotcast.runs.policy.acts import checked_tracker
-from ballotcast.runs.states import SERIES
+from ballotcast.runs.products import product_named
+from ballotcast.runs.subject import Subject
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.input_service_pb2 import ListPairingsRequest
 from ballotcast_services.api.console import fields
@@ -29,11 +29,11 @@ class StartRun(_Start):
     button, one_step = "Run and publish", True
 
     async def load(self) -> None:
-        self.tracker = checked_tracker(self.visit.query("tracker"))
-        self.title = f"Run the {SERIES[self.tracker]} now?"
+        self._product = product_named(self.visit.query("tracker"))
+        self.title = f"Run the {self._product.title} now?"
 
     def request(self) -> Message:
-        return pb.StartRunRequest(cycle=self.cycle, tracker=self.tracker)
+        return Subject(self.cycle, self._product).request()
 
     def button_for(self, answer: Any) -> str:
         return "Run and hold for approval" if answer.holds else self.button

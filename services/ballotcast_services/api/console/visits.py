@@ -20,6 +20,7 @@ from ballotcast.movement.unit_order import leading_units
 from ballotcast.page import bundle
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.template_environment import environment, render
+from ballotcast.runs.products import product_named, product_of
 from ballotcast.runs.states import has_ended, standing_of, word
 from ballotcast.v1.forecast_pb2 import RunKind
 from ballotcast.v1.run_service_pb2 import NoteLife
@@ -57,12 +58,12 @@ class Look:
                 phrases.sentence,
                 phrases.when,
             ),
-            *(phrases.correction_words, has_ended, leading_units, standing_of),
+            *(phrases.correction_words, has_ended, leading_units, product_named, product_of, standing_of),
         )
         templates.filters |= {each.__name__: each for each in helpers}
         templates.filters["place"] = NAME_OF.__getitem__
         templates.tests["has_ended"] = has_ended
-        templates.filters |= {"series": phrases.SERIES.get, "kind_of": lambda run: word(RunKind, run.kind)}
+        templates.filters |= {"kind_of": lambda run: word(RunKind, run.kind)}
         templates.filters["life_of"] = lambda note: word(NoteLife, note.life)
 
     async def page(self, template: str, status: int = 200, /, **values: Any) -> Response:

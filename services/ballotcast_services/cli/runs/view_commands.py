@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from ballotcast.runs.products import Method, product_of
 from ballotcast.runs.states import standing_of, word
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RunKind
@@ -32,7 +33,7 @@ def show_runs(runs: Iterable[pb.Run]) -> None:
             run.id,
             "sample" if run.sample else str(run.cycle),
             run.as_of,
-            run.tracker or word(RunKind, run.kind),
+            product_of(run).tracker or word(RunKind, run.kind),
             standing_of(run),
             chance,
             note,
@@ -62,12 +63,12 @@ def show(run_id: RunId, model: Model = "", as_json: Json = False) -> None:
     """A Run's forecast or tracker, published or not."""
     with connect() as client:
         served = Served(client, client.runs.GetRun(pb.GetRunRequest(run_id=run_id)), model)
-        if as_json and served.run.tracker:
-            return print_tracker_json(client.tracker(served.run.tracker, run_id=run_id))
-        if as_json:
-            return print_json(served.forecast())
-        if served.run.tracker:
+        if (product := product_of(served.run)).method is Method.TRACKED:
+            if as_json:
+                return print_tracker_json(client.tracker(product.name, run_id=run_id))
             show_tracker_run(client, served.run)
+        elif as_json:
+            return print_json(served.forecast())
         else:
             show_forecast(served.forecast(), served.all_forecasts(), served.skipped)
     say()

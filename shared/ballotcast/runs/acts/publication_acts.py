@@ -1,4 +1,4 @@
-"""Pausing and resuming a cycle, its notes to readers, its switches, and keeping an outdated Run."""
+"""Pausing and resuming an election, its notes to readers, its switches, and keeping an outdated Run."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -7,8 +7,9 @@ from ballotcast.errors import InputError, Reason, StateError
 from ballotcast.runs.acts.decision import Decision, coming_holds, names_of, precedent_of
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, checked_text, effect, unchanged
 from ballotcast.runs.policy import acts
-from ballotcast.runs.policy.cycle_runs import CycleRuns
-from ballotcast.runs.states import SERIES, title_of
+from ballotcast.runs.policy.election_runs import ElectionRuns
+from ballotcast.runs.products import Product, product_of
+from ballotcast.runs.states import title_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.wire.times import timestamp
 
@@ -25,13 +26,13 @@ _NOTE_SPANS = {
 
 
 def change_publishing(
-    state: CycleRuns,
+    state: ElectionRuns,
     request: pb.ActRequest,
-    outdated: Mapping[str, pb.OutdatedRun],
+    outdated: Mapping[Product, pb.OutdatedRun],
     author: str,
     now: datetime,
 ) -> Decision:
-    """`outdated` has, by tracker, each of the readers' Runs whose inputs have since been taken back."""
+    """`outdated` has, by product, each of the readers' Runs whose inputs have since been taken back."""
     act = _act_of(request, author, now)
     match act.action:
         case pb.ACTION_PAUSE:
@@ -41,7 +42,7 @@ def change_publishing(
         case pb.ACTION_NOTE:
             outcome = _note(state, act)
         case pb.ACTION_KEEP:
-            outcome = _keep(state, act, outdated.get(act.tracker))
+            outcome = _keep(state, act, outdated.get(product_of(act)))
         case _:
             outcome = _switch(state, act)
     last = state.acts[-1] if state.acts else None
@@ -59,21 +60,24 @@ def change_publishing(
 
 
 def _act_of(request: pb.ActRequest, author: str, now: datetime) -> pb.Act:
-    action, note = request.action, checked_text(request.note)
+    action, note, product = request.action, checked_text(request.note), product_of(request)
     of_a_series = action in (pb.ACTION_ON, pb.ACTION_OFF, pb.ACTION_KEEP)
     if action not in acts.STANDING_ACTIONS:
         raise InputError("the action must be to pause, resume, note, keep, or turn on or off", field="action")
     if request.life and (action != pb.ACTION_NOTE or request.life not in _NOTE_NAMES):
         raise InputError("only a note has a life, which is standing, pause or approval", field="life")
-    if acts.checked_tracker(request.tracker) and not (of_a_series or request.life == pb.NOTE_LIFE_APPROVAL):
-        raise InputError("pauses and notes cover the whole cycle, so they name no tracker", field="tracker")
+    if product.tracker and not (of_a_series or request.life == pb.NOTE_LIFE_APPROVAL):
+        raise InputError(
+            "pauses and notes cover the forecast and its trackers together, so they name no tracker",
+            field="tracker",
+        )
     if of_a_series and note:
         raise InputError("this takes no note for readers: put one up by itself", field="note")
     usual_life = pb.NOTE_LIFE_PAUSE if action == pb.ACTION_PAUSE else pb.NOTE_LIFE_STANDING
     return pb.Act(
         cycle=request.cycle,
         action=action,
-        tracker=request.tracker,
+        **product.fields,
         note=note,
         life=request.life or (usual_life if note else pb.NOTE_LIFE_UNSPECIFIED),
         reason=checked_text(request.reason),
@@ -82,13 +86,12 @@ def _act_of(request: pb.ActRequest, author: str, now: datetime) -> pb.Act:
     )
 
 
-def _last(state: CycleRuns, *actions: int, tracker: str = "") -> pb.Act | None:
-    return next(
-        (act for act in reversed(state.acts) if act.action in actions and act.tracker == tracker), None
-    )
+def _last(state: ElectionRuns, product: Product, *actions: int) -> pb.Act | None:
+    own = (act for act in reversed(state.acts) if product_of(act) == product)
+    return next((act for act in own if act.action in actions), None)
 
 
-def _note_effects(before: CycleRuns, act: pb.Act) -> Iterator[Effect]:
+def _note_effects(before: ElectionRuns, act: pb.Act) -> Iterator[Effect]:
     """Say what becomes of each note, by comparing those that stand before the act and after it."""
     after = before.with_act(act).notes
     for note in before.notes:
@@ -103,7 +106,7 @@ def _note_effects(before: CycleRuns, act: pb.Act) -> Iterator[Effect]:
         yield effect("Readers [will see|see] your note {span}.", span=_NOTE_SPANS[act.life])
 
 
-def _pause(state: CycleRuns, act: pb.Act) -> Outcome:
+def _pause(state: ElectionRuns, act: pb.Act) -> Outcome:
     if first := acts.pause(state.acts):
         return unchanged(
             "pause", "publishing", "publishing was already paused", precedent_of(first), act.note
@@ -119,30 +122,31 @@ def _pause(state: CycleRuns, act: pb.Act) -> Outcome:
     return Outcome("pause", "publishing", effects, act.note)
 
 
-def _resume(state: CycleRuns, act: pb.Act, outdated: Mapping[str, pb.OutdatedRun]) -> Outcome:
+def _resume(state: ElectionRuns, act: pb.Act, outdated: Mapping[Product, pb.OutdatedRun]) -> Outcome:
     if not acts.pause(state.acts):
-        first = precedent_of(_last(state, pb.ACTION_RESUME))
+        first = precedent_of(_last(state, product_of(act), pb.ACTION_RESUME))
         why = "publishing was already resumed" if first else "publishing is not paused"
         return unchanged("resume", "publishing", why, first, act.note)
-    act.awaited.extend(tracker for tracker, each in outdated.items() if not state.is_kept(each))
+    awaited = [product for product, each in outdated.items() if not state.is_kept(each)]
+    act.awaited.extend(product.tracker for product in awaited)
     after = state.with_act(act)
     effects = [
         effect("Publishing [will resume|has resumed]. Readers will see each new Run that passes the checks.")
     ]
-    if act.awaited:
+    if awaited:
         effects.append(
             effect(
                 "The pause's notice [will stay|stays] on {names} until a new Run is published there, because what"
                 " readers have is outdated. {change}",
-                names=names_of(act.awaited),
-                change=outdated[act.awaited[0]].changes[0],
+                names=names_of(awaited),
+                change=outdated[awaited[0]].changes[0],
             )
         )
-    effects += [each for tracker in after.scheduled for each in coming_holds(after, tracker)]
+    effects += [each for product in after.scheduled for each in coming_holds(after, product)]
     return Outcome("resume", "publishing", (*effects, *_note_effects(state, act)), act.note)
 
 
-def _note(state: CycleRuns, act: pb.Act) -> Outcome:
+def _note(state: ElectionRuns, act: pb.Act) -> Outcome:
     if not act.life:
         if len(state.notes) > 1:
             names = " or the ".join(dict.fromkeys(_NOTE_NAMES[each.life] for each in state.notes))
@@ -162,7 +166,7 @@ def _note(state: CycleRuns, act: pb.Act) -> Outcome:
         first = Precedent.of(standing.author, standing.post_time)
         return unchanged("note", f"the {name}", "this very note was already put up", first)
     if not (standing or act.note or ends_notice):
-        last = _last(state, pb.ACTION_NOTE, tracker=act.tracker)
+        last = _last(state, product_of(act), pb.ACTION_NOTE)
         if last and not last.note:
             return unchanged("note", f"the {name}", "the note was already taken down", precedent_of(last))
         return unchanged("note", f"the {name}", f"readers have no {name}")
@@ -183,13 +187,14 @@ def _note(state: CycleRuns, act: pb.Act) -> Outcome:
     return Outcome("note", f"the {name}" + ", taken down" * (not act.note), tuple(effects), act.note)
 
 
-def _switch(state: CycleRuns, act: pb.Act) -> Outcome:
-    on, name = act.action == pb.ACTION_ON, SERIES[act.tracker]
-    turn, first = "on" if on else "off", _last(state, pb.ACTION_ON, pb.ACTION_OFF, tracker=act.tracker)
+def _switch(state: ElectionRuns, act: pb.Act) -> Outcome:
+    product, on = product_of(act), act.action == pb.ACTION_ON
+    name, turn = product.title, "on" if on else "off"
+    first = _last(state, product, pb.ACTION_ON, pb.ACTION_OFF)
     if first and first.action == act.action:
         return unchanged(turn, name, f"the {name} was already turned {turn}", precedent_of(first))
     if not on:
-        standing = state.series[act.tracker].standing
+        standing = state.series[product].standing
         stopped = effect(
             "The {name} [will be|is] off. It will get no more Runs, and one that is started by hand will be held.",
             name=name,
@@ -200,7 +205,7 @@ def _switch(state: CycleRuns, act: pb.Act) -> Outcome:
             else effect("Readers have no {name}.", name=name)
         )
         return Outcome(turn, name, (stopped, kept))
-    if act.tracker in state.scheduled:
+    if product in state.scheduled:
         return unchanged(turn, name, f"the {name} has been on since it was first run")
     started = effect(
         "The {name} [will be|is] on. It will run on the stored inputs, whenever they change,"
@@ -208,11 +213,11 @@ def _switch(state: CycleRuns, act: pb.Act) -> Outcome:
         " Readers will see each Run that is not held.",
         name=name,
     )
-    return Outcome(turn, name, (started, *coming_holds(state.with_act(act), act.tracker)))
+    return Outcome(turn, name, (started, *coming_holds(state.with_act(act), product)))
 
 
-def _keep(state: CycleRuns, act: pb.Act, outdated: pb.OutdatedRun | None) -> Outcome:
-    name = SERIES[act.tracker]
+def _keep(state: ElectionRuns, act: pb.Act, outdated: pb.OutdatedRun | None) -> Outcome:
+    name = product_of(act).title
     if not outdated:
         return unchanged("keep", name, f"readers have no {name} that rests on anything taken back")
     title = title_of(outdated.run)

@@ -9,11 +9,12 @@ from ballotcast.runs.acts.decision import Decision, coming_holds, names_of
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, checked_text, effect, unchanged
 from ballotcast.runs.input_dependents import Dependents
 from ballotcast.runs.policy import acts, decisions
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.holds import leads, stopped_runs
 from ballotcast.runs.policy.series import is_public, is_withdrawn
 from ballotcast.runs.policy.shared_holds import followers, held_together, is_free
-from ballotcast.runs.states import CANCELLED, SERIES, has_ended, standing_of, title_of
+from ballotcast.runs.products import PRODUCTS, Method, Product, product_of
+from ballotcast.runs.states import CANCELLED, has_ended, standing_of, title_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
 from ballotcast.wire.times import timestamp
@@ -40,10 +41,12 @@ def _decider(run: pb.Run) -> Precedent | None:
 def _act(
     action: pb.Action.ValueType, runs: Sequence[pb.Run], note: str, reason: str, author: str, now: datetime
 ) -> pb.Act:
+    product, *others = _by_product(runs)
     return pb.Act(
         cycle=runs[0].cycle,
+        office=product.office.stored,
         action=action,
-        tracker=runs[0].tracker if len({run.tracker for run in runs}) == 1 else "",
+        tracker="" if others else product.tracker,
         run_ids=[run.id for run in runs],
         note=note,
         reason=reason,
@@ -59,27 +62,26 @@ def _some(runs: Sequence[pb.Run]) -> str:
     return (
         title_of(runs[0])
         if len(runs) == 1
-        else f"{len(runs):,} Runs of {names_of(_by_tracker(runs))}, of {span}"
+        else f"{len(runs):,} Runs of {names_of(_by_product(runs))}, of {span}"
     )
 
 
-def _by_tracker(runs: Sequence[pb.Run]) -> dict[str, list[pb.Run]]:
-    return {name: own for name in SERIES if (own := [run for run in runs if run.tracker == name])}
+def _by_product(runs: Sequence[pb.Run]) -> dict[Product, list[pb.Run]]:
+    return {each: own for each in PRODUCTS if (own := [run for run in runs if product_of(run) == each])}
 
 
-def _what_readers_get(before: CycleRuns, after: CycleRuns, tracker: str) -> Effect:
-    was, now = before.series[tracker].standing, after.series[tracker].standing
+def _what_readers_get(before: ElectionRuns, after: ElectionRuns, product: Product) -> Effect:
+    was, now = before.series[product].standing, after.series[product].standing
     if not now:
-        return effect("Readers [will have|have] no {name}.", name=SERIES[tracker])
-    chance = (
-        now.HasField("dem_win_probability") and f", with {percent(now.dem_win_probability)} for the Democrat"
-    )
+        return effect("Readers [will have|have] no {name}.", name=product.title)
+    figure = now.HasField("dem_win_probability")
+    chance = f", with {percent(now.dem_win_probability)} as {product.chance}" if figure else ""
     verb = "[will still be|is still]" if was and was.id == now.id else "[will be|is]"
-    return effect(f"Readers' latest {verb} {{run}}{{chance}}.", run=title_of(now), chance=chance or "")
+    return effect(f"Readers' latest {verb} {{run}}{{chance}}.", run=title_of(now), chance=chance)
 
 
 def _is_past_day(run: pb.Run) -> bool:
-    return run.kind == RUN_KIND_RECOMPUTED and not run.tracker
+    return run.kind == RUN_KIND_RECOMPUTED and product_of(run).method is Method.SIMULATED
 
 
 def held_days(runs: Iterable[pb.Run]) -> list[pb.Run]:
@@ -90,16 +92,20 @@ def held_days(runs: Iterable[pb.Run]) -> list[pb.Run]:
     )[::-1]
 
 
-def days_to_approve(state: CycleRuns) -> list[pb.Run]:
+def days_to_approve(state: ElectionRuns) -> list[pb.Run]:
     """Give the held days or, with none, the last that was approved, so that a second editor hears by whom."""
-    approved = [run for run in state.series[""].by_publication if run.reviews and _is_past_day(run)]
+    approved = [
+        run
+        for run in state.series[state.forecast.product].by_publication
+        if run.reviews and _is_past_day(run)
+    ]
     if not (days := held_days(state.runs) or approved[-1:]):
-        raise StateError(f"{state.cycle} has no held recomputed Run that passed its sanity checks")
+        raise StateError(f"{state.forecast.cycle} has no held recomputed Run that passed its sanity checks")
     return days
 
 
 def approve(
-    state: CycleRuns,
+    state: ElectionRuns,
     runs: Sequence[pb.Run],
     request: pb.ReviewRunRequest,
     stale: Staleness,
@@ -108,16 +114,16 @@ def approve(
 ) -> Decision:
     """Publish held Runs of one Series, and the other products' Runs that were waiting only for them."""
     note, reason = checked_text(request.readers_note), checked_text(request.reason or request.note)
-    act, tracker = _act(pb.ACTION_APPROVE, runs, note, reason, author, now), runs[0].tracker
+    act, product = _act(pb.ACTION_APPROVE, runs, note, reason, author, now), product_of(runs[0])
     review = pb.Review(author=author, note=reason, readers_note=note, review_time=act.act_time)
-    series, changed = state.series[tracker], dict[str, pb.Run]()
+    series, changed = state.series[product], dict[str, pb.Run]()
     for run in runs:
         if run.id in changed:  # an earlier one of these has overtaken it
             continue
         if not (published := decisions.approve(series, run, review)):
             why = "it was already approved" if run.reviews else "it was published without an editor"
             return Decision(unchanged("approve", title_of(run), why, _decider(run), note), act)
-        decisions.require_as_seen(state.series[tracker], run, request)
+        decisions.require_as_seen(state.series[product], run, request)
         if run.id in stale.embargoed:
             raise StateError(
                 f"Run {run.id} has {stale.embargoed[run.id]}, which is now under embargo:"
@@ -132,7 +138,7 @@ def approve(
 
     def effects() -> Iterator[Effect]:
         yield effect("The desk [will publish|has published] {runs}.", runs=_some(runs))
-        yield _what_readers_get(state, after, tracker)
+        yield _what_readers_get(state, after, product)
         if outdated := stale.outdated.get(runs[0].id):
             yield effect(
                 "Its inputs have changed since it ran. {changes}", changes=" ".join(outdated.changes)
@@ -144,7 +150,7 @@ def approve(
                 "The desk [will also publish|has also published] {run}, which was held only for the same changes.",
                 run=title_of(run),
             )
-            yield _what_readers_get(state, after, run.tracker)
+            yield _what_readers_get(state, after, product_of(run))
         yield from _still_held(after, runs[0])
         if acts.pause(state.acts):
             yield effect("Publishing [will stay|stays] paused.")
@@ -156,16 +162,16 @@ def approve(
         if note:
             yield effect(
                 "Readers [will see|see] your note above the {name} for a week, unless an editor takes it down.",
-                name=SERIES[tracker],
+                name=product.title,
             )
 
     outcome = Outcome("approve", _some(runs), tuple(effects()), note, basis=" ".join(act.run_ids))
     return Decision(outcome, act, (*changed.values(), *freed))
 
 
-def _freed(state: CycleRuns, approved: pb.Run, stale: Staleness, review: pb.Review) -> list[pb.Run]:
+def _freed(state: ElectionRuns, approved: pb.Run, stale: Staleness, review: pb.Review) -> list[pb.Run]:
     """Approve the followers of a Run that readers now have, unless anything else has come to hold them."""
-    if state.series[approved.tracker].standing != approved:
+    if state.series_of(approved).standing != approved:
         return []
     along = pb.Review(
         author=review.author, note=f"It was approved with Run {approved.id}", review_time=review.review_time
@@ -175,11 +181,11 @@ def _freed(state: CycleRuns, approved: pb.Run, stale: Staleness, review: pb.Revi
         each
         for run in followers(state, approved)
         if run.id in sound and is_free(state, run)
-        for each in decisions.approve(state.series[run.tracker], run, along)
+        for each in decisions.approve(state.series_of(run), run, along)
     ]
 
 
-def _still_held(state: CycleRuns, decided: pb.Run) -> Iterator[Effect]:
+def _still_held(state: ElectionRuns, decided: pb.Run) -> Iterator[Effect]:
     for run in held_together(state, decided):
         yield effect(
             "The desk [will still hold|still holds] {run}, which needs a decision of its own.",
@@ -187,30 +193,30 @@ def _still_held(state: CycleRuns, decided: pb.Run) -> Iterator[Effect]:
         )
 
 
-def _lapsing_notes(before: CycleRuns, after: CycleRuns) -> Iterator[Effect]:
+def _lapsing_notes(before: ElectionRuns, after: ElectionRuns) -> Iterator[Effect]:
     for note in before.notes:
         if note.life == pb.NOTE_LIFE_APPROVAL and note not in after.notes:
             yield effect("The last approval's note [will come down|is down]: “{text}”", text=note.text)
 
 
-def fallbacks(state: CycleRuns, gone: Sequence[pb.Run]) -> list[pb.Run]:
+def fallbacks(state: ElectionRuns, gone: Sequence[pb.Run]) -> list[pb.Run]:
     """List the earlier Runs that become readers' latest once these have gone."""
     ids = {run.id for run in gone}
     after = replace(state, runs=tuple(run for run in state.runs if run.id not in ids)).series
     return [
         run
-        for name, series in state.series.items()
-        if (run := after[name].standing) and run != series.standing
+        for product, series in state.series.items()
+        if (run := after[product].standing) and run != series.standing
     ]
 
 
-def _stale_fallbacks(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness) -> Iterator[Effect]:
+def _stale_fallbacks(state: ElectionRuns, gone: Sequence[pb.Run], stale: Staleness) -> Iterator[Effect]:
     for run in fallbacks(state, gone):
         if stale.unknown:
             yield effect(
                 "Beware: a service is down, so the {name} that readers fall back on could not be checked for"
                 " embargoed or corrected polls.",
-                name=SERIES[run.tracker],
+                name=product_of(run).title,
             )
         if run.id in stale.embargoed:
             raise StateError(
@@ -221,35 +227,40 @@ def _stale_fallbacks(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness)
         if outdated := stale.outdated.get(run.id):
             yield effect(
                 "Beware: the {name} that readers fall back on is outdated. {changes}",
-                name=SERIES[run.tracker],
+                name=product_of(run).title,
                 changes=" ".join(outdated.changes),
             )
 
 
-def _taking_back(state: CycleRuns, gone: Sequence[pb.Run], stale: Staleness) -> Iterator[Effect]:
+def _taking_back(state: ElectionRuns, gone: Sequence[pb.Run], stale: Staleness) -> Iterator[Effect]:
     after, withdrawn = state.with_runs(gone), list(filter(is_withdrawn, gone))
     if withdrawn:
         yield effect(
             "The desk [will withdraw|has withdrawn] {runs}, and readers [will see|see] your note.",
             runs=_some(withdrawn),
         )
-    for discarded in _by_tracker([run for run in gone if not is_withdrawn(run)]).values():
+    for discarded in _by_product([run for run in gone if not is_withdrawn(run)]).values():
         yield effect(
             "The desk [will discard|has discarded] {runs}, which readers never had.", runs=_some(discarded)
         )
-    for tracker in _by_tracker(withdrawn or gone):
-        yield _what_readers_get(state, after, tracker)
+    for product in _by_product(withdrawn or gone):
+        yield _what_readers_get(state, after, product)
     yield from _stale_fallbacks(state, gone, stale)
     yield from _lapsing_notes(state, after)
-    for tracker in _by_tracker(gone):
-        yield from coming_holds(after, tracker)
+    for product in _by_product(gone):
+        yield from coming_holds(after, product)
 
 
 def withdraw(
-    state: CycleRuns, run: pb.Run, request: pb.ReviewRunRequest, stale: Staleness, author: str, now: datetime
+    state: ElectionRuns,
+    run: pb.Run,
+    request: pb.ReviewRunRequest,
+    stale: Staleness,
+    author: str,
+    now: datetime,
 ) -> Decision:
     """Discard a held Run with its followers, or withdraw a published one with its twins."""
-    text, reason, series = checked_text(request.note), checked_text(request.reason), state.series[run.tracker]
+    text, reason, series = checked_text(request.note), checked_text(request.reason), state.series_of(run)
     told = is_public(run) or is_withdrawn(run)
     word, action = ("withdraw", pb.ACTION_WITHDRAW) if told else ("discard", pb.ACTION_DISCARD)
     note, reason = (text, reason) if told else ("", ". ".join(filter(None, (text, reason))))
@@ -262,7 +273,7 @@ def withdraw(
     _require_note(gone, note, request.validate_only)
     if run.publication == pb.PUBLICATION_HELD and leads(series, run) and stopped_runs(series):
         for each in followers(state, run):
-            gone += decisions.withdraw(state.series[each.tracker], each, review)
+            gone += decisions.withdraw(state.series_of(each), each, review)
     effects = (
         *_taking_back(state, gone, stale),
         *(() if told else _still_held(state.with_runs(gone), run)),
@@ -279,7 +290,7 @@ def _require_note(gone: Sequence[pb.Run], note: str, validate_only: bool) -> Non
 
 
 def withdraw_input(
-    state: CycleRuns,
+    state: ElectionRuns,
     found: Dependents,
     request: pb.WithdrawInputRequest,
     stale: Staleness,

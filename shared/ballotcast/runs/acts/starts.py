@@ -6,24 +6,29 @@ from datetime import date
 from ballotcast.runs.acts.decision import coming_holds
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect
 from ballotcast.runs.policy import acts
-from ballotcast.runs.policy.cycle_runs import CycleRuns
-from ballotcast.runs.states import DAILY, NEW_INPUTS, SERIES
+from ballotcast.runs.policy.election_runs import ElectionRuns
+from ballotcast.runs.products import Product
+from ballotcast.runs.states import DAILY, NEW_INPUTS
 
 
-def _fate(state: CycleRuns, tracker: str, seen: str) -> Iterator[Effect]:
-    yield from list(coming_holds(state, tracker)) or [
+def _fate(state: ElectionRuns, product: Product, seen: str) -> Iterator[Effect]:
+    yield from list(coming_holds(state, product)) or [
         effect(f"Readers will see {seen}, unless a check holds it.")
     ]
-    if state.cycle and tracker not in state.scheduled and tracker not in acts.switches(state.acts):
+    if (
+        not state.forecast.sample
+        and product not in state.scheduled
+        and product not in acts.switches(state.acts)
+    ):
         yield effect(
             "This [will turn|turns] the {name} on{once}, so that it is kept up to date.",
-            name=SERIES[tracker],
-            once=" once it has been computed" if tracker else "",
+            name=product.title,
+            once="" if product == state.forecast.product else " once it has been computed",
         )
 
 
-def _vetting(state: CycleRuns, tracker: str, day: str) -> Iterator[Effect]:
-    standing = state.series[tracker].standing
+def _vetting(state: ElectionRuns, product: Product, day: str) -> Iterator[Effect]:
+    standing = state.series[product].standing
     if standing and day and day < standing.as_of:
         yield effect(
             "If no Run has tested the stored inputs, one of readers' latest day will do so first,"
@@ -31,8 +36,8 @@ def _vetting(state: CycleRuns, tracker: str, day: str) -> Iterator[Effect]:
         )
 
 
-def _last_by_hand(state: CycleRuns, tracker: str) -> Iterator[Effect]:
-    runs = [run for run in state.series[tracker].runs if run.author not in (NEW_INPUTS, DAILY)]
+def _last_by_hand(state: ElectionRuns, product: Product) -> Iterator[Effect]:
+    runs = [run for run in state.series[product].runs if run.author not in (NEW_INPUTS, DAILY)]
     for run in runs[-1:]:
         yield effect(
             "The last one by hand was started by {who}.",
@@ -40,8 +45,8 @@ def _last_by_hand(state: CycleRuns, tracker: str) -> Iterator[Effect]:
         )
 
 
-def start_outcome(state: CycleRuns, tracker: str, as_of: str, *, trial: bool) -> Outcome:
-    name = SERIES[tracker] + (as_of and f" of {as_of}")
+def start_outcome(state: ElectionRuns, product: Product, as_of: str, *, trial: bool) -> Outcome:
+    name = product.title + (as_of and f" of {as_of}")
     if trial:
         effects = (
             effect("A trial of the {name} [will start|has started]. No reader will see it.", name=name),
@@ -53,15 +58,15 @@ def start_outcome(state: CycleRuns, tracker: str, as_of: str, *, trial: bool) ->
         name,
         (
             started,
-            *_last_by_hand(state, tracker),
-            *_fate(state, tracker, "it"),
-            *_vetting(state, tracker, as_of),
+            *_last_by_hand(state, product),
+            *_fate(state, product, "it"),
+            *_vetting(state, product, as_of),
         ),
     )
 
 
-def backfill_outcome(state: CycleRuns, days: Sequence[date]) -> Outcome:
-    span = f"{min(days)} to {max(days)}"
+def backfill_outcome(state: ElectionRuns, days: Sequence[date]) -> Outcome:
+    product, span = state.forecast.product, f"{min(days)} to {max(days)}"
     started = effect(
         "A backfill [will start|has started]. It forecasts each day from {span} from what had been released by then."
         " A day that has a live Run keeps it.",
@@ -69,10 +74,10 @@ def backfill_outcome(state: CycleRuns, days: Sequence[date]) -> Outcome:
     )
     return Outcome(
         "recompute",
-        f"{SERIES['']} from {span}",
+        f"{product.title} from {span}",
         (
             started,
-            *_fate(state, "", "each day in the history, marked as recomputed"),
-            *_vetting(state, "", str(min(days))),
+            *_fate(state, product, "each day in the history, marked as recomputed"),
+            *_vetting(state, product, str(min(days))),
         ),
     )

@@ -12,7 +12,8 @@ from ballotcast.inputs.kinds import POLLS, PRIMARIES, Tables, kind_named
 from ballotcast.inputs.ledger import Imported, Ledger
 from ballotcast.runs.feeds.credits import credits_shown, publisher_credit
 from ballotcast.runs.mappings.feeds import Response
-from ballotcast.runs.trials import kinds_read, polls_kind, requested_day, requested_snapshot
+from ballotcast.runs.products import product_of
+from ballotcast.runs.trials import polls_kind, requested_day, requested_snapshot
 from ballotcast.snapshot import Snapshot
 from ballotcast.sources.import_plan import ImportPlan, plan_import
 from ballotcast.sources.reading import Reading
@@ -56,7 +57,7 @@ class CreditedInputs:
 
 def is_read(kind: str, request: StartRunRequest) -> bool:
     """Say whether a Run has any use for a feed of this kind. A feed of polls may also hold primary questions."""
-    read = set(kinds_read(request)) - {polls_kind(request).name if request.HasField("polls") else ""}
+    read = set(product_of(request).reads) - {polls_kind(request).name if request.HasField("polls") else ""}
     return kind in read or (kind == POLLS.name and PRIMARIES.name in read)
 
 

@@ -6,10 +6,13 @@ from copy import copy, deepcopy
 from datetime import UTC, datetime
 
 from ballotcast.election.calendar import campaign_day
+from ballotcast.election.offices import Office
 from ballotcast.errors import NotFoundError, Reason, StateError
 from ballotcast.runs.policy import notes
 from ballotcast.runs.policy.series import Series, is_public, is_withdrawn, notice_of
-from ballotcast.runs.states import age_seconds, standing_of
+from ballotcast.runs.products import FORECAST, Product, product_of
+from ballotcast.runs.states import age_seconds, require_office, standing_of
+from ballotcast.runs.subject import Subject, subject_of
 from ballotcast.v1 import internal_pb2
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast, Notice
 from ballotcast.v1.forecast_service_pb2 import Bulletin, Night
@@ -27,12 +30,12 @@ class Catalogue:
         self.runs = {run.id: run for run in message.runs if is_public(run) or is_withdrawn(run)}
         self._acts = list(message.acts)
         self._frozen = {night.forecast.run_id for night in message.nights if not night.rehearsal}
-        grouped: defaultdict[tuple[int, bool, str], list[Run]] = defaultdict(list)
+        grouped: defaultdict[Subject, list[Run]] = defaultdict(list)
         for run in self.runs.values():
-            grouped[run.cycle, run.sample, run.tracker].append(run)
-        keys = sorted(grouped, key=lambda key: (key[1], -key[0]))
-        self.series = {key: self._series(key[0], grouped[key]) for key in keys}
-        """By cycle, whether it is the sample, and tracker. What readers get by default comes first."""
+            grouped[subject_of(run)].append(run)
+        subjects = sorted(grouped, key=lambda subject: (subject.sample, -subject.cycle))
+        self.series = {subject: self._series(subject, grouped[subject]) for subject in subjects}
+        """Of every office. For each product, the Series that readers get by default comes first."""
         self._take_nights(message.nights, message.nights_edition)
 
     def _take_nights(self, nights: Iterable[Night], edition: int) -> None:
@@ -63,65 +66,69 @@ class Catalogue:
                 night.stale_since.FromDatetime(since)
         return later
 
-    def _series(self, cycle: int, runs: list[Run]) -> Series:
-        return Series(
-            tuple(runs),
-            tuple(act for act in self._acts if act.cycle == cycle),
-            next((run.id for run in runs if run.id in self._frozen), ""),
+    def _series(self, subject: Subject, runs: Iterable[Run] = ()) -> Series:
+        acts = (
+            act for act in self._acts if (act.cycle, act.office) == (subject.cycle, subject.office.stored)
         )
+        return Series.of(subject.product, runs, acts, self._frozen)
 
     @property
     def frozen_cycles(self) -> list[int]:
         """The real cycles that are frozen for election night."""
-        return [year for (year, sample, _), each in self.series.items() if each.frozen_run_id and not sample]
+        return [
+            each.cycle for each, series in self.series.items() if series.frozen_run_id and not each.sample
+        ]
 
     def series_of(self, run: Run) -> Series:
-        return self.series.get((run.cycle, run.sample, run.tracker)) or self._series(run.cycle, [])
+        subject = subject_of(run)
+        return self.series.get(subject) or self._series(subject)
 
-    def of_cycle(self, cycle: int, tracker: str = "") -> Series:
+    def of_cycle(self, cycle: int, product: Product = FORECAST) -> Series:
         """With cycle 0, give the latest cycle's. The sample stands in only where no real Run was ever published."""
-        for (year, _, name), series in self.series.items():
-            if name == tracker and cycle in (0, year):
+        for subject, series in self.series.items():
+            if subject.product == product and cycle in (0, subject.cycle):
                 return series
         raise NotFoundError(
-            f"no {_subject(tracker)} is published{f' for {cycle}' if cycle else ''}: start a Run",
+            f"no {product.title} is published{f' for {cycle}' if cycle else ''}: start a Run",
             reason=Reason.NOTHING_PUBLISHED,
         )
 
-    def standing(self, cycle: int, day: str = "", tracker: str = "") -> Run:
+    def standing(self, cycle: int, day: str = "", product: Product = FORECAST) -> Run:
         """Give the Run that readers get now, or that stands for a day."""
-        series = self.of_cycle(cycle, tracker)
+        series = self.of_cycle(cycle, product)
         for run in reversed(series.days):
             if not day or run.as_of <= day:
                 return run
         if series.notices and not day:
-            raise NotFoundError(_withdrawal(series.notices[0], tracker), reason=Reason.WITHDRAWN)
+            raise NotFoundError(_withdrawal(series.notices[0], product), reason=Reason.WITHDRAWN)
         raise NotFoundError(
-            f"no {_subject(tracker)} was published by {day}", reason=Reason.NOTHING_PUBLISHED, field="as_of"
+            f"no {product.title} was published by {day}", reason=Reason.NOTHING_PUBLISHED, field="as_of"
         )
 
     def is_published(self, run_id: str) -> bool:
         return run_id in self.runs and is_public(self.runs[run_id])
 
-    def published(self, run_id: str) -> Run:
+    def published(self, run_id: str, office: Office = Office.PRESIDENT) -> Run:
         run = self.runs.get(run_id)
         if run is None:
             raise NotFoundError(
                 f"there is no published Run {run_id!r}", reason=Reason.UNKNOWN_RUN, field="run_id"
             )
+        require_office(run, office)
         if is_withdrawn(run):
-            raise NotFoundError(_withdrawal(notice_of(run), run.tracker), reason=Reason.WITHDRAWN)
+            raise NotFoundError(_withdrawal(notice_of(run), product_of(run)), reason=Reason.WITHDRAWN)
         return run
 
-    def bulletin(self, cycle: int, tracker: str = "") -> Bulletin:
+    def bulletin(self, cycle: int, product: Product = FORECAST) -> Bulletin:
         """Say what stands now. Where nothing was ever published, only an editor's note can."""
         try:
-            series = self.of_cycle(cycle, tracker)
+            series = self.of_cycle(cycle, product)
         except NotFoundError:
-            series = self._series(cycle, [])
+            series = self._series(Subject(cycle, product))
         standing, pause = series.standing, notes.pause_shown(series)
         return Bulletin(
             cycle=series.runs[0].cycle if series.runs else cycle,
+            office=product.office.stored,
             run_id=standing.id if standing else "",
             as_of=standing.as_of if standing else "",
             editors_note=notes.editors_note(series),
@@ -169,10 +176,6 @@ def require_page(run: Run, *, trial_allowed: bool) -> None:
         )
 
 
-def _subject(tracker: str) -> str:
-    return f"{tracker} tracker" if tracker else "forecast"
-
-
-def _withdrawal(notice: Notice, tracker: str) -> str:
+def _withdrawal(notice: Notice, product: Product) -> str:
     day = campaign_day(notice.withdraw_time.ToDatetime(UTC))
-    return f"the {_subject(tracker)} of {notice.as_of} was withdrawn on {day}: {notice.note}"
+    return f"the {product.title} of {notice.as_of} was withdrawn on {day}: {notice.note}"

@@ -33,7 +33,7 @@ def finish(
         run.holds.append(hold.reason)
         run.hold_causes.append(hold.cause)
         run.hold_polls.extend([each for each in hold.polls if each not in run.hold_polls])
-    run.held_with.extend(each.tracker for each in findings.shared)
+    run.held_with.extend(each.product.tracker for each in findings.shared)
     run.publication = pb.PUBLICATION_HELD if run.holds else pb.PUBLICATION_PUBLISHED
     if is_public(run):
         run.publish_time.FromDatetime(now)
@@ -53,7 +53,7 @@ def approve(series: Series, run: pb.Run, review: pb.Review) -> list[pb.Run]:
                 raise StateError(f"Run {run.id} was overtaken by Run {later.id}, which is published")
     if any(each.id == series.frozen_run_id and run.as_of >= each.as_of for each in series.published):
         raise _frozen(series, run)
-    if not run.tracker and HEADLINE not in run.models:
+    if run.models and HEADLINE not in run.models:
         raise StateError(f"Run {run.id} has no {HEADLINE} to publish")
     run = _decided(run, pb.PUBLICATION_PUBLISHED, review)
     run.publish_time.CopyFrom(review.review_time)

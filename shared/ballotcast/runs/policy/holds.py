@@ -10,7 +10,7 @@ from datetime import date
 
 from ballotcast.runs.policy import acts
 from ballotcast.runs.policy.series import Series, are_twins, is_public, is_withdrawn, same_basis
-from ballotcast.runs.states import SERIES
+from ballotcast.runs.products import Product
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 
@@ -30,8 +30,7 @@ class Hold:
 class SharedDoubt:
     """The rows of a Run that another product's checks stop."""
 
-    tracker: str
-    """Empty for the forecast."""
+    product: Product
     rows: str
     polls: tuple[pb.NamedPoll, ...] = ()
 
@@ -95,7 +94,7 @@ def holds(series: Series, run: pb.Run, findings: Findings, approve_every_run: bo
     return [
         *(Hold(pb.HOLD_CAUSE_CHECK, reason) for reason in findings.failed_checks),
         *[Hold(pb.HOLD_CAUSE_INPUTS, "it has a row that is now under embargo")] * findings.embargoed,
-        *_gates(series, run, approve_every_run),
+        *_gates(series, approve_every_run),
         *_withdrawal(series, run),
         *(Hold(pb.HOLD_CAUSE_JUMP, reason) for reason in findings.jumps),
         *([] if findings.jumps and leads(series, run) else _inputs(series, run, findings)),
@@ -103,10 +102,10 @@ def holds(series: Series, run: pb.Run, findings: Findings, approve_every_run: bo
     ]
 
 
-def next_holds(series: Series, tracker: str, approve_every_run: bool = False) -> list[Hold]:
+def next_holds(series: Series, approve_every_run: bool = False) -> list[Hold]:
     """List the reasons for which the next day's Run would be held, whatever its figures."""
-    coming = pb.Run(tracker=tracker, as_of=str(date.max), kind=RUN_KIND_LIVE, snapshot="to come")
-    return [*_gates(series, coming, approve_every_run), *_withdrawal(series, coming)]
+    coming = pb.Run(as_of=str(date.max), kind=RUN_KIND_LIVE, snapshot="to come")
+    return [*_gates(series, approve_every_run), *_withdrawal(series, coming)]
 
 
 def day_to_vet(series: Series, run: pb.Run, approve_every_run: bool) -> str:
@@ -114,7 +113,7 @@ def day_to_vet(series: Series, run: pb.Run, approve_every_run: bool) -> str:
     standing = series.standing
     if not standing or leads(series, run) or _let_out(series, run):
         return ""
-    if any(_gates(series, run, approve_every_run)):
+    if any(_gates(series, approve_every_run)):
         return ""
     tried = any(
         same_basis(run, each) and each.as_of >= standing.as_of and each.state != pb.RUN_STATE_FAILED
@@ -137,17 +136,17 @@ def awaits_vetting(series: Series, run: pb.Run) -> bool:
 
 
 def _shared(doubt: SharedDoubt) -> Hold:
-    reason = f"it has changes that did not pass the {SERIES[doubt.tracker]}'s checks: {doubt.rows}"
+    reason = f"it has changes that did not pass the {doubt.product.title}'s checks: {doubt.rows}"
     return Hold(pb.HOLD_CAUSE_SHARED, reason, doubt.polls)
 
 
-def _gates(series: Series, run: pb.Run, approve_every_run: bool) -> Iterator[Hold]:
+def _gates(series: Series, approve_every_run: bool) -> Iterator[Hold]:
     if approve_every_run:
         yield Hold(pb.HOLD_CAUSE_APPROVAL, "the desk approves every Run")
     if pause := acts.pause(series.acts):
         yield Hold(pb.HOLD_CAUSE_PAUSE, f"{pause.author} paused publishing")
-    if not acts.switches(series.acts).get(run.tracker, True):
-        yield Hold(pb.HOLD_CAUSE_OFF, f"the desk has turned {run.tracker or 'the forecast'} off")
+    if not acts.switches(series.acts).get(series.product, True):
+        yield Hold(pb.HOLD_CAUSE_OFF, f"the desk has turned the {series.product.title} off")
     if series.frozen_run_id:
         yield Hold(pb.HOLD_CAUSE_FREEZE, "the cycle is frozen for election night")
 

@@ -1,6 +1,7 @@
 """The notes that readers see above a Series. The desk's own, a pause's and an approval's each have their own life."""
 
 from ballotcast.runs.policy.series import Series
+from ballotcast.runs.products import product_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import EditorsNote
 
@@ -17,7 +18,7 @@ def _ends_pause(series: Series, act: pb.Act) -> bool:
     standing = series.standing
     return not (
         standing
-        and standing.tracker in act.awaited
+        and series.product.tracker in act.awaited
         and standing.publish_time.ToMicroseconds() < act.act_time.ToMicroseconds()
     )
 
@@ -68,10 +69,10 @@ def _approvals_note(series: Series) -> pb.DeskNote:
     text, author, time = review.readers_note, review.author, review.review_time
     for act in series.acts:
         later = act.act_time.ToMicroseconds() > time.ToMicroseconds()
-        if later and (act.life, act.tracker) == (pb.NOTE_LIFE_APPROVAL, standing.tracker):
+        if later and act.life == pb.NOTE_LIFE_APPROVAL and product_of(act) == series.product:
             text, author, time = act.note, act.author, act.act_time
     return pb.DeskNote(
-        life=pb.NOTE_LIFE_APPROVAL, tracker=standing.tracker, text=text, author=author, post_time=time
+        life=pb.NOTE_LIFE_APPROVAL, tracker=series.product.tracker, text=text, author=author, post_time=time
     )
 
 

@@ -1,10 +1,11 @@
-"""A Series: the Runs of one cycle's forecast or of one of its trackers, and what stands among them."""
+"""A Series: the Runs of one Subject, and what stands among them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from ballotcast.runs.products import FORECAST, Product
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE, Notice
 
@@ -40,14 +41,23 @@ def notice_of(run: pb.Run) -> Notice:
 
 @dataclass(frozen=True)
 class Series:
-    """The sample's Runs are a Series of their own. Trials belong to none."""
+    """Trials belong to no Series."""
 
     runs: tuple[pb.Run, ...] = ()
     """In the order in which they were started."""
     acts: tuple[pb.Act, ...] = ()
-    """The cycle's pauses, notes and switches, oldest first."""
+    """Its election's pauses, notes and switches, oldest first."""
     frozen_run_id: str = ""
     """The Run that is frozen for election night, if any is."""
+    product: Product = FORECAST
+
+    @classmethod
+    def of(
+        cls, product: Product, runs: Iterable[pb.Run], acts: Iterable[pb.Act], frozen: Container[str]
+    ) -> Self:
+        """Gather a product's Series. `frozen` has the ids of Runs, of any Series, that are frozen for the night."""
+        own = tuple(runs)
+        return cls(own, tuple(acts), next((run.id for run in own if run.id in frozen), ""), product)
 
     def with_runs(self, changed: Iterable[pb.Run]) -> Self:
         """Give the Series as it will be once these Runs are stored."""

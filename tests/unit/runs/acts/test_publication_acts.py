@@ -5,8 +5,10 @@ import pytest
 from ballotcast.errors import InputError, StateError
 from ballotcast.runs.acts import reviews
 from ballotcast.runs.acts.starts import start_outcome
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.series import is_public
+from ballotcast.runs.products import FORECAST
+from ballotcast.runs.subject import Subject
 from ballotcast.v1 import run_service_pb2 as pb
 from tests.made_up_desk import CYCLE, MadeUpDesk
 
@@ -113,9 +115,9 @@ def test_keeping_an_outdated_run_holds_only_for_the_changes_that_were_seen(desk)
     polls = desk.add(10, 1), desk.add(10, 2)
     desk.run(), desk.change(polls[0], retracted=True)
     desk.act(pb.ACTION_KEEP)
-    assert desk.state.is_kept(desk.outdated[""]).author == "Editor A"
+    assert desk.state.is_kept(desk.outdated[FORECAST]).author == "Editor A"
     desk.change(polls[1], retracted=True)
-    assert desk.state.is_kept(desk.outdated[""]) is None
+    assert desk.state.is_kept(desk.outdated[FORECAST]) is None
 
 
 def test_a_withdrawal_says_what_readers_fall_back_on(desk):
@@ -161,10 +163,13 @@ def test_the_held_days_are_approved_in_one_act(desk):
 
 def test_a_first_run_by_hand_says_that_it_turns_the_forecast_on(desk):
     def words(state):
-        return " ".join(each.before for each in start_outcome(state, "", "", trial=False).effects)
+        return " ".join(each.before for each in start_outcome(state, FORECAST, "", trial=False).effects)
 
-    assert CycleRuns(CYCLE).scheduled == []
-    assert ("will turn the forecast on" in words(CycleRuns(CYCLE)), "will turn" in words(desk.state)) == (
+    assert ElectionRuns(Subject(CYCLE)).scheduled == []
+    assert (
+        "will turn the forecast on" in words(ElectionRuns(Subject(CYCLE))),
+        "will turn" in words(desk.state),
+    ) == (
         True,
         False,
     )

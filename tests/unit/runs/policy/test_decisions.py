@@ -8,6 +8,7 @@ from ballotcast.errors import InputError, StateError
 from ballotcast.runs.policy import acts, decisions
 from ballotcast.runs.policy.holds import awaits_vetting
 from ballotcast.runs.policy.series import is_public
+from ballotcast.runs.products import FORECAST, product_named
 from ballotcast.runs.repeats import retry_time
 from ballotcast.v1 import run_service_pb2 as pb
 from tests.made_up_desk import MadeUpDesk
@@ -206,11 +207,9 @@ def test_a_retried_decision_changes_nothing_and_a_stale_one_is_refused(desk):
 
 
 def test_a_tracker_can_be_on_the_schedule_without_the_forecast(desk):
-    assert [acts.scheduled([], started) for started in ([], ["approval"], ["", "approval"])] == [
-        [],
-        ["approval"],
-        ["", "approval"],
-    ]
+    approval = product_named("approval")
+    for started in ([], [approval], [FORECAST, approval]):
+        assert acts.scheduled([], started) == started
     desk.act(pb.ACTION_OFF), desk.act(pb.ACTION_ON, tracker="primary")
     assert desk.state.publishing().scheduled == ["primary"]
     assert causes(desk.run()) == {pb.HOLD_CAUSE_OFF}

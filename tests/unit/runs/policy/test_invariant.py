@@ -7,14 +7,15 @@ from contextlib import suppress
 from copy import deepcopy
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from ballotcast.errors import NotFoundError, StateError
+from ballotcast.runs.products import FORECAST, product_named
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
-from tests.made_up_desk import CYCLE, JUMP, MadeUpDesk, day_of
+from tests.made_up_desk import CYCLE, JUMP, SENATE, MadeUpDesk, day_of
 
 SEEDED = settings(
     derandomize=True,
@@ -37,10 +38,11 @@ class Newsroom(RuleBasedStateMachine):
     desk_class = MadeUpDesk
 
     @initialize(
-        approve_every_run=st.sampled_from([False] * 4 + [True]), tracker=st.sampled_from(["", "general"])
+        approve_every_run=st.sampled_from([False] * 4 + [True]),
+        product=st.sampled_from([FORECAST, product_named("general"), SENATE]),
     )
-    def open(self, approve_every_run, tracker):
-        self.desk = self.desk_class(4, approve_every_run, tracker)
+    def open(self, approve_every_run, product):
+        self.desk = self.desk_class(4, approve_every_run, product)
         self.let_out, self.banned, self.withdrawn_days = set(), set(), set()
         self.approved, self.paused, self.seen = set(), False, {}
         finish = self.desk.finish
@@ -59,7 +61,7 @@ class Newsroom(RuleBasedStateMachine):
 
     def readers_run(self):
         with suppress(NotFoundError):
-            return self.desk.catalogue.standing(CYCLE, tracker=self.desk.tracker)
+            return self.desk.catalogue.standing(CYCLE, product=self.desk.product)
 
     def record_a_pass(self, run, failed_checks):
         """An open desk lets out the polls of a sound Run that is as late as the readers' and close to it."""
@@ -136,20 +138,20 @@ class Newsroom(RuleBasedStateMachine):
     @rule()
     def freeze_or_thaw(self):
         had = self.readers_run()
-        self.desk.frozen = had.id if had and not (self.desk.frozen or self.desk.tracker) else ""
+        self.desk.frozen = had.id if had and not self.desk.frozen and self.desk.product == FORECAST else ""
 
     def reachable(self):
         """Gather every Run that a reader can get: by its id, by a day, in the history, on a stream or as the night."""
-        catalogue, tracker, found = self.desk.catalogue, self.desk.tracker, []
+        catalogue, product, found = self.desk.catalogue, self.desk.product, []
         for name in self.desk.runs:
             with suppress(NotFoundError):
-                found.append(catalogue.published(name))
+                found.append(catalogue.published(name, product.office))
         for day in ("", *(f"{CYCLE}-05-{day:02}" for day in range(1, LAST_DAY + 1))):
             with suppress(NotFoundError):
-                found.append(catalogue.standing(0, day, tracker))
+                found.append(catalogue.standing(0, day, product))
         with suppress(NotFoundError):
-            found += [*catalogue.of_cycle(CYCLE, tracker).days, *catalogue.of_cycle(CYCLE, tracker).shown]
-        names = [catalogue.bulletin(CYCLE, tracker).run_id, self.desk.frozen]
+            found += [*catalogue.of_cycle(CYCLE, product).days, *catalogue.of_cycle(CYCLE, product).shown]
+        names = [catalogue.bulletin(CYCLE, product).run_id, self.desk.frozen]
         return {run.id: run for run in [*found, *(self.desk.runs[name] for name in names if name)]}
 
     @invariant()
@@ -188,7 +190,8 @@ def test_the_ledger_catches_the_rule_of_the_first_release():
     class OldNewsroom(Newsroom):
         desk_class = FirstReleasesDesk
 
-    with pytest.raises(AssertionError, match=r"not let out|came back"):
-        run_state_machine_as_test(
-            OldNewsroom, settings=settings(SEEDED, phases=[Phase.generate], report_multiple_bugs=False)
-        )
+    newsroom = OldNewsroom()
+    newsroom.open(approve_every_run=False, product=FORECAST)
+    newsroom.import_a_poll(day=1, points=-30, embargoed=False, then_run=True)
+    with pytest.raises(AssertionError, match="not let out"):
+        newsroom.start_a_run(day=2, at_once=True)

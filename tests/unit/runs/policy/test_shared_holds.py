@@ -8,18 +8,25 @@ from unittest.mock import AsyncMock
 import pytest
 from grpc import StatusCode, aio
 
+from ballotcast.election.offices import Office
 from ballotcast.runs.acts import reviews
 from ballotcast.runs.policy import decisions
-from ballotcast.runs.policy.cycle_runs import CycleRuns
+from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.holds import Findings, SharedDoubt
-from ballotcast.runs.policy.shared_holds import awaits_forecast, forecast_must_start, sharers
+from ballotcast.runs.policy.shared_holds import awaits_cover, covers_to_start, sharers
+from ballotcast.runs.products import FORECAST, product_named, products_of
 from ballotcast.runs.states import standing_of
+from ballotcast.runs.subject import Subject
+from ballotcast.trackers.names import TRACKERS
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 from ballotcast_services.forecaster.tracker_runs import would_be_stopped
 
 TIMES = (datetime(2028, 5, 1, tzinfo=UTC) + timedelta(seconds=each) for each in count())
-JUMPED, FOLLOWS = Findings(jumps=("it jumped",)), Findings(shared=(SharedDoubt("approval", "a poll"),))
+JUMPED, FOLLOWS = (
+    Findings(jumps=("it jumped",)),
+    Findings(shared=(SharedDoubt(product_named("approval"), "a poll"),)),
+)
 FREED = reviews.Staleness(freed=frozenset({"2"}))
 
 
@@ -33,13 +40,13 @@ def started(tracker, stamp):
 
 def finished(state, tracker, stamp, findings):
     run = started(tracker, stamp)
-    return state.with_runs(decisions.finish(state.series[tracker], run, findings, False, next(TIMES)))
+    return state.with_runs(decisions.finish(state.series_of(run), run, findings, False, next(TIMES)))
 
 
 def on_the_air():
-    state = CycleRuns(2028, started=frozenset({"", "approval", "general", "primary"}))
-    for tracker in sorted(state.started):
-        state = finished(state, tracker, 1, Findings())
+    state = ElectionRuns(Subject(2028), started=frozenset(products_of(Office.PRESIDENT)))
+    for product in state.series:
+        state = finished(state, product.tracker, 1, Findings())
     return state
 
 
@@ -57,10 +64,12 @@ def decide(act, state, run_id, stale=FREED):
 
 def test_only_products_that_are_on_and_read_the_same_polls_hold_each_other():
     state = both_held()
-    named = {name: [each.tracker for each in sharers(state, started(name, 3))] for name in state.series}
+    named = {
+        name: [each.product.tracker for each in sharers(state, started(name, 3))] for name in ("", *TRACKERS)
+    }
     assert named == {"": ["approval", "general"], "approval": [""], "general": [""], "primary": []}
     off = state.with_act(pb.Act(action=pb.ACTION_OFF, tracker="approval"))
-    assert [each.tracker for each in sharers(off, started("", 3))] == ["general"]
+    assert [each.product.tracker for each in sharers(off, started("", 3))] == ["general"]
 
 
 def test_the_forecast_reuses_only_a_tracker_of_its_own_day_and_inputs():
@@ -72,12 +81,12 @@ def test_the_forecast_reuses_only_a_tracker_of_its_own_day_and_inputs():
 
 def test_a_tracker_waits_for_the_forecast_until_it_ends_and_the_forecast_for_no_tracker():
     forecast, tracker = started("", 2), started("approval", 2)
-    assert forecast_must_start(on_the_air(), tracker)
+    assert covers_to_start(on_the_air(), tracker) == [FORECAST]
     state = on_the_air().with_runs([forecast, tracker])
-    assert (awaits_forecast(state, tracker), forecast_must_start(state, tracker)) == (True, False)
-    assert not awaits_forecast(on_the_air().with_runs([tracker, forecast]), forecast)
-    assert not awaits_forecast(state.with_runs([decisions.fail(forecast, "broken", next(TIMES))]), tracker)
-    assert not awaits_forecast(state.with_act(pb.Act(action=pb.ACTION_OFF)), tracker)
+    assert (awaits_cover(state, tracker), covers_to_start(state, tracker)) == (True, [])
+    assert not awaits_cover(on_the_air().with_runs([tracker, forecast]), forecast)
+    assert not awaits_cover(state.with_runs([decisions.fail(forecast, "broken", next(TIMES))]), tracker)
+    assert not awaits_cover(state.with_act(pb.Act(action=pb.ACTION_OFF)), tracker)
 
 
 @pytest.mark.parametrize(

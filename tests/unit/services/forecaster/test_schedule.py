@@ -8,6 +8,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from ballotcast.runs.states import CANCELLED
+from ballotcast.runs.subject import Subject
 from ballotcast.trackers.names import NO_POLLS
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import ListStampsResponse, Stamp
@@ -39,7 +40,7 @@ async def test_a_failed_daily_run_is_tried_ever_more_slowly_until_it_finishes_un
     daily = schedule.Schedule(None)
     for second in range(600):
         now = morning + timedelta(seconds=second)
-        await daily._keep(2028, "", "daily schedule", "2028-10-01", now)
+        await daily._keep(Subject(2028), "daily schedule", "2028-10-01", now)
     assert list(started.values()) == seconds
 
 
