@@ -13,7 +13,7 @@ from ballotcast.runs.acts.outcome import answer_with
 from ballotcast.runs.input_dependents import Dependents
 from ballotcast.runs.policy import decisions
 from ballotcast.runs.policy.acts import STANDING_ACTIONS
-from ballotcast.runs.policy.catalogue import Catalogue
+from ballotcast.runs.policy.catalogue import Catalogue, Nights
 from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.holds import Findings, day_to_vet, doubted, rival
 from ballotcast.runs.policy.series import Series
@@ -90,7 +90,9 @@ class MadeUpDesk:
     def catalogue(self):
         """It is given every Run, so that it alone must keep back what readers may not see."""
         nights = [Night(forecast=Forecast(cycle=CYCLE, run_id=self.frozen))] if self.frozen else []
-        return Catalogue(internal_pb2.Catalogue(runs=self.runs.values(), acts=self.acts, nights=nights))
+        return Catalogue(
+            internal_pb2.Catalogue(runs=self.runs.values(), acts=self.acts), Nights(tuple(nights), 1)
+        )
 
     def add(self, day, points, embargoed=False):
         self.polls.append(Poll(day, points, embargoed))

@@ -30,6 +30,7 @@ from ballotcast_services.api.key_service import KeyService
 from ballotcast_services.api.log import Log
 from ballotcast_services.api.pace import Pace
 from ballotcast_services.api.published_cache import Shelf
+from ballotcast_services.runtime.rpc import NIGHT_METHODS
 
 FORECASTS = forecast_service_pb2.DESCRIPTOR.services_by_name["ForecastService"]
 TRACKERS = tracker_service_pb2.DESCRIPTOR.services_by_name["TrackerService"]
@@ -111,7 +112,7 @@ def _passed_on(
     after: Callable[[], Awaitable[None]] | None = None,
     frozen: Callable[[], list[int]] = list,
 ) -> Callable[[Message, Caller], Any]:
-    """The same call to the service that owns it, in the caller's name."""
+    """Make the same call to the service that owns it, in the caller's name."""
     call: Any = (channel.unary_stream if descriptor.server_streaming else channel.unary_unary)(
         f"/{descriptor.containing_service.full_name}/{descriptor.name}",
         request_serializer=lambda request: request.SerializeToString(),
@@ -144,10 +145,10 @@ def _passed_on(
 
 
 def _by_kind(
-    descriptor: MethodDescriptor, ingest: aio.Channel, forecaster: aio.Channel
+    descriptor: MethodDescriptor, ingest: aio.Channel, night: aio.Channel
 ) -> Callable[[Message, Caller], Any]:
-    """The forecaster keeps the mappings of counts, so that election night needs nothing of ingest."""
-    by_day, by_night = _passed_on(descriptor, ingest), _passed_on(descriptor, forecaster)
+    """Pass on a call about mappings. night keeps those of counts, so that it needs nothing of ingest."""
+    by_day, by_night = _passed_on(descriptor, ingest), _passed_on(descriptor, night)
 
     async def answer(request: Any, caller: Caller) -> Any:
         if request.kind or descriptor.name != "ListMappings":
@@ -159,18 +160,25 @@ def _by_kind(
     return answer
 
 
+def _about_runs(descriptor: MethodDescriptor, shelf: Shelf) -> Callable[[Message, Caller], Any]:
+    """Pass on a call of RunService, and then refresh what api holds, so that an editor reads what was just done."""
+    if descriptor.name in NIGHT_METHODS:
+        return _passed_on(descriptor, shelf.night, shelf.refresh_nights)
+    return _passed_on(descriptor, shelf.forecaster, shelf.refresh_catalogue)
+
+
 def public_methods(
     reading: Reading, keys: KeyService, log: Log, shelf: Shelf, ingest: aio.Channel
 ) -> dict[str, Method]:
-    """By path. After a call about Runs the catalogue is refreshed, so an editor reads what he or she just did."""
+    """Give every public method, by its path."""
     answerers: dict[Any, Callable[[MethodDescriptor], Any]] = {
         FORECASTS: lambda descriptor: getattr(reading, descriptor.name),
         TRACKERS: lambda descriptor: getattr(reading.tracking, descriptor.name),
         KEYS: lambda descriptor: getattr(keys, descriptor.name),
         LOG: lambda descriptor: getattr(log, descriptor.name),
-        RUNS: partial(_passed_on, channel=shelf.forecaster, after=shelf.refresh_catalogue),
+        RUNS: partial(_about_runs, shelf=shelf),
         INPUTS: partial(_passed_on, channel=ingest, frozen=shelf.frozen_cycles),
-        MAPPINGS: partial(_by_kind, ingest=ingest, forecaster=shelf.forecaster),
+        MAPPINGS: partial(_by_kind, ingest=ingest, night=shelf.night),
     }
     methods = (
         Method(each, answerer(each)) for service, answerer in answerers.items() for each in service.methods

@@ -1,11 +1,11 @@
-"""What api holds in memory. A finished Run never changes, so only the catalogue is ever fetched again.
+"""What api holds in memory. A finished Run never changes, so only the catalogue and the nights are fetched again.
 
 The standing Run of every cycle is always here, and is served while PostgreSQL or any service is down.
 """
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from cachetools import LRUCache
@@ -14,13 +14,13 @@ from prometheus_client import Gauge
 from ballotcast.election.offices import Office
 from ballotcast.errors import UnavailableError
 from ballotcast.runs.history import history_point
-from ballotcast.runs.policy.catalogue import Catalogue
+from ballotcast.runs.policy.catalogue import Catalogue, Nights
 from ballotcast.runs.states import require_finished, require_forecast
 from ballotcast.simulation.outlook import Outlook
 from ballotcast.v1 import internal_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
-from ballotcast.v1.internal_pb2_grpc import RecordServiceStub
+from ballotcast.v1.internal_pb2_grpc import NightServiceStub, RecordServiceStub
 from ballotcast.v1.report_pb2 import HistoryPoint, Movement
 from ballotcast.v1.run_service_pb2 import GetRunRequest, Run
 from ballotcast.v1.run_service_pb2_grpc import RunServiceStub
@@ -40,15 +40,45 @@ def _of_model(report: pb.StoredReport, model: str) -> Forecast:
     return {forecast.model: forecast for forecast in report.forecasts}[model]
 
 
+class _Refresh:
+    """Lets callers take turns. Those who waited behind a failure share it, so that their waits do not add up."""
+
+    def __init__(self, refresh: Callable[[], Awaitable[None]]) -> None:
+        self._refresh, self._turn = refresh, asyncio.Lock()
+        self.failure: Exception | None = None
+        self.was_tried = False
+
+    async def run(self) -> None:
+        earlier = self.failure
+        async with self._turn:
+            if self.failure and self.failure is not earlier:
+                raise self.failure
+            try:
+                await self._refresh()
+            except Exception as failure:
+                self.failure = failure
+                raise
+            finally:
+                self.was_tried = True
+            self.failure = None
+
+
 class Shelf:
     def __init__(self, service: Service) -> None:
-        self.forecaster = service.channel("forecaster")
+        self.forecaster, self.night = service.channel("forecaster"), service.channel("night")
         self._records, self._runs = RecordServiceStub(self.forecaster), RunServiceStub(self.forecaster)
         self._catalogue: Catalogue | None = None
-        self._answer_time = datetime.now(UTC)
+        self._night_service, self._nights, self._night_time = (
+            NightServiceStub(self.night),
+            Nights(),
+            datetime.now(UTC),
+        )
         self._patience = timedelta(seconds=service.settings.night_stale_seconds)
-        self._refreshing, self._contact = asyncio.Lock(), Contact()
-        self._failure: Exception | None = None
+        self._of_runs, self._of_nights, self._contact = (
+            _Refresh(self._refresh),
+            _Refresh(self._fetch_nights),
+            Contact(),
+        )
         self.refreshed = asyncio.Event()
         self._reports = Memo[pb.StoredReport](_REPORT_BYTES, weigh=pb.StoredReport.ByteSize)
         self._standing: dict[str, pb.StoredReport] = {}
@@ -68,20 +98,15 @@ class Shelf:
         return self._catalogue.frozen_cycles if self._catalogue else []
 
     async def check(self) -> Catalogue:
+        if not self._of_nights.was_tried:
+            raise UnavailableError("api has not yet asked for the nights")
         return self.catalogue
 
     async def refresh_catalogue(self) -> None:
-        """Callers who waited behind an attempt that failed share its failure, so that their waits do not add up."""
-        earlier = self._failure
-        async with self._refreshing:
-            if self._failure and self._failure is not earlier:
-                raise self._failure
-            try:
-                await self._refresh()
-            except Exception as failure:
-                self._failure = failure
-                raise
-            self._failure = None
+        await self._of_runs.run()
+
+    async def refresh_nights(self) -> None:
+        await self._of_nights.run()
 
     async def _refresh(self) -> None:
         catalogue = await self._latest_catalogue()
@@ -98,21 +123,39 @@ class Shelf:
         CHECKED.set(time.time())
 
     async def _latest_catalogue(self) -> Catalogue:
-        """Ask the forecaster. If it has been out of reach for long, readers are told that the counts are stale."""
         known = self._catalogue or Catalogue(pb.Catalogue())
-        request = pb.GetCatalogueRequest(edition=known.edition, nights_edition=known.nights_edition)
         try:
-            message = await self._records.GetCatalogue(request, timeout=QUICK_SECONDS)
+            message = await self._records.GetCatalogue(
+                pb.GetCatalogueRequest(edition=known.edition), timeout=QUICK_SECONDS
+            )
         except Exception:
             self._contact.lose()
-            if self._catalogue and datetime.now(UTC) - self._answer_time > self._patience:
-                self._replace(known.cut_off(self._answer_time))
             raise
-        self._answer_time = datetime.now(UTC)
         self._contact.regain()
         return known.updated(message)
 
+    async def _fetch_nights(self) -> None:
+        """Ask the night service. If it has been out of reach for long, readers are told that the counts are stale.
+
+        A replica that has never reached the forecaster makes do with the night's copy of the catalogue.
+        """
+        lacking = not self._catalogue and bool(self._of_runs.failure)
+        request = pb.ListNightsRequest(edition=self._nights.edition, with_catalogue=lacking)
+        try:
+            answer = await self._night_service.ListNights(request, timeout=QUICK_SECONDS)
+            self._nights, self._night_time = self._nights.updated(answer), datetime.now(UTC)
+            if answer.catalogue.edition and not self._catalogue:
+                self._replace(Catalogue(answer.catalogue))
+        except Exception:
+            if datetime.now(UTC) - self._night_time > self._patience:
+                self._nights = self._nights.cut_off(self._night_time)
+            raise
+        finally:
+            if self._catalogue:
+                self._replace(self._catalogue)
+
     def _replace(self, catalogue: Catalogue) -> None:
+        catalogue = catalogue.with_nights(self._nights)
         if catalogue is not self._catalogue:
             self._catalogue = catalogue
             self.replaced.set()

@@ -33,6 +33,7 @@ async def wire(service: Service) -> None:
     service.checks.append(shelf.check)
     service.every(2, keys.load_keys)
     service.every(2, shelf.refresh_catalogue, service.resources.enter_context(broker.listen("runs")))
+    service.every(2, shelf.refresh_nights, service.resources.enter_context(broker.listen("nights")))
     service.every(2, PublishedGauges(shelf).measure_published, shelf.refreshed)
     if settings.http:
         # A command that starts the services just for itself has no use for these, and they are slow to import.

@@ -114,11 +114,8 @@ class Desk:
         The webhook hears only of the offices that it has asked for, and not of the sample once a real cycle has a Run.
         Its reader would otherwise take those for the presidential forecast.
         """
-        real = (
-            "SELECT EXISTS (SELECT FROM forecaster.runs WHERE NOT sample AND kind <> 'trial' AND office = $1)"
-        )
         if subject.office not in self.settings.webhook_offices or (
-            text and subject.sample and await connection.fetchval(real, subject.office.stored)
+            text and subject.sample and await records.has_real_runs(connection, subject.office)
         ):
             text = ""
         facts = {"cycle": subject.cycle, **subject.product.fields, **facts}

@@ -112,7 +112,7 @@ class PublishingLog(LogPartServiceServicer):
                 await connection.fetch(query, request.cycle)
                 for query in (
                     "SELECT id, record FROM forecaster.acts WHERE $1 IN (0, cycle)",
-                    "SELECT id, cycle, entry FROM forecaster.night_log WHERE $1 IN (0, cycle)",
+                    "SELECT id, cycle, entry FROM night.log WHERE $1 IN (0, cycle)",
                     "SELECT entry FROM forecaster.starts WHERE $1 IN (0, cycle)"
                     " UNION ALL SELECT entry FROM forecaster.mapping_log",
                     "SELECT record FROM forecaster.runs WHERE $1 IN (0, cycle) AND kind <> 'trial'"

@@ -18,7 +18,6 @@ from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.run_starts import start_run
-from ballotcast_services.night.store import NEXT_SEQUENCE
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.requests import Asked
@@ -57,9 +56,6 @@ async def change_publishing(desk: Desk, request: pb.ActRequest, asked: Asked) ->
 
 async def _announce(desk: Desk, connection: Connection, act: pb.Act) -> None:
     await records.new_edition(connection)
-    await connection.execute(  # the night's forecast carries the notes too
-        f"UPDATE forecaster.nights SET sequence = {NEXT_SEQUENCE} WHERE open AND cycle = $1", act.cycle
-    )
     event = f"publishing.{word(pb.Action, act.action)}"
     await desk.tell(connection, Subject(act.cycle, product_of(act)), event, act_text(act))
 

@@ -17,7 +17,6 @@ from ballotcast.runs.subject import Subject
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RunKind
 from ballotcast.v1.log_service_pb2 import LogEntry
-from ballotcast.v1.night_pb2 import NightState
 from ballotcast.v1.values_pb2 import Outlook, Results
 from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.workings import pack_workings
@@ -118,10 +117,12 @@ async def election_runs(connection: Connection, subject: Subject, approve_every_
 
 
 async def _frozen_run_id(connection: Connection, cycle: int) -> str:
-    night = await connection.fetchval(
-        "SELECT state FROM forecaster.nights WHERE cycle = $1 AND open AND NOT rehearsal", cycle
-    )
-    return NightState.FromString(night or b"").forecast.run_id
+    return await connection.fetchval("SELECT run_id FROM forecaster.freezes WHERE cycle = $1", cycle) or ""
+
+
+async def has_real_runs(connection: Connection, office: Office) -> bool:
+    query = "SELECT EXISTS (SELECT FROM forecaster.runs WHERE NOT sample AND kind <> 'trial' AND office = $1)"
+    return bool(await connection.fetchval(query, office.stored))
 
 
 async def standing_acts(

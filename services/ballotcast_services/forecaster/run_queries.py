@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ballotcast.election.offices import ElectionId, parse_office
+from ballotcast.election.offices import ElectionId, Office, parse_office
 from ballotcast.errors import UnavailableError
 from ballotcast.models.registry import HEADLINE
-from ballotcast.runs.night.views import readers_night
 from ballotcast.runs.policy.catalogue import stamped
 from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.products import Product, product_named, product_of, products_of
@@ -18,7 +17,6 @@ from ballotcast.v1.internal_pb2 import Catalogue, GetCatalogueRequest
 from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.run_worker import unmerged
-from ballotcast_services.night import store
 from ballotcast_services.runtime.broker import woken
 from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.rpc import QUICK_SECONDS, as_error
@@ -111,20 +109,16 @@ async def _undecided(desk: Desk, state: ElectionRuns) -> list[pb.OutdatedRun]:
 
 
 async def catalogue(desk: Desk, request: GetCatalogueRequest) -> Catalogue:
-    """Give api what it may show. The editions are read first, so a change meanwhile is fetched next time."""
+    """Give api what it may show. The edition is read first, so a change meanwhile is fetched next time."""
     async with desk.database.transaction() as connection:
         answer = Catalogue(
             edition=await connection.fetchval("TABLE forecaster.edition"),
-            nights_edition=await connection.fetchval(
-                "SELECT coalesce(sum(sequence), 0)::bigint FROM forecaster.nights WHERE open"
-            ),
+            has_real_runs=await records.has_real_runs(connection, Office.PRESIDENT),
         )
         if answer.edition != request.edition:
             seen = "WHERE publication IN ('published', 'withdrawn') ORDER BY number"
             answer.runs.extend(await records.select(connection, seen))
             answer.acts.extend(await records.standing_acts(connection))
-        if (answer.edition, answer.nights_edition) != (request.edition, request.nights_edition):
-            answer.nights.extend(
-                readers_night(each.state, each.sequence) for each in await store.select(connection)
-            )
+            frozen = await connection.fetch("SELECT run_id FROM forecaster.freezes WHERE run_id <> ''")
+            answer.frozen_run_ids.extend(row["run_id"] for row in frozen)
     return answer

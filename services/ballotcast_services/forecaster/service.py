@@ -9,7 +9,6 @@ from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
 from ballotcast.v1.internal_pb2_grpc import RecordServiceServicer, add_RecordServiceServicer_to_server
 from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_server
-from ballotcast.v1.mapping_service_pb2_grpc import add_MappingServiceServicer_to_server
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2_grpc import RunServiceServicer, add_RunServiceServicer_to_server
 from ballotcast.v1.values_pb2 import Outlook
@@ -23,12 +22,12 @@ from ballotcast_services.forecaster import (
 )
 from ballotcast_services.forecaster.backfill import backfill
 from ballotcast_services.forecaster.desk import Desk
+from ballotcast_services.forecaster.freezes import set_freeze
 from ballotcast_services.forecaster.log import PublishingLog
 from ballotcast_services.forecaster.run_starts import start_asked_run
 from ballotcast_services.forecaster.run_worker import Driver
 from ballotcast_services.forecaster.schedule import Schedule
 from ballotcast_services.forecaster.upkeep import Upkeep
-from ballotcast_services.night.methods import NightMethods
 from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of
 from ballotcast_services.runtime.service import Service
@@ -38,9 +37,8 @@ def _asked(request: Message, context: Context) -> Asked:
     return Asked.of("forecaster", request, author_of(context))
 
 
-class Runs(NightMethods, RunServiceServicer):
-    def __init__(self, service: Service, desk: Desk) -> None:
-        super().__init__(service, desk)
+class Runs(RunServiceServicer):
+    def __init__(self, desk: Desk) -> None:
         self._desk = desk
 
     async def StartRun(self, request: pb.StartRunRequest, context: Context) -> pb.Run:
@@ -114,6 +112,11 @@ class Records(RecordServiceServicer):
     ) -> internal.Catalogue:
         return await run_queries.catalogue(self._desk, request)
 
+    async def SetFreeze(
+        self, request: internal.SetFreezeRequest, context: Context
+    ) -> internal.SetFreezeResponse:
+        return await set_freeze(self._desk, request)
+
     async def ExplainMovement(self, request: GetMovementRequest, context: Context) -> Movement:
         return await explanations.explain_movement(self._desk, request, self._desk.readers_lane)
 
@@ -123,8 +126,7 @@ class Records(RecordServiceServicer):
 
 async def wire(service: Service) -> None:
     desk = Desk(service, await service.database(), await service.broker(essential=False))
-    add_RunServiceServicer_to_server(runs := Runs(service, desk), service.server)
-    add_MappingServiceServicer_to_server(runs.mappings, service.server)
+    add_RunServiceServicer_to_server(Runs(desk), service.server)  # type: ignore[abstract]  # night serves the rest
     add_LogPartServiceServicer_to_server(PublishingLog(desk.database), service.server)
     # Two calls of release 0.2.0 must stay in the protos, and answer UNIMPLEMENTED.
     add_RecordServiceServicer_to_server(Records(desk), service.server)  # type: ignore[abstract]

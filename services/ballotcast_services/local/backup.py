@@ -23,7 +23,8 @@ from ballotcast_services.runtime.settings import Settings
 
 _IN_USE = """
     SELECT EXISTS (SELECT FROM pg_stat_activity
-        WHERE datname = current_database() AND application_name = $1 AND pid <> pg_backend_pid())
+        WHERE datname = current_database() AND split_part(application_name, ' ', 1) = $1
+            AND pid <> pg_backend_pid())
 """
 _HAS_TABLES = """
     SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema'))

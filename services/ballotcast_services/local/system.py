@@ -1,4 +1,4 @@
-"""All the services on one machine: seven share this process, over real gRPC and NATS. Simulators have their own."""
+"""All the services on one machine: eight share this process, over real gRPC and NATS. Simulators have their own."""
 
 import asyncio
 import math

@@ -1,1 +1,1 @@
-"""Election night: its stored state and counts, the feeds that bring them, and the desk's acts."""
+"""The night service: election night's state and counts, the feeds that bring them, and the desk's acts."""

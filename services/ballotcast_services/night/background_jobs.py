@@ -1,4 +1,4 @@
-"""The night's own turn: reckoning new counts, following the AP's calls, noticing silence, and the gauges."""
+"""What a night's writer does unasked: it reckons new counts, follows the AP's calls and notices silence."""
 
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
@@ -15,23 +15,24 @@ from ballotcast.runs.night.events import Event
 from ballotcast.runs.night.queue import alarms, open_proposals
 from ballotcast.runs.night.views import is_on_air, stale_since
 from ballotcast.v1.forecast_service_pb2 import Night
-from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.night import store
+from ballotcast_services.night.desk import Desk
+from ballotcast_services.night.leases import Leases
 from ballotcast_services.night.replies import Reply
-from ballotcast_services.night.state_writer import Keeper
+from ballotcast_services.night.state_writer import Writer
 from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.requests import Asked
 
 _TIMES = """
     SELECT now(),
-        (SELECT receive_time FROM forecaster.counts WHERE night_id = $1 AND id = $2),
-        (SELECT receive_time FROM forecaster.counts WHERE night_id = $1 AND id > $2 ORDER BY id LIMIT 1),
+        (SELECT receive_time FROM night.counts WHERE night_id = $1 AND id = $2),
+        (SELECT receive_time FROM night.counts WHERE night_id = $1 AND id > $2 ORDER BY id LIMIT 1),
         count(*) FILTER (WHERE error <> ''),
         count(*) FILTER (WHERE waiting <> '')
-    FROM forecaster.night_feeds WHERE night_id = $1
+    FROM night.feeds WHERE night_id = $1
 """
 _NEWLY_FAILING = """
-    UPDATE forecaster.night_feeds SET reported = true
+    UPDATE night.feeds SET reported = true
     WHERE night_id = $1 AND error <> '' AND NOT reported AND coalesce(success_time, create_time) < now() - $2::interval
     RETURNING name, error
 """
@@ -52,48 +53,69 @@ WAITING = Gauge("ballotcast_night_feeds_waiting", "Feeds that wait for a mapping
 FAILING = Gauge("ballotcast_night_feeds_failing", "Feeds whose last fetch failed", ["night"])
 
 
-class Tender:
-    def __init__(self, desk: Desk, keeper: Keeper) -> None:
-        self._desk, self._keeper = desk, keeper
-
-    async def _nights(self) -> list[StoredNight]:
-        async with self._desk.database.transaction() as connection:
-            return await store.select(connection, "ORDER BY rehearsal, cycle DESC")
+class BackgroundJobs:
+    def __init__(self, desk: Desk, leases: Leases) -> None:
+        self._desk, self._leases = desk, leases
 
     async def reckon_nights(self) -> None:
-        for night in await self._nights():
-            night = await self._keeper.catch_up(night, night.last_count)
-            if night.state.HasField("final_time"):
-                continue
-            await self._follow(night)
-            await self._mark_silence(night.id)
-            if self._desk.settings.automatic:
-                await self._keeper.warm_up(night)
+        for writer, night in await self._leases.held_nights():
+            if night.state.counted_through < night.last_count:
+                night = await writer.catch_up(night.id)
+            if not night.state.HasField("final_time"):
+                await self._follow(writer, night)
+                await self._mark_silence(writer, night.id)
+
+    async def warm_up(self) -> None:
+        """Keep the lane ready for every night that is under way, even one that another replica writes."""
+        async with self._desk.database.transaction() as connection:
+            nights = await store.select(connection)
+        for night in nights:
+            if not night.state.HasField("final_time"):
+                await self._desk.reckonings.warm_up(night)
+
+    async def copy_catalogue(self) -> None:
+        """Keep each night's copy of what is published, for an api replica that cannot reach the forecaster."""
+        for writer, night in await self._leases.held_nights():
+            # A sample night must hear of the first real Run, which may be held and so make no new edition.
+            catalogue = await self._desk.forecaster.catalogue(night.edition if night.has_real_runs else 0)
+            if (catalogue.edition, catalogue.has_real_runs) != (night.edition, night.has_real_runs):
+                async with writer.transaction() as connection:
+                    night = await store.get(connection, night.id, for_update=True)
+                    if await store.keep_catalogue(connection, night.id, night.cycle, catalogue):
+                        await writer.advance(connection, night)  # api puts the desk's notes on the night
+
+    async def expire_rehearsals(self) -> None:
+        """Delete each rehearsal whose trial has expired."""
+        cutoff = datetime.now(UTC) - timedelta(days=self._desk.settings.keep_days)
+        await self._desk.database.value("DELETE FROM night.nights WHERE trial_time < $1", cutoff)
 
     async def watch_nights(self) -> None:
-        """This runs apart from the reckoning, so that it also tells of a reckoning that is stuck."""
-        nights = [night for night in await self._nights() if not night.state.HasField("final_time")]
-        measured = [(night, *await self._mark_silence(night.id)) for night in nights]
+        """Set the gauges. This runs apart from the reckoning, so that it also tells of a reckoning that is stuck."""
+        measured = [
+            (night, *await self._mark_silence(writer, night.id))
+            for writer, night in await self._leases.held_nights()
+            if not night.state.HasField("final_time")
+        ]
         for gauge in (ALARMS, STALE, HEARD, BEHIND, ESTIMATE, UNITS, FAILING, WAITING):
             gauge.clear()
         for each in measured:
             _measure(*each)
 
-    async def _follow(self, night: StoredNight) -> None:
+    async def _follow(self, writer: Writer, night: StoredNight) -> None:
         hand, reply = Hand(FOLLOWER, datetime.now(UTC)), Reply(Asked("forecaster", FOLLOWER), Night)
         following = partial(follow_proposals, hand=hand)
         if not (night.state.follow_calls and following(night.state).outcome.changed):
             return
         try:
-            await self._keeper.change(night, following, reply)
+            await writer.change(night, following, reply)
         except InputError as error:
             hand = Hand(FOLLOWER, hand.now, f"The AP's calls cannot all be made: {error}")
-            await self._keeper.change(night, partial(switch_following, follow=False, hand=hand), reply)
+            await writer.change(night, partial(switch_following, follow=False, hand=hand), reply)
 
-    async def _mark_silence(self, night_id: int) -> tuple[float, int, int]:
+    async def _mark_silence(self, writer: Writer, night_id: int) -> tuple[float, int, int]:
         """Mark the night as stale or current. Give the counts' seconds of waiting, and the feeds that fail or wait."""
         patience = timedelta(seconds=self._desk.settings.night_stale_seconds)
-        async with self._desk.database.transaction() as connection:
+        async with writer.transaction() as connection:
             night = await store.get(connection, night_id, for_update=True)
             [(now, shown_since, waiting_since, failing, waiting)] = await connection.fetch(
                 _TIMES, night.id, night.state.counted_through
@@ -105,14 +127,12 @@ class Tender:
             elif not state.HasField("stale_since"):
                 state.stale_since.FromDatetime(clock(state, since))
                 text = f"no new counts for {(now - since).total_seconds():.0f} seconds"
-                await self._keeper.tell(connection, night, Event("night.stale", text))
+                await writer.tell(connection, night, Event("night.stale", text))
             failed = await connection.fetch(_NEWLY_FAILING, night.id, patience) if failing else []
             for name, error in failed:
                 event = Event("night.feed_failing", f"the feed {name} is failing: {error}", {"feed": name})
-                await self._keeper.tell(connection, night, event)
-            await self._keeper.save(connection, night, state)
-        if failed or state != night.state:
-            self._desk.outbox.send()
+                await writer.tell(connection, night, event)
+            await writer.save(connection, night, state)
         return (now - (waiting_since or now)).total_seconds(), failing, waiting
 
 

@@ -13,11 +13,13 @@ from ballotcast.runs.night.clock import election_day
 from ballotcast.runs.night.counts import FILE, TYPED, CountBook, Rulings
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.wire.electorates import electorate_of
-from ballotcast_services.forecaster.desk import Desk
+from ballotcast.wire.outlooks import decode_outlook
 from ballotcast_services.night import store
+from ballotcast_services.night.desk import Desk
+from ballotcast_services.night.leases import Leases
 from ballotcast_services.night.mappings import count_reader
 from ballotcast_services.night.replies import desk_view, hand_of
-from ballotcast_services.night.state_writer import Edit, Keeper
+from ballotcast_services.night.state_writer import Edit, Writer
 from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.page_tokens import page_of
 from ballotcast_services.runtime.requests import Asked
@@ -27,15 +29,15 @@ _ATTEMPTS = 3
 
 
 class Counts:
-    def __init__(self, desk: Desk, keeper: Keeper) -> None:
-        self._desk, self._keeper = desk, keeper
+    def __init__(self, desk: Desk, leases: Leases) -> None:
+        self._desk, self._leases = desk, leases
 
     async def _book(
         self, night: StoredNight, units: Iterable[str], starts: Sequence[pb.StoredCount] = ()
     ) -> CountBook:
-        outlook, _ = await self._keeper.frozen_run(night.state.forecast.run_id)
+        outlook = decode_outlook((await self._desk.reckonings.frozen_run(night)).outlook)
         rows = await self._desk.database.fetch(
-            "SELECT * FROM forecaster.counts WHERE night_id = $1 AND unit = ANY($2) AND (id = ANY($3) OR NOT EXISTS"
+            "SELECT * FROM night.counts WHERE night_id = $1 AND unit = ANY($2) AND (id = ANY($3) OR NOT EXISTS"
             " (SELECT FROM unnest($4::text[], $5::timestamptz[]) AS start (unit, time)"
             " WHERE start.unit = counts.unit AND start.time > counts.count_time)) ORDER BY id",
             *(night.id, list(units), list(night.state.dismissed_counts)),
@@ -50,14 +52,13 @@ class Counts:
     ) -> Edit:
         """Give an act the counts of the unit that it is about, which may be named by one count's id."""
         if isinstance(about, int):
-            query = "SELECT unit FROM forecaster.counts WHERE night_id = $1 AND id = $2"
+            query = "SELECT unit FROM night.counts WHERE night_id = $1 AND id = $2"
             units = [row["unit"] for row in await self._desk.database.fetch(query, night.id, about)]
         else:
             units = [intake.unit_named(about, electorate_of(night.state.forecast))]
         book = await self._book(night, units)
-        await asyncio.to_thread(
-            act, night.state, book
-        )  # the book remembers, so no transaction waits for this
+        # The book remembers its screening, so the act is quick when it is repeated in a transaction.
+        await asyncio.to_thread(act, night.state, book)
         return lambda state: act(state, book)
 
     async def _weigh(
@@ -76,7 +77,7 @@ class Counts:
         units |= {each.count.unit for each in (*state.dismissed, *state.set_aside, *state.held)}
         counts = [each for each in taken.counts if each.unit in units]
         book = await self._book(night, units)
-        return await self._keeper.files_lane.run(send_counts, state, book, counts, request.file.name, hand)
+        return await self._desk.files_lane.run(send_counts, state, book, counts, request.file.name, hand)
 
     async def _read(self, night: StoredNight, request: pb.AddCountsRequest, author: str) -> intake.Intake:
         if request.HasField("file") == bool(request.counts):
@@ -84,12 +85,12 @@ class Counts:
         if request.counts:
             return intake.Intake([], [])
         reader = await count_reader(self._desk.database, night.state, hand_of(request, author).now)
-        return await self._keeper.files_lane.run(intake.from_file, request.file, reader)
+        return await self._desk.files_lane.run(intake.from_file, request.file, reader)
 
     async def _store(
-        self, night: StoredNight, request: pb.AddCountsRequest, asked: Asked
+        self, writer: Writer, night: StoredNight, request: pb.AddCountsRequest, asked: Asked
     ) -> pb.AddCountsResponse:
-        """An editor's act is always logged. A stream of counts is logged as it begins, and is then its own record."""
+        """Store the counts. An editor's act is always logged, but a stream of counts only as it begins."""
         taken = await self._read(night, request, asked.author)
         source = asked.author if request.counts else f"{request.file.name}, from {asked.author}"
         untimed = any(not each.HasField("count_time") for each in request.counts)
@@ -103,7 +104,7 @@ class Counts:
                 notes=taken.notes,
                 mapping_name=taken.file.mapping_name,
             )
-            async with self._desk.database.transaction() as connection:
+            async with writer.transaction() as connection:
                 night = await store.get(connection, night.id, for_update=True)
                 if first := await asked.first_answer(connection, pb.AddCountsResponse):
                     return first
@@ -125,16 +126,15 @@ class Counts:
         return answer
 
     async def add(self, request: pb.AddCountsRequest, author: str) -> pb.AddCountsResponse:
-        """A retry gets the first answer, but with the night as it is now."""
+        """Store counts and reckon them. A retry gets the first answer, but with the night as it is now."""
         asked = Asked.of("forecaster", request, author)
         async with self._desk.database.transaction() as connection:
             night = await store.find(connection, request.cycle, request.rehearsal)
             first = await asked.first_answer(connection, pb.AddCountsResponse)
-        answer = first or await self._store(night, request, asked)
-        async with self._desk.database.transaction() as connection:
-            night = await store.get(connection, night.id)
-        night = await self._keeper.catch_up(night, night.last_count)
-        self._keeper.counts_added.set()
+        writer = self._leases.writer(night.cycle, request.rehearsal)
+        answer = first or await self._store(writer, night, request, asked)
+        night = await writer.catch_up(night.id)
+        self._desk.counts_added.set()
         async with self._desk.database.transaction() as connection:
             answer.desk.CopyFrom(await desk_view(connection, night))
         return answer
@@ -144,7 +144,7 @@ class Counts:
         after, size = page_of(request, 1000, 20_000)
         async with self._desk.database.transaction() as connection:
             night = await connection.fetchrow(
-                "SELECT id, state FROM forecaster.nights WHERE $1 IN (0, cycle) AND rehearsal = $2"
+                "SELECT id, state FROM night.nights WHERE $1 IN (0, cycle) AND rehearsal = $2"
                 " ORDER BY cycle DESC, id DESC LIMIT 1",
                 *(request.cycle, request.rehearsal),
             )
@@ -153,7 +153,7 @@ class Counts:
             rows = await store.count_rows(connection, night["id"], after, size + 1)
             state = pb.NightState.FromString(night["state"])
             dismissed = await connection.fetch(
-                "SELECT * FROM forecaster.counts WHERE night_id = $1 AND id = ANY($2)",
+                "SELECT * FROM night.counts WHERE night_id = $1 AND id = ANY($2)",
                 *(night["id"], list(state.dismissed_counts)),
             )
         counts = await asyncio.to_thread(store.stored_counts, rows[:size])

@@ -35,25 +35,25 @@ class RefusedError(UnavailableError):
 async def put(connection: Connection, night_id: int, feed: NightFeed) -> None:
     """Add or replace a feed of a night whose row is locked. One with only a name is removed."""
     headings = await connection.fetchval(  # they hold while the source and its mapping are the same
-        "DELETE FROM forecaster.night_feeds WHERE night_id = $1 AND name = $2"
+        "DELETE FROM night.feeds WHERE night_id = $1 AND name = $2"
         " RETURNING CASE WHEN (url, mapping, mapping_name) = ($3, $4, $5) THEN headings END",
         *(night_id, feed.name, feed.url, feed.mapping, feed.mapping_name),
     )
     if feed.url:
         await connection.execute(
-            "INSERT INTO forecaster.night_feeds (night_id, name, format, url, interval_seconds,"
+            "INSERT INTO night.feeds (night_id, name, format, url, interval_seconds,"
             " mapping, mapping_name, headings) VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce($8::text[], '{}'))",
             *(night_id, feed.name, feed.format, feed.url, feed.interval_seconds),
             *(feed.mapping, feed.mapping_name, headings),
         )
         await connection.execute(
-            "UPDATE forecaster.nights SET heard_time = coalesce(heard_time, now()) WHERE id = $1", night_id
+            "UPDATE night.nights SET heard_time = coalesce(heard_time, now()) WHERE id = $1", night_id
         )
 
 
 async def listed(connection: Connection, night_id: int, *, with_secrets: bool = False) -> list[NightFeed]:
     rows = await connection.fetch(
-        f"SELECT url, success_time, {', '.join(_SHOWN)} FROM forecaster.night_feeds WHERE night_id = $1 ORDER BY name",
+        f"SELECT url, success_time, {', '.join(_SHOWN)} FROM night.feeds WHERE night_id = $1 ORDER BY name",
         night_id,
     )
     return [

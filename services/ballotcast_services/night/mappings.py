@@ -29,22 +29,22 @@ T = TypeVar("T")
 async def count_reader(
     database: Database, state: NightState, now: datetime, received: datetime | None = None
 ) -> CountReader:
-    """`received` is when the file came, if it has had to wait since."""
+    """Gather what reading a file of counts needs. `received` is when the file came, if it has waited since."""
     return CountReader(
         Occasion(election_day(state), state.rehearsal, now),
         night_cycle(state.forecast),
         arrival_time(state, received or now),
-        await saved_mappings(database, "forecaster", COUNTS),
+        await saved_mappings(database, "night", COUNTS),
     )
 
 
 class CountMappings(Mappings):
-    schema = "forecaster"
-    feed_table = "forecaster.night_feeds"
+    schema = "night"
+    feed_table = "night.feeds"
     feed_query = (
-        "SELECT feed.*, rehearsal, true AS enabled FROM forecaster.night_feeds AS feed JOIN ("
-        "SELECT DISTINCT ON (rehearsal) id, rehearsal FROM forecaster.nights WHERE open"
-        " AND id IN (SELECT night_id FROM forecaster.night_feeds) ORDER BY rehearsal, cycle DESC"
+        "SELECT feed.*, rehearsal, true AS enabled FROM night.feeds AS feed JOIN ("
+        "SELECT DISTINCT ON (rehearsal) id, rehearsal FROM night.nights WHERE open"
+        " AND id IN (SELECT night_id FROM night.feeds) ORDER BY rehearsal, cycle DESC"
         f") AS night ON night.id = night_id WHERE format = 'file' AND $1 = '{COUNTS}' ORDER BY rehearsal, name"
     )
     forget_fetch = "place = ''"
@@ -54,7 +54,7 @@ class CountMappings(Mappings):
         self._lane, self._inputs = lane, InputServiceStub(ingest)
 
     async def cycle(self, year: int, feed: Any, *, rehearsal: bool) -> Cycle:
-        """A night knows its own candidates. Before there is one, ingest is asked."""
+        """Give the cycle with the night's own candidates or, if there is no night yet, as ingest has it."""
         async with self._database.transaction() as connection:
             if feed:
                 return night_cycle((await store.get(connection, feed["night_id"])).state.forecast)

@@ -1,4 +1,4 @@
-"""RunService's methods for election night, and the night's background work."""
+"""RunService's methods for election night. One that writes raises `HeldElsewhereError` unless this is the writer."""
 
 from functools import partial
 
@@ -18,21 +18,16 @@ from ballotcast.v1.run_service_pb2 import (
     NightLog,
     RetractCallRequest,
 )
-from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.night import feeds, store
-from ballotcast_services.night.background_jobs import Tender
 from ballotcast_services.night.counts import Counts
-from ballotcast_services.night.feed_poller import Poller
+from ballotcast_services.night.desk import Desk
 from ballotcast_services.night.freezes import Freezes
-from ballotcast_services.night.mappings import CountMappings
-from ballotcast_services.night.player import Player, write_script
+from ballotcast_services.night.leases import Leases
 from ballotcast_services.night.replies import Answer, Reply, desk_view, hand_of
-from ballotcast_services.night.state_writer import Edit, Keeper
+from ballotcast_services.night.state_writer import Edit, Writer
 from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.mappings import saved_mappings
 from ballotcast_services.runtime.requests import Asked
-from ballotcast_services.runtime.rpc import Context, author_of
-from ballotcast_services.runtime.service import Service
 
 _RULINGS = {
     "accept_count": rulings.accept_count,
@@ -49,17 +44,12 @@ class _DoubtedError(StateError):
 
 
 class NightMethods:
-    def __init__(self, service: Service, desk: Desk) -> None:
-        self._desk, self._keeper = desk, (keeper := Keeper(service, desk))
-        self._freezes, self._counts = Freezes(desk, keeper), Counts(desk, keeper)
-        tender, poller = Tender(desk, keeper), Poller(service, desk, keeper)
-        self.mappings = CountMappings(
-            desk.database, poller.more_waiting, keeper.files_lane, service.channel("ingest")
-        )
-        service.every(1, tender.reckon_nights, keeper.counts_added, limit_seconds=90)
-        service.every(2, tender.watch_nights, limit_seconds=90)
-        service.every(1, poller.poll_night_feeds, poller.more_waiting)
-        service.every(1, Player(desk, keeper).play_rehearsals)
+    def __init__(self, desk: Desk, leases: Leases) -> None:
+        self._desk, self._leases = desk, leases
+        self._freezes, self._counts = Freezes(desk, leases), Counts(desk, leases)
+
+    def _writer(self, night: StoredNight) -> Writer:
+        return self._leases.writer(night.cycle, night.state.rehearsal)
 
     async def _night_or_first(
         self, cycle: int, rehearsal: bool, reply: Reply[Answer]
@@ -68,28 +58,25 @@ class NightMethods:
         async with self._desk.database.transaction() as connection:
             return await reply.first(connection) or await store.find(connection, cycle, rehearsal)
 
-    async def FreezeRun(self, request: GetRunRequest, context: Context) -> Night:
-        author = author_of(context)
+    async def FreezeRun(self, request: GetRunRequest, author: str) -> Night:
         hand, reply = hand_of(request, author), Reply.to(request, author, Night)
         return await self._freezes.begin(request.run_id, hand, reply, rehearsal=False)
 
-    async def StartRehearsal(self, request: GetRunRequest, context: Context) -> Night:
-        author = author_of(context)
+    async def StartRehearsal(self, request: GetRunRequest, author: str) -> Night:
         hand, reply = hand_of(request, author), Reply.to(request, author, Night)
         return await self._freezes.begin(request.run_id, hand, reply, rehearsal=True)
 
-    async def ThawCycle(self, request: GetNightRequest, context: Context) -> NightLog:
-        author = author_of(context)
+    async def ThawCycle(self, request: GetNightRequest, author: str) -> NightLog:
         reply = Reply(Asked("forecaster", author), Night)
         last = await self._freezes.thaw(request.cycle, request.rehearsal, hand_of(request, author), reply)
         log = await self.GetNightLog(
-            GetNightRequest(cycle=last.forecast.cycle, rehearsal=last.rehearsal), context
+            GetNightRequest(cycle=last.forecast.cycle, rehearsal=last.rehearsal), author
         )
         log.outcome.CopyFrom(last.outcome)
         return log
 
     async def _call(self, request: pb.CallUnitsRequest, author: str, reply: Reply[Answer]) -> Answer:
-        """Raises `_DoubtedError` if the calls lack the second yes that they need."""
+        """Make calls, or raise `_DoubtedError` if they lack the second yes that they need."""
         hand = hand_of(request, author)
         if request.change:
             required_reason(hand.reason, validate_only=reply.asked.validate_only)
@@ -103,19 +90,20 @@ class NightMethods:
         night = await self._night_or_first(request.cycle, request.rehearsal, reply)
         if not isinstance(night, StoredNight):
             return night
-        if reply.asked.validate_only:
-            await self._keeper.try_out(night, calls.make_calls(night.state, request, hand).state)
-        return await self._keeper.change(night, edit, reply)
+        writer = self._writer(night)
+        if reply.asked.validate_only:  # a dry run of calls that contradict must fail as the act would
+            await self._desk.reckonings.reckon(night, calls.make_calls(night.state, request, hand).state)
+        return await writer.change(night, edit, reply)
 
-    async def CallUnit(self, request: CallUnitRequest, context: Context) -> Night:
-        author, call = author_of(context), Call(unit=request.unit, party=request.party)
+    async def CallUnit(self, request: CallUnitRequest, author: str) -> Night:
+        call = Call(unit=request.unit, party=request.party)
         several = pb.CallUnitsRequest(cycle=request.cycle, calls=[call], confirmed=request.confirmed)
         return await self._call(several, author, Reply.to(request, author, Night))
 
-    async def CallUnits(self, request: pb.CallUnitsRequest, context: Context) -> pb.CallUnitsResponse:
-        reply = Reply.to(request, author_of(context), pb.CallUnitsResponse)
+    async def CallUnits(self, request: pb.CallUnitsRequest, author: str) -> pb.CallUnitsResponse:
+        reply = Reply.to(request, author, pb.CallUnitsResponse)
         try:
-            return await self._call(request, author_of(context), reply)
+            return await self._call(request, author, reply)
         except _DoubtedError as error:
             doubts, told = error.called.doubts, answer_with(error.called.outcome, validate_only=True)
         async with self._desk.database.transaction() as connection:
@@ -125,35 +113,30 @@ class NightMethods:
         answer.doubt_ids.extend(each.id for each in doubts)
         return answer
 
-    async def RetractCall(self, request: RetractCallRequest, context: Context) -> Night:
-        hand, reply = hand_of(request, author_of(context)), Reply.to(request, author_of(context), Night)
+    async def RetractCall(self, request: RetractCallRequest, author: str) -> Night:
+        hand, reply = hand_of(request, author), Reply.to(request, author, Night)
         required_reason(hand.reason, validate_only=request.validate_only)
         night = await self._night_or_first(request.cycle, request.rehearsal, reply)
         if not isinstance(night, StoredNight):
             return night
         edit = partial(calls.retract_call, unit=request.unit, note=request.note, hand=hand)
-        return await self._keeper.change(night, edit, reply)
+        return await self._writer(night).change(night, edit, reply)
 
-    async def GetNightDesk(self, request: GetNightRequest, context: Context) -> pb.NightDesk:
+    async def GetNightDesk(self, request: GetNightRequest, author: str) -> pb.NightDesk:
         async with self._desk.database.transaction() as connection:
             return await desk_view(connection, await store.find(connection, request.cycle, request.rehearsal))
 
-    async def ChangeNight(self, request: pb.ChangeNightRequest, context: Context) -> pb.NightDesk:
-        hand, reply = (
-            hand_of(request, author_of(context)),
-            Reply.to(request, author_of(context), pb.NightDesk),
-        )
+    async def ChangeNight(self, request: pb.ChangeNightRequest, author: str) -> pb.NightDesk:
+        hand, reply = hand_of(request, author), Reply.to(request, author, pb.NightDesk)
         if request.thaw:
             return await self._freezes.thaw(request.cycle, request.rehearsal, hand, reply)
         if request.HasField("rehearse"):
-            run_id, speed = request.rehearse.run_id, checked_speed(request.rehearse.speed)
-            frozen, use_archive = await self._keeper.frozen_run(run_id), self._desk.settings.archive
-            script = await self._desk.lane.run(write_script, frozen, speed, use_archive)
-            return await self._freezes.begin(run_id, hand, reply, rehearsal=True, script=script)
+            play = pb.Rehearsal(run_id=request.rehearse.run_id, speed=checked_speed(request.rehearse.speed))
+            return await self._freezes.begin(play.run_id, hand, reply, rehearsal=True, play=play)
         night = await self._night_or_first(request.cycle, request.rehearsal, reply)
         if not isinstance(night, StoredNight):
             return night
-        return await self._keeper.change(night, await self._edit_for(request, night, hand), reply)
+        return await self._writer(night).change(night, await self._edit_for(request, night, hand), reply)
 
     async def _edit_for(self, request: pb.ChangeNightRequest, night: StoredNight, hand: Hand) -> Edit:
         match change := request.WhichOneof("change"):
@@ -179,36 +162,34 @@ class NightMethods:
                 return await self._counts.ruling(night, count_id, rule)
         raise InputError("say what to change")
 
-    async def AddCounts(self, request: pb.AddCountsRequest, context: Context) -> pb.AddCountsResponse:
-        return await self._counts.add(request, author_of(context))
+    async def AddCounts(self, request: pb.AddCountsRequest, author: str) -> pb.AddCountsResponse:
+        return await self._counts.add(request, author)
 
-    async def ListCounts(self, request: pb.ListCountsRequest, context: Context) -> pb.ListCountsResponse:
+    async def ListCounts(self, request: pb.ListCountsRequest, author: str) -> pb.ListCountsResponse:
         return await self._counts.page(request)
 
-    async def SetNightFeed(self, request: pb.SetNightFeedRequest, context: Context) -> pb.NightDesk:
-        hand, reply = (
-            hand_of(request, author_of(context)),
-            Reply.to(request, author_of(context), pb.NightDesk),
-        )
+    async def SetNightFeed(self, request: pb.SetNightFeedRequest, author: str) -> pb.NightDesk:
+        hand, reply = hand_of(request, author), Reply.to(request, author, pb.NightDesk)
         night = await self._night_or_first(request.cycle, request.rehearsal, reply)
         if not isinstance(night, StoredNight):
             return night
-        async with self._desk.database.transaction() as connection:
+        writer = self._writer(night)
+        async with writer.transaction() as connection:
             night = await store.get(connection, night.id, for_update=True)
             if first := await reply.first(connection):
                 return first
             present = await feeds.listed(connection, night.id, with_secrets=True)
-            saved = await saved_mappings(connection, "forecaster", COUNTS)
+            saved = await saved_mappings(connection, "night", COUNTS)
             acted = set_feed(night.state, present, request, hand, saved)
             if acted.outcome.changed and not request.validate_only:
                 await feeds.put(connection, night.id, acted.feed)
-                night = await self._keeper.save(connection, night, acted.state)
+                night = await writer.save(connection, night, acted.state)
             return await reply.conclude(connection, night, acted)
 
-    async def GetNightLog(self, request: GetNightRequest, context: Context) -> NightLog:
+    async def GetNightLog(self, request: GetNightRequest, author: str) -> NightLog:
         rows = await self._desk.database.fetch(
-            "SELECT entry FROM forecaster.night_log WHERE rehearsal = $2 AND cycle = coalesce(nullif($1, 0),"
-            " (SELECT max(cycle) FROM forecaster.night_log WHERE rehearsal = $2)) ORDER BY id",
+            "SELECT entry FROM night.log WHERE rehearsal = $2 AND cycle = coalesce(nullif($1, 0),"
+            " (SELECT max(cycle) FROM night.log WHERE rehearsal = $2)) ORDER BY id",
             *(request.cycle, request.rehearsal),
         )
         return NightLog(entries=[NightEntry.FromString(row["entry"]) for row in rows])

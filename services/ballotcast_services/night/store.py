@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from ballotcast.election.counts import Count
@@ -11,14 +11,16 @@ from ballotcast.errors import Reason, StateError
 from ballotcast.runs.night.intake import Intake
 from ballotcast.v1 import forecast_service_pb2
 from ballotcast.v1.act_pb2 import Outcome
+from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL, Forecast
+from ballotcast.v1.internal_pb2 import Catalogue
 from ballotcast.v1.night_pb2 import NightState, StoredCount
-from ballotcast.v1.run_service_pb2 import NightEntry
-from ballotcast.wire.forecasts import completed
+from ballotcast.v1.run_service_pb2 import NightEntry, Run
+from ballotcast.v1.values_pb2 import Outlook
 from ballotcast.wire.times import timestamp
 from ballotcast_services.runtime.database import Connection, Database
 
 NEXT_SEQUENCE = "greatest(sequence + 1, (extract(epoch FROM clock_timestamp()) * 1e3)::bigint)"
-"""A clock, not a count, so that it grows across thaws and restores too."""
+"""A sequence is a time in milliseconds, so that it grows across thaws and restores too."""
 _GIVEN = "unnest($1::text[], $2::timestamptz[], $3::integer[], $4::integer[], $5::integer[], $6::float8[])"
 
 
@@ -30,8 +32,18 @@ class StoredNight:
     sequence: int = 0
     last_count: int = 0
     heard_time: datetime | None = None
-    reserved: bool = False
     open: bool = True
+    edition: int = 0
+    """The edition of the night's copy of the forecaster's catalogue."""
+    has_real_runs: bool = False
+
+
+@dataclass(frozen=True)
+class FrozenRun:
+    """A night's own copy of the figures that it is reckoned from."""
+
+    outlook: Outlook
+    forecast: Forecast
 
 
 async def select(
@@ -43,14 +55,11 @@ async def select(
 
 async def _load(connection: Connection, clauses: str, *arguments: object) -> list[StoredNight]:
     rows = await connection.fetch(
-        "SELECT id, cycle, state, sequence, last_count, heard_time, reserved_until > now(), open"
-        f" FROM forecaster.nights WHERE {clauses}",
+        "SELECT id, cycle, state, sequence, last_count, heard_time, open, edition, has_real_runs"
+        f" FROM night.nights WHERE {clauses}",
         *arguments,
     )
-    nights = [StoredNight(row[0], row[1], NightState.FromString(row[2]), *row[3:]) for row in rows]
-    for night in nights:
-        completed(night.state.forecast)
-    return nights
+    return [StoredNight(row[0], row[1], NightState.FromString(row[2]), *row[3:]) for row in rows]
 
 
 async def find(connection: Connection, cycle: int, rehearsal: bool) -> StoredNight:
@@ -79,22 +88,48 @@ async def latest(
     raise _missing(rehearsal)
 
 
-async def create(connection: Connection, cycle: int, state: NightState) -> StoredNight:
+async def create(
+    connection: Connection, run: Run, state: NightState, frozen: FrozenRun, catalogue: Catalogue
+) -> StoredNight:
     night_id = await connection.fetchval(
-        "INSERT INTO forecaster.nights (cycle, rehearsal, run_id, state, sequence)"
-        f" SELECT $1, $2, $3, $4, {NEXT_SEQUENCE}"
-        " FROM (SELECT coalesce(max(sequence), 0) AS sequence FROM forecaster.nights) AS highest RETURNING id",
-        *(cycle, state.rehearsal, state.forecast.run_id, state.SerializeToString()),
+        "INSERT INTO night.nights (cycle, rehearsal, run_id, state, outlook, forecast, trial_time, sequence)"
+        f" SELECT $1, $2, $3, $4, $5, $6, $7, {NEXT_SEQUENCE}"
+        " FROM (SELECT coalesce(max(sequence), 0) AS sequence FROM night.nights) AS highest RETURNING id",
+        *(run.cycle, state.rehearsal, run.id, state.SerializeToString()),
+        *(frozen.outlook.SerializeToString(), frozen.forecast.SerializeToString()),
+        run.create_time.ToDatetime(UTC) if run.kind == RUN_KIND_TRIAL else None,
     )
+    await keep_catalogue(connection, night_id, run.cycle, catalogue)
     return await get(connection, night_id)
+
+
+async def keep_catalogue(connection: Connection, night_id: int, cycle: int, catalogue: Catalogue) -> bool:
+    """Store a night's copy of the catalogue, and say whether it has a new note, pause or switch for the cycle."""
+    acts = sum(act.cycle == cycle for act in catalogue.acts)
+    before = await connection.fetchval("SELECT acts FROM night.nights WHERE id = $1", night_id)
+    await connection.execute(
+        "UPDATE night.nights SET (catalogue, edition, has_real_runs, acts) = ($2, $3, $4, $5) WHERE id = $1",
+        *(night_id, catalogue.SerializeToString(), catalogue.edition, catalogue.has_real_runs, acts),
+    )
+    return before not in (None, acts)
+
+
+async def frozen_run(database: Database, night_id: int) -> FrozenRun:
+    query = "SELECT outlook, forecast FROM night.nights WHERE id = $1 AND open"
+    for outlook, forecast in await database.fetch(query, night_id):
+        return FrozenRun(Outlook.FromString(outlook), Forecast.FromString(forecast))
+    raise _ended()
 
 
 async def close(connection: Connection, night: StoredNight) -> None:
     """End a night, with its last state. Its counts and its log stay."""
-    ending = "UPDATE forecaster.nights SET open = false, state = $2 WHERE id = $1"
-    await connection.execute(ending, night.id, night.state.SerializeToString())
-    for table in ("night_feeds", "rehearsal_counts"):
-        await connection.execute(f"DELETE FROM forecaster.{table} WHERE night_id = $1", night.id)
+    await connection.execute(
+        "UPDATE night.nights SET open = false, state = $2, outlook = NULL, forecast = NULL, catalogue = NULL"
+        " WHERE id = $1",
+        *(night.id, night.state.SerializeToString()),
+    )
+    for table in ("feeds", "rehearsal_counts"):
+        await connection.execute(f"DELETE FROM night.{table} WHERE night_id = $1", night.id)
 
 
 async def get(connection: Connection, night_id: int, *, for_update: bool = False) -> StoredNight:
@@ -102,7 +137,11 @@ async def get(connection: Connection, night_id: int, *, for_update: bool = False
         connection, f"AND id = $1 {'FOR NO KEY UPDATE' if for_update else ''}", night_id
     ):
         return night
-    raise StateError("that night has just been ended", reason=Reason.NO_NIGHT)
+    raise _ended()
+
+
+def _ended() -> StateError:
+    return StateError("that night has just been ended", reason=Reason.NO_NIGHT)
 
 
 async def log(
@@ -112,16 +151,14 @@ async def log(
     author: str,
     told: Outcome | None = None,
 ) -> None:
-    """An act of several entries gives each its own action and summary, which replace the Outcome's."""
+    """Add entries to the night's log. An entry's own action and summary replace those of the Outcome."""
     now, rehearsal = await connection.fetchval("SELECT clock_timestamp()"), night.state.rehearsal
     rows = []
     for entry in entries:
         whole = NightEntry(author=author, entry_time=timestamp(now), rehearsal=rehearsal, outcome=told)
         whole.MergeFrom(entry)
         rows.append((night.cycle, rehearsal, whole.SerializeToString()))
-    await connection.executemany(
-        "INSERT INTO forecaster.night_log (cycle, rehearsal, entry) VALUES ($1, $2, $3)", rows
-    )
+    await connection.executemany("INSERT INTO night.log (cycle, rehearsal, entry) VALUES ($1, $2, $3)", rows)
 
 
 def _columns(counts: Sequence[Count]) -> list[list[object]]:
@@ -133,7 +170,7 @@ async def unseen(database: Database, night_id: int, counts: Sequence[Count]) -> 
     """Drop the counts that are stored already. This needs no lock, so a long file never holds up a call."""
     rows = await database.fetch(
         f"SELECT place FROM {_GIVEN} WITH ORDINALITY AS given (unit, time, dem, rep, other, percent_in, place)"
-        " WHERE NOT EXISTS (SELECT FROM forecaster.counts WHERE night_id = $7"
+        " WHERE NOT EXISTS (SELECT FROM night.counts WHERE night_id = $7"
         " AND (unit, count_time, dem, rep, percent_in, coalesce(other, -1))"
         " = (given.unit, given.time, given.dem, given.rep, given.percent_in, coalesce(given.other, -1)))"
         " ORDER BY place",
@@ -150,7 +187,7 @@ async def with_stored_times(database: Database, night_id: int, taken: Intake) ->
     if taken.timed:
         return taken
     rows = await database.fetch(
-        "SELECT (SELECT max(count_time) FROM forecaster.counts WHERE night_id = $7"
+        "SELECT (SELECT max(count_time) FROM night.counts WHERE night_id = $7"
         " AND (unit, dem, rep, percent_in, coalesce(other, -1))"
         " = (given.unit, given.dem, given.rep, given.percent_in, coalesce(given.other, -1)))"
         f" FROM {_GIVEN} WITH ORDINALITY AS given (unit, time, dem, rep, other, percent_in, place) ORDER BY place",
@@ -163,9 +200,9 @@ async def with_stored_times(database: Database, night_id: int, taken: Intake) ->
 async def add_counts(
     connection: Connection, night_id: int, counts: Sequence[Count], source: str, origin: str
 ) -> int:
-    """Store those of the counts that are new, and say how many they are. The night's row must be locked."""
+    """Store those of the counts that are new, and say how many they are. Only the night's writer may."""
     [(new, last)] = await connection.fetch(
-        "WITH added AS (INSERT INTO forecaster.counts"
+        "WITH added AS (INSERT INTO night.counts"
         " (unit, count_time, dem, rep, other, percent_in, night_id, source, origin)"
         f" SELECT *, $7, $8, $9 FROM {_GIVEN} ON CONFLICT DO NOTHING RETURNING id)"
         " SELECT count(*), max(id) FROM added",
@@ -173,7 +210,7 @@ async def add_counts(
     )
     if new:
         await connection.execute(
-            "UPDATE forecaster.nights SET last_count = $2, heard_time = now() WHERE id = $1", night_id, last
+            "UPDATE night.nights SET last_count = $2, heard_time = now() WHERE id = $1", night_id, last
         )
     return int(new)
 
@@ -181,7 +218,7 @@ async def add_counts(
 async def is_streaming(database: Database, night_id: int, source: str) -> bool:
     """Say whether this source's last count came in the past five minutes."""
     query = (
-        "SELECT receive_time > now() - interval '5 min' FROM forecaster.counts"
+        "SELECT receive_time > now() - interval '5 min' FROM night.counts"
         " WHERE night_id = $1 AND source = $2 ORDER BY id DESC LIMIT 1"
     )
     return bool(await database.value(query, night_id, source))
@@ -189,14 +226,14 @@ async def is_streaming(database: Database, night_id: int, source: str) -> bool:
 
 async def has_counts_after(connection: Connection, night: StoredNight, units: Iterable[str]) -> bool:
     """Say whether a count of these units has come since the night was loaded."""
-    query = "SELECT EXISTS (SELECT FROM forecaster.counts WHERE night_id = $1 AND id > $2 AND unit = ANY($3))"
+    query = "SELECT EXISTS (SELECT FROM night.counts WHERE night_id = $1 AND id > $2 AND unit = ANY($3))"
     return bool(await connection.fetchval(query, night.id, night.last_count, list(units)))
 
 
 async def count_rows(connection: Connection, night_id: int, after: int, most: int | None = None) -> list[Any]:
     """Load the counts that came after the one with this id, in the order received."""
     return await connection.fetch(
-        "SELECT * FROM forecaster.counts WHERE night_id = $1 AND id > $2 ORDER BY id LIMIT $3",
+        "SELECT * FROM night.counts WHERE night_id = $1 AND id > $2 ORDER BY id LIMIT $3",
         night_id,
         after,
         most,

@@ -27,7 +27,7 @@ from ballotcast_services.runtime.settings import Settings
 
 QueueName = Literal["batches", "results"]
 QUEUES: tuple[QueueName, ...] = ("batches", "results")
-Topic = Literal["inputs", "tallies", "runs", "desk"]
+Topic = Literal["inputs", "tallies", "runs", "desk", "nights", "leases", "inbox"]
 M = TypeVar("M", bound=Message)
 _BRIEF_SECONDS = 2
 """How long a service that can do without NATS waits for it when it starts."""

@@ -185,7 +185,7 @@ async def _no_reset(_: object) -> None:
 
 @asynccontextmanager
 async def open_database(
-    url: str, patience_seconds: float, *, migrate: bool = True
+    url: str, patience_seconds: float, *, migrate: bool = True, service: str = ""
 ) -> AsyncIterator[Database]:
     """Connected and migrated. The URL's `sslmode` and `sslrootcert` set TLS."""
     pool = await asyncpg.create_pool(
@@ -196,7 +196,7 @@ async def open_database(
         command_timeout=60,
         init=_watch_for_death,
         reset=_no_reset,
-        server_settings={"application_name": APPLICATION},
+        server_settings={"application_name": f"{APPLICATION} {service}".strip()},
     )
     database = Database(pool)
     try:

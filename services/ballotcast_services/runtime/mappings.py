@@ -1,4 +1,4 @@
-"""MappingService, which ingest serves for the kinds of input and the forecaster for counts."""
+"""MappingService, which ingest serves for the kinds of input and night for counts."""
 
 import asyncio
 import uuid
@@ -97,6 +97,7 @@ class Mappings(MappingServiceServicer, ABC):
 
     def __init__(self, database: Database, feeds_due: asyncio.Event) -> None:
         self._database, self._feeds_due = database, feeds_due
+        self._requests: Owner = "forecaster" if self.schema == "night" else self.schema
 
     @abstractmethod
     async def cycle(self, year: int, feed: Any, *, rehearsal: bool) -> Cycle:
@@ -133,7 +134,7 @@ class Mappings(MappingServiceServicer, ABC):
         return await self.compute(propose_for_feed, kind, request.file, cycle, saved, feed.layout)
 
     async def SaveMapping(self, request: pb.SaveMappingRequest, context: Context) -> pb.SavedMapping:
-        asked = await asyncio.to_thread(Asked.of, self.schema, request, author_of(context))
+        asked = await asyncio.to_thread(Asked.of, self._requests, request, author_of(context))
         request.kind = checked_kind(request.kind)
         async with self._database.transaction() as connection:
             if first := await asked.first_answer(connection, pb.SavedMapping):
@@ -154,7 +155,7 @@ class Mappings(MappingServiceServicer, ABC):
         return pb.ListMappingsResponse(mappings=await saved_mappings(self._database, self.schema, kind))
 
     async def DeleteMapping(self, request: pb.DeleteMappingRequest, context: Context) -> pb.SavedMapping:
-        asked, kind = Asked.of(self.schema, request, author_of(context)), checked_kind(request.kind)
+        asked, kind = Asked.of(self._requests, request, author_of(context)), checked_kind(request.kind)
 
         async def decide(
             connection: Connection,

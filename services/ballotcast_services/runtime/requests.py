@@ -12,7 +12,7 @@ from ballotcast.wire.hashes import content_hash
 from ballotcast_services.runtime.database import Connection
 
 Answer = TypeVar("Answer", bound=Message)
-Owner = Literal["api", "forecaster", "ingest"]
+Owner = Literal["api", "forecaster", "ingest", "night"]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,12 @@ DEADLINE_SECONDS = 150
 QUICK_SECONDS = 5
 """The deadline of a call that only looks something up, and that its caller will repeat."""
 
+NIGHT_METHODS = frozenset({
+    "AddCounts", "CallUnit", "CallUnits", "ChangeNight", "FreezeRun", "GetNightDesk", "GetNightLog", "ListCounts",
+    "RetractCall", "SetNightFeed", "StartRehearsal", "ThawCycle",
+})  # fmt: skip
+"""The methods of RunService that night serves. The forecaster serves the rest."""
+
 Context: TypeAlias = "aio.ServicerContext[Any, Any]"
 Guard: TypeAlias = Callable[[str, Mapping[str, str]], object]
 """Given a method's path and the call's metadata, raises if the call may not go ahead."""

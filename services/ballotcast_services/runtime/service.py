@@ -65,7 +65,9 @@ class Service:
     async def database(self, *, essential: bool = True) -> "Database":
         from ballotcast_services.runtime.database import open_database  # simulators have no use for it
 
-        opening = open_database(self.settings.secret("database_url"), self.settings.startup_seconds)
+        opening = open_database(
+            self.settings.secret("database_url"), self.settings.startup_seconds, service=self.name
+        )
         database = await self.resources.enter_async_context(opening)
         if essential:
             self.checks.append(lambda: database.value("SELECT 1"))

@@ -26,7 +26,7 @@ from ballotcast.errors import InputError
 from ballotcast.runs.feeds.addresses import is_loopback
 
 ServiceName: TypeAlias = Literal[
-    "api", "ingest", "averages", "fundamentals", "trends", "forecaster", "aggregator", "simulator"
+    "api", "ingest", "averages", "fundamentals", "trends", "forecaster", "aggregator", "night", "simulator"
 ]
 SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
 
@@ -70,6 +70,7 @@ class Settings(BaseSettings):
     trends_address: str = "127.0.0.1:7404"
     forecaster_address: str = "127.0.0.1:7405"
     aggregator_address: str = "127.0.0.1:7406"
+    night_address: str = "127.0.0.1:7407"
 
     # The command line, as a client
     api_address: str | None = None

@@ -507,7 +507,7 @@ class GetCatalogueRequest(_message.Message):
     edition: _builtins.int
     """The edition that the caller has. If it is still current, the answer holds no Runs or acts."""
     nights_edition: _builtins.int
-    """The same for the nights, which change far more often."""
+    """No longer read: see ListNights."""
     def __init__(
         self,
         *,
@@ -531,19 +531,28 @@ class Catalogue(_message.Message):
     NIGHTS_FIELD_NUMBER: _builtins.int
     ACTS_FIELD_NUMBER: _builtins.int
     NIGHTS_EDITION_FIELD_NUMBER: _builtins.int
+    FROZEN_RUN_IDS_FIELD_NUMBER: _builtins.int
+    HAS_REAL_RUNS_FIELD_NUMBER: _builtins.int
     edition: _builtins.int
     nights_edition: _builtins.int
+    """No longer filled."""
+    has_real_runs: _builtins.bool
+    """True once a cycle other than the sample has a Run that is no trial. It is given whatever the edition."""
     @_builtins.property
     def runs(self) -> _containers.RepeatedCompositeFieldContainer[_run_service_pb2.Run]:
         """Published and withdrawn Runs, in the order in which they were started."""
 
     @_builtins.property
     def nights(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_service_pb2.Night]:
-        """For each frozen cycle and each rehearsal."""
+        """No longer filled: see ListNights."""
 
     @_builtins.property
     def acts(self) -> _containers.RepeatedCompositeFieldContainer[_run_service_pb2.Act]:
         """Every pause, resumption and editor's note, oldest first."""
+
+    @_builtins.property
+    def frozen_run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The Run that each frozen cycle is frozen on."""
 
     def __init__(
         self,
@@ -553,11 +562,122 @@ class Catalogue(_message.Message):
         nights: _abc.Iterable[_forecast_service_pb2.Night] | None = ...,
         acts: _abc.Iterable[_run_service_pb2.Act] | None = ...,
         nights_edition: _builtins.int = ...,
+        frozen_run_ids: _abc.Iterable[_builtins.str] | None = ...,
+        has_real_runs: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["acts", b"acts", "edition", b"edition", "nights", b"nights", "nights_edition", b"nights_edition", "runs", b"runs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acts", b"acts", "edition", b"edition", "frozen_run_ids", b"frozen_run_ids", "has_real_runs", b"has_real_runs", "nights", b"nights", "nights_edition", b"nights_edition", "runs", b"runs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Catalogue: _TypeAlias = Catalogue  # noqa: Y015
+
+@_typing.final
+class SetFreezeRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CYCLE_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    cycle: _builtins.int
+    run_id: _builtins.str
+    """The Run to freeze on, or empty to end the freeze. Unless readers get this Run, nothing changes."""
+    version: _builtins.int
+    """Grows with each request about the cycle, so that one which arrives late changes nothing."""
+    validate_only: _builtins.bool
+    def __init__(
+        self,
+        *,
+        cycle: _builtins.int = ...,
+        run_id: _builtins.str = ...,
+        version: _builtins.int = ...,
+        validate_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "run_id", b"run_id", "validate_only", b"validate_only", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetFreezeRequest: _TypeAlias = SetFreezeRequest  # noqa: Y015
+
+@_typing.final
+class SetFreezeResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    READERS_RUN_ID_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
+    readers_run_id: _builtins.str
+    """The Run that readers get."""
+    @_builtins.property
+    def held(self) -> _containers.RepeatedCompositeFieldContainer[_run_service_pb2.Run]:
+        """The held Runs that could take its place, oldest first."""
+
+    def __init__(
+        self,
+        *,
+        readers_run_id: _builtins.str = ...,
+        held: _abc.Iterable[_run_service_pb2.Run] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["held", b"held", "readers_run_id", b"readers_run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetFreezeResponse: _TypeAlias = SetFreezeResponse  # noqa: Y015
+
+@_typing.final
+class ListNightsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDITION_FIELD_NUMBER: _builtins.int
+    WITH_CATALOGUE_FIELD_NUMBER: _builtins.int
+    edition: _builtins.int
+    """The edition that the caller has. If it is still current, the answer holds no nights."""
+    with_catalogue: _builtins.bool
+    """Set by a caller that has no Catalogue, and cannot reach the forecaster."""
+    def __init__(
+        self,
+        *,
+        edition: _builtins.int = ...,
+        with_catalogue: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edition", b"edition", "with_catalogue", b"with_catalogue"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNightsRequest: _TypeAlias = ListNightsRequest  # noqa: Y015
+
+@_typing.final
+class ListNightsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDITION_FIELD_NUMBER: _builtins.int
+    NIGHTS_FIELD_NUMBER: _builtins.int
+    CATALOGUE_FIELD_NUMBER: _builtins.int
+    edition: _builtins.int
+    @_builtins.property
+    def nights(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_service_pb2.Night]: ...
+    @_builtins.property
+    def catalogue(self) -> Global___Catalogue:
+        """What the forecaster had published when night last heard. It is kept only while a night is open."""
+
+    def __init__(
+        self,
+        *,
+        edition: _builtins.int = ...,
+        nights: _abc.Iterable[_forecast_service_pb2.Night] | None = ...,
+        catalogue: Global___Catalogue | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "edition", b"edition", "nights", b"nights"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNightsResponse: _TypeAlias = ListNightsResponse  # noqa: Y015

@@ -733,6 +733,11 @@ class RecordServiceStub:
                 request_serializer=ballotcast_dot_v1_dot_forecast__service__pb2.GetMovementRequest.SerializeToString,
                 response_deserializer=ballotcast_dot_v1_dot_report__pb2.Movement.FromString,
                 _registered_method=True)
+        self.SetFreeze = channel.unary_unary(
+                '/ballotcast.v1.RecordService/SetFreeze',
+                request_serializer=ballotcast_dot_v1_dot_internal__pb2.SetFreezeRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_internal__pb2.SetFreezeResponse.FromString,
+                _registered_method=True)
 
 
 class RecordServiceServicer:
@@ -794,6 +799,13 @@ class RecordServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetFreeze(self, request, context):
+        """Begins or ends a cycle's freeze, during which later Runs are held. Only night calls it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RecordServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -836,6 +848,11 @@ def add_RecordServiceServicer_to_server(servicer, server):
                     servicer.ExplainMovementToDesk,
                     request_deserializer=ballotcast_dot_v1_dot_forecast__service__pb2.GetMovementRequest.FromString,
                     response_serializer=ballotcast_dot_v1_dot_report__pb2.Movement.SerializeToString,
+            ),
+            'SetFreeze': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetFreeze,
+                    request_deserializer=ballotcast_dot_v1_dot_internal__pb2.SetFreezeRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_internal__pb2.SetFreezeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -1055,6 +1072,109 @@ class RecordService:
             '/ballotcast.v1.RecordService/ExplainMovementToDesk',
             ballotcast_dot_v1_dot_forecast__service__pb2.GetMovementRequest.SerializeToString,
             ballotcast_dot_v1_dot_report__pb2.Movement.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetFreeze(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.RecordService/SetFreeze',
+            ballotcast_dot_v1_dot_internal__pb2.SetFreezeRequest.SerializeToString,
+            ballotcast_dot_v1_dot_internal__pb2.SetFreezeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class NightServiceStub:
+    """Served by night, beside the night's methods of RunService and the mappings of counts.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.ListNights = channel.unary_unary(
+                '/ballotcast.v1.NightService/ListNights',
+                request_serializer=ballotcast_dot_v1_dot_internal__pb2.ListNightsRequest.SerializeToString,
+                response_deserializer=ballotcast_dot_v1_dot_internal__pb2.ListNightsResponse.FromString,
+                _registered_method=True)
+
+
+class NightServiceServicer:
+    """Served by night, beside the night's methods of RunService and the mappings of counts.
+    """
+
+    def ListNights(self, request, context):
+        """Every open night and rehearsal, as readers may see it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_NightServiceServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'ListNights': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListNights,
+                    request_deserializer=ballotcast_dot_v1_dot_internal__pb2.ListNightsRequest.FromString,
+                    response_serializer=ballotcast_dot_v1_dot_internal__pb2.ListNightsResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'ballotcast.v1.NightService', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('ballotcast.v1.NightService', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class NightService:
+    """Served by night, beside the night's methods of RunService and the mappings of counts.
+    """
+
+    @staticmethod
+    def ListNights(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ballotcast.v1.NightService/ListNights',
+            ballotcast_dot_v1_dot_internal__pb2.ListNightsRequest.SerializeToString,
+            ballotcast_dot_v1_dot_internal__pb2.ListNightsResponse.FromString,
             options,
             channel_credentials,
             insecure,

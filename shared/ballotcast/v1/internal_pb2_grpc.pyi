@@ -266,6 +266,8 @@ class RecordServiceStub:
     """For a reader. Both Runs and the model must be named."""
     ExplainMovementToDesk: _grpc.UnaryUnaryMultiCallable[_forecast_service_pb2.GetMovementRequest, _report_pb2.Movement]
     """The same for an editor, whose work never waits behind readers'."""
+    SetFreeze: _grpc.UnaryUnaryMultiCallable[_internal_pb2.SetFreezeRequest, _internal_pb2.SetFreezeResponse]
+    """Begins or ends a cycle's freeze, during which later Runs are held. Only night calls it."""
 
 @_typing.type_check_only
 class RecordServiceAsyncStub(RecordServiceStub):
@@ -287,6 +289,8 @@ class RecordServiceAsyncStub(RecordServiceStub):
     """For a reader. Both Runs and the model must be named."""
     ExplainMovementToDesk: _aio.UnaryUnaryMultiCallable[_forecast_service_pb2.GetMovementRequest, _report_pb2.Movement]  # type: ignore[assignment]
     """The same for an editor, whose work never waits behind readers'."""
+    SetFreeze: _aio.UnaryUnaryMultiCallable[_internal_pb2.SetFreezeRequest, _internal_pb2.SetFreezeResponse]  # type: ignore[assignment]
+    """Begins or ends a cycle's freeze, during which later Runs are held. Only night calls it."""
 
 class RecordServiceServicer(metaclass=_abc_1.ABCMeta):
     """Served by forecaster."""
@@ -354,4 +358,43 @@ class RecordServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_report_pb2.Movement, _abc.Awaitable[_report_pb2.Movement]]:
         """The same for an editor, whose work never waits behind readers'."""
 
+    @_abc_1.abstractmethod
+    def SetFreeze(
+        self,
+        request: _internal_pb2.SetFreezeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_internal_pb2.SetFreezeResponse, _abc.Awaitable[_internal_pb2.SetFreezeResponse]]:
+        """Begins or ends a cycle's freeze, during which later Runs are held. Only night calls it."""
+
 def add_RecordServiceServicer_to_server(servicer: RecordServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
+
+class NightServiceStub:
+    """Served by night, beside the night's methods of RunService and the mappings of counts."""
+
+    @_typing.overload
+    def __new__(cls, channel: _grpc.Channel) -> _Self: ...
+    @_typing.overload
+    def __new__(cls, channel: _aio.Channel) -> NightServiceAsyncStub: ...
+    ListNights: _grpc.UnaryUnaryMultiCallable[_internal_pb2.ListNightsRequest, _internal_pb2.ListNightsResponse]
+    """Every open night and rehearsal, as readers may see it."""
+
+@_typing.type_check_only
+class NightServiceAsyncStub(NightServiceStub):
+    """Served by night, beside the night's methods of RunService and the mappings of counts."""
+
+    def __init__(self, channel: _aio.Channel) -> None: ...
+    ListNights: _aio.UnaryUnaryMultiCallable[_internal_pb2.ListNightsRequest, _internal_pb2.ListNightsResponse]  # type: ignore[assignment]
+    """Every open night and rehearsal, as readers may see it."""
+
+class NightServiceServicer(metaclass=_abc_1.ABCMeta):
+    """Served by night, beside the night's methods of RunService and the mappings of counts."""
+
+    @_abc_1.abstractmethod
+    def ListNights(
+        self,
+        request: _internal_pb2.ListNightsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_internal_pb2.ListNightsResponse, _abc.Awaitable[_internal_pb2.ListNightsResponse]]:
+        """Every open night and rehearsal, as readers may see it."""
+
+def add_NightServiceServicer_to_server(servicer: NightServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -4,11 +4,12 @@ import pytest
 
 from ballotcast.errors import InputError
 from ballotcast.runs.changes import Cursor, next_step
-from ballotcast.runs.policy.catalogue import Catalogue
+from ballotcast.runs.policy.catalogue import Catalogue, Nights
 from ballotcast.runs.products import product_named
 from ballotcast.v1 import internal_pb2
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
+from ballotcast.v1.forecast_service_pb2 import Night
 
 
 class Desk:
@@ -68,8 +69,8 @@ def test_a_backfilled_day_is_named_and_never_shown_as_the_latest(desk):
 
 
 def test_a_freeze_is_a_change(desk):
-    desk.message.nights.add(forecast={"run_id": "A", "cycle": 2028})
-    assert next_step(Catalogue(desk.message), 0, Cursor.read(desk.cursor)).bulletin.frozen
+    nights = Nights((Night(forecast={"run_id": "A", "cycle": 2028}),), 1)
+    assert next_step(Catalogue(desk.message, nights), 0, Cursor.read(desk.cursor)).bulletin.frozen
 
 
 def test_a_tracker_has_changes_of_its_own(desk):

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy, deepcopy
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ballotcast.election.calendar import campaign_day
 from ballotcast.election.offices import Office
-from ballotcast.errors import NotFoundError, Reason, StateError
+from ballotcast.errors import NotFoundError, Reason, StateError, UnavailableError
 from ballotcast.runs.policy import notes
 from ballotcast.runs.policy.series import Series, is_public, is_withdrawn, notice_of
 from ballotcast.runs.products import FORECAST, Product, product_of
@@ -19,51 +20,72 @@ from ballotcast.v1.forecast_service_pb2 import Bulletin, Night
 from ballotcast.v1.run_service_pb2 import Run
 
 _CUT_OFF = -1
-"""An edition of the nights that the forecaster never has, so that they are fetched again."""
+"""An edition that the night service never has, so that the nights are fetched again."""
+
+
+@dataclass(frozen=True)
+class Nights:
+    """The open nights and rehearsals, as the night service last gave them. By default it has not been heard."""
+
+    open: tuple[Night, ...] = ()
+    edition: int = _CUT_OFF
+
+    def updated(self, answer: internal_pb2.ListNightsResponse) -> "Nights":
+        return self if answer.edition == self.edition else Nights(tuple(answer.nights), answer.edition)
+
+    def cut_off(self, since: datetime) -> "Nights":
+        """Give these nights with their counts marked as stale, for a server that can learn nothing newer."""
+        if self.edition == _CUT_OFF:
+            return self
+        nights = deepcopy(self.open)
+        for night in nights:
+            if night.counts and not (night.HasField("stale_since") or night.HasField("final_time")):
+                night.stale_since.FromDatetime(since)
+        return Nights(nights)
+
+    def frozen_run_ids(self, message: internal_pb2.Catalogue) -> set[str]:
+        """Name the frozen Runs. The forecaster's word counts only while the night service is out of reach."""
+        frozen = {night.forecast.run_id for night in self.open if not night.rehearsal}
+        return frozen | set(message.frozen_run_ids if self.edition == _CUT_OFF else ())
+
+
+NO_NIGHTS = Nights((), 0)
 
 
 class Catalogue:
     """The published and withdrawn Runs, the desk's notes, and the nights. It ignores any other Run."""
 
-    def __init__(self, message: internal_pb2.Catalogue) -> None:
-        self.edition = message.edition
+    def __init__(self, message: internal_pb2.Catalogue, nights: Nights = NO_NIGHTS) -> None:
+        self._message, self.edition = message, message.edition
         self.runs = {run.id: run for run in message.runs if is_public(run) or is_withdrawn(run)}
         self._acts = list(message.acts)
-        self._frozen = {night.forecast.run_id for night in message.nights if not night.rehearsal}
+        self._frozen = nights.frozen_run_ids(message)
         grouped: defaultdict[Subject, list[Run]] = defaultdict(list)
         for run in self.runs.values():
             grouped[subject_of(run)].append(run)
         subjects = sorted(grouped, key=lambda subject: (subject.sample, -subject.cycle))
         self.series = {subject: self._series(subject, grouped[subject]) for subject in subjects}
         """Of every office. For each product, the Series that readers get by default comes first."""
-        self._take_nights(message.nights, message.nights_edition)
+        self._take_nights(nights)
 
-    def _take_nights(self, nights: Iterable[Night], edition: int) -> None:
-        self._nights, self.nights_edition = [deepcopy(night) for night in nights], edition
+    def _take_nights(self, nights: Nights) -> None:
+        self._heard, self._nights = nights, deepcopy(nights.open)
         for night in self._nights:
             if not night.rehearsal and (run := self.runs.get(night.forecast.run_id)):
                 night.forecast.CopyFrom(stamped(night.forecast, run, self.series_of(run)))
                 night.forecast.ClearField("age_seconds")
 
     def updated(self, message: internal_pb2.Catalogue) -> "Catalogue":
-        """Give the catalogue after the forecaster's answer, which leaves out whatever has not changed."""
-        if message.edition != self.edition:
-            return Catalogue(message)
-        if message.nights_edition == self.nights_edition:
-            return self
-        later = copy(self)
-        later._take_nights(message.nights, message.nights_edition)
-        return later
+        """Give the catalogue after the forecaster's answer, which is empty if nothing has changed."""
+        return self if message.edition == self.edition else Catalogue(message, self._heard)
 
-    def cut_off(self, since: datetime) -> "Catalogue":
-        """Give this catalogue with its counts marked as stale, for a server that can learn nothing newer."""
-        if self.nights_edition == _CUT_OFF or not self._nights:
+    def with_nights(self, nights: Nights) -> "Catalogue":
+        if nights is self._heard:
             return self
+        if nights.frozen_run_ids(self._message) != self._frozen:
+            return Catalogue(self._message, nights)
         later = copy(self)
-        later._nights, later.nights_edition = deepcopy(self._nights), _CUT_OFF
-        for night in later._nights:
-            if night.counts and not (night.HasField("stale_since") or night.HasField("final_time")):
-                night.stale_since.FromDatetime(since)
+        later._take_nights(nights)
         return later
 
     def _series(self, subject: Subject, runs: Iterable[Run] = ()) -> Series:
@@ -142,6 +164,9 @@ class Catalogue:
         for night in reversed(self._nights if for_the_desk or not rehearsal else []):
             if cycle in (0, night.forecast.cycle) and night.rehearsal == rehearsal:
                 return night
+        frozen = any(cycle in (0, self.runs[each].cycle) for each in self._frozen & self.runs.keys())
+        if self._heard.edition == _CUT_OFF and (for_the_desk if rehearsal else frozen):
+            raise UnavailableError("api has not heard from the night service: try again")
         if rehearsal:
             raise NotFoundError(
                 "no rehearsal is under way, or you have given no editor's key", reason=Reason.NO_NIGHT
