@@ -22,6 +22,7 @@ CHAMBER_MESSAGES: dict[str, str | tuple[str, str]] = {
     "{name} wins the election": N_("{name} controls {chamber}"),
     "The race for the White House could go either way": N_("The race for {chamber} could go either way"),
     "The chance of winning the electoral college": N_("The chance of controlling {chamber}"),
+    "Other inputs and the nominees": N_("Other inputs and the candidates"),
     "chance of winning": N_("chance of control"),
     "{name}\u2019s chance of winning the election after losing here": N_(
         "{name}\u2019s chance of control after losing here"
@@ -95,7 +96,22 @@ CHAMBER_MESSAGES: dict[str, str | tuple[str, str]] = {
     "Every state is called": N_("Every race is called"),
     "Who is ahead in each state": N_("Who is ahead in each race"),
     "The chance of carrying {place}": N_("The chance of winning in {place}"),
-    **dict.fromkeys(("Popular vote", "The popular vote", "Final popular vote"), N_("Overall margin")),
+    "{name} carries {place}": N_("{name} wins in {place}"),
+    "We have called no state": N_("We have called no race"),
+    "The states that moved most": N_("The races that moved most"),
+    "A recount looms: the deciding state is within half a point": N_(
+        "A recount looms: the deciding race is within half a point"
+    ),
+    "Each side\u2019s likeliest ways to a majority, with the chance of carrying every state on the way.": N_(
+        "Each side\u2019s likeliest ways to control, with the chance of winning every race on the way."
+    ),
+    "A third candidate may carry a state, so in some elections to the right of the line nobody has a majority.": N_(
+        "A third candidate may win a seat, so in some elections to the right of the line neither party has control."
+    ),
+    "the nation": N_("all the races together"),
+    **dict.fromkeys(
+        ("Popular vote", "The popular vote", "Final popular vote", "National margin"), N_("Overall margin")
+    ),
     "{name} wins the popular vote": N_("{name} wins more votes overall"),
     "{name}\u2019s chance of winning the popular vote": N_("{name}\u2019s chance of more votes overall"),
     "{name} wins, but loses the popular vote": N_("{name} has control, with fewer votes overall"),
@@ -104,7 +120,7 @@ CHAMBER_MESSAGES: dict[str, str | tuple[str, str]] = {
     ),
     "The chance of carrying each state, with its electoral votes. Maine and Nebraska give two votes statewide and"
     " one for each district.": N_(
-        "The chance of winning each race. A blank state has none, and a state\u2019s further races are below the map."
+        "The chance of winning each race. Where a state has several, some or all are below the map."
     ),
     "There is only one day\u2019s forecast so far. From the second day, this is where you will see how the chances,"
     " the electoral votes and the popular vote have moved, and why.": N_(

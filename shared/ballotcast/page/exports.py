@@ -1,4 +1,4 @@
-"""A Run's numbers as flat tables, in CSV and JSON. Columns have the API's field names and units."""
+"""A Run's numbers as flat tables, in CSV and JSON. Columns have the API's field names and units, or a chamber's."""
 
 import csv
 import io
@@ -26,6 +26,13 @@ from ballotcast.v1.report_pb2 import HistoryPoint, Poll, Report, UnitPoint, Weig
 
 EXPORTED_DRAWS = 10_000
 _FORMULA_MARKS = ("=", "+", "-", "@")
+_PRESIDENCY_ONLY = (
+    "dem_nominee",
+    "rep_nominee",
+    "nominee_changed",
+    "tie_dem_chance",
+    "dem_presidency_probability",
+)
 RUN_COLUMNS = ["cycle", "as_of", "model", "run_id", "kind", "sample"]
 
 Cell: TypeAlias = str | float | bool | None
@@ -48,6 +55,15 @@ class Table:
     def plus(self, columns: Sequence[str], cells: Iterable[Sequence[Cell]]) -> "Table":
         """Add columns on the right. `cells` has their cells for each row."""
         return Table([*self.columns, *columns], [[*a, *b] for a, b in zip(self.rows, cells, strict=False)])
+
+    def of_office(self, office: str) -> "Table":
+        """Fit the columns to a chamber, if `office` names one. `seats_won` leaves out the seats that are not up."""
+        if not office:
+            return self
+        kept = [place for place, name in enumerate(self.columns) if name not in _PRESIDENCY_ONLY]
+        names = (self.columns[place].replace("_electoral_votes", "_seats_won") for place in kept)
+        columns = [name.replace("electoral_votes", "seats") for name in names]
+        return Table(columns, [[row[place] for place in kept] for row in self.rows])
 
     def json(self) -> bytes:
         return msgspec.json.encode([dict(zip(self.columns, row, strict=True)) for row in self.rows])
@@ -217,17 +233,18 @@ def export_makers(view: View, elections: Callable[[int], Elections]) -> dict[str
         tables["credits"] = partial(credit_table, report.credits)
     if not view.scenario:
         tables["draws"] = lambda: simulations(view.run, elections(EXPORTED_DRAWS))
-    return encoded(tables)
+    return encoded(tables, run.office)
 
 
-def encoded(tables: Tables) -> dict[str, Callable[[], bytes]]:
+def encoded(tables: Tables, office: str = "") -> dict[str, Callable[[], bytes]]:
     """Give a function that makes each table's CSV and one that makes its JSON, by their paths."""
+    table = cache(lambda name: tables[name]().of_office(office))
+
+    def file(name: str, suffix: str) -> bytes:
+        return table(name).csv() if suffix == "csv" else table(name).json()
+
     return {
-        f"exports/{name}.{suffix}": partial(_encoded, table, encode)
-        for name, table in zip(tables, map(cache, tables.values()), strict=True)
-        for suffix, encode in (("csv", Table.csv), ("json", Table.json))
+        f"exports/{name}.{suffix}": partial(file, name, suffix)
+        for name in tables
+        for suffix in ("csv", "json")
     }
-
-
-def _encoded(table: Callable[[], Table], encode: Callable[[Table], bytes]) -> bytes:
-    return encode(table())

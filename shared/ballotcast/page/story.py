@@ -127,6 +127,11 @@ class Story:
         dictated = any(condition.startswith("winner=") for condition in self.forecast.given)
         return dictated or not own < self.electorate.to_win(party) <= own + open_votes
 
+    @property
+    def may_deadlock(self) -> bool:
+        """Tell whether nobody might win, which takes a tie that nobody breaks or a third side's votes."""
+        return self.electorate.tie is not None or self.forecast.no_majority_probability > 0
+
     def rating(self, unit: UnitForecast) -> Rating:
         return self.ballot.rating(unit)
 

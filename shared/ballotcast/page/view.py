@@ -163,5 +163,6 @@ class View:
     def area_charts(self, code: str) -> dict[str, Chart]:
         """Give a unit's `margin` and `chance`. The nation has only the first."""
         polls = self.averages[code].polls if code in self.averages else ()
-        charts = {"margin": margin_chart(self.timeline, code, polls)}
-        return charts if code == NATION else charts | {"chance": chance_chart(self.timeline, self.run, code)}
+        timeline = self.timeline.days_with(code)
+        charts = {"margin": margin_chart(timeline, code, polls)}
+        return charts if code == NATION else charts | {"chance": chance_chart(timeline, self.run, code)}

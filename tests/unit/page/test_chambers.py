@@ -8,28 +8,36 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
+from ballotcast.election.contests import Contest, Control
+from ballotcast.election.electorate import Electorate
 from ballotcast.election.offices import Office
 from ballotcast.errors import InputError
 from ballotcast.page.catalogues import PLACEHOLDER, forms
 from ballotcast.page.chamber_words import CHAMBER_MESSAGES
 from ballotcast.page.charts.histogram import histogram_bars
+from ballotcast.page.charts.maps import card_shapes, map_chart
+from ballotcast.page.charts.snake import snake_chart
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.night.site import NightSite
-from ballotcast.page.palette import DEM, NEUTRAL, REP
+from ballotcast.page.palette import DEM, NEUTRAL, REP, WASH
 from ballotcast.page.story import Story
 from ballotcast.runs.night.reckoner import course_point
+from ballotcast.simulation import simulate
 from ballotcast.simulation.night import night
+from ballotcast.simulation.outlook import Factors, Outlook, Part
 from ballotcast.simulation.scenario import scenario
 from ballotcast.v1.forecast_service_pb2 import Call
+from ballotcast.v1.report_pb2 import Change, Movement, Poll, WeightedPoll
 from ballotcast.wire.times import timestamp
 from ballotcast.wording import number, percent
 from scripts.messages import messages, owners
 from tests.made_up_night import LATE
 from tests.made_up_report import senate_report
 from tests.made_up_senate import CONTROL, MARGINS
-from tests.unit.page.reading import words
+from tests.unit.page.reading import picture_words, words
 
 RACES = list(MARGINS)
 """From the most Democratic to the most Republican."""
@@ -68,19 +76,28 @@ def rows(site, name):
 
 
 @pytest.mark.parametrize("language", ["en", "es"])
-def test_every_file_is_made_and_none_speaks_of_the_presidency(language):
+def test_no_page_frame_or_table_speaks_of_the_presidency(language):
     run, newsroom = senate_report(), Newsroom(language=language)
     supposed = scenario(run.outlook, run.forecast, ["GA-S3=dem", "winner=rep"])
     sites = [run.site(newsroom=newsroom), run.site(newsroom=newsroom, scenario=supposed)]
     sites += [NightSite(senate_night(*calls), newsroom) for calls in ((0, 0), (7, 12), (17, 18))]
     for site in sites:
         for path in site.paths():
-            slow = path.startswith(("assets/", "data/")) or re.search(r"^charts/.*\.(png|svg)$", path)
-            if slow or re.search(r"(?!GA)[A-Z]{2}-S\d", path):
+            slow = re.search(r"^(assets|data)/|^charts/.*\.(png|svg)$|draws\.json", path)
+            if slow or re.search(r"(?!GA-S3)[A-Z]{2}-S\d", path):
                 continue
             content = site.read(path)
             if path.endswith(".html"):
                 assert not PRESIDENTIAL.search(told(content)), path
+            elif path.endswith(".csv"):
+                assert not re.search(b"electoral|presiden|nominee", content), path
+
+
+@pytest.mark.slow
+def test_no_picture_speaks_of_the_presidency():
+    for site in (senate_report().site(), NightSite(senate_night(7, 12), Newsroom())):
+        for name in re.findall(r"charts/(\S*)\.svg", " ".join(site.paths())):
+            assert not PRESIDENTIAL.search(" ".join(picture_words(site, name))), name
 
 
 def test_the_page_counts_the_seats_not_up_and_says_what_each_party_needs():
@@ -115,6 +132,68 @@ def test_the_histogram_gives_an_even_split_to_the_party_with_the_tie_break(contr
     )
 
 
+def test_the_histogram_gives_nobody_control_where_independents_hold_the_balance():
+    control = replace(CONTROL, rep_not_up=30, other_not_up=2)
+    forecast = senate_report(control).forecast
+    bars = histogram_bars(Story(forecast, Newsroom().words))
+    assert [bar["start"] + 0.5 for bar in bars if bar["fill"] == NEUTRAL] == [50, 49]
+    assert sum(bar["chance"] for bar in bars if bar["fill"] == REP) == pytest.approx(
+        forecast.rep_win_probability
+    )
+
+
+@pytest.mark.parametrize(("control", "possible"), [(CONTROL, False), (NO_TIE_BREAK, True)])
+def test_a_tie_is_spoken_of_only_if_nobody_would_break_it(control, possible):
+    page, night = senate_report(control).site(), NightSite(senate_night(7, 12, control), Newsroom())
+    assert ("Neither party has control" in words(page.index())) == possible
+    assert ("A tie at 50 is still possible" in words(night.index())) == possible
+
+
+@pytest.mark.parametrize("layout", ["body", "narrow"])
+def test_the_labels_of_the_seats_not_up_are_clear_of_the_roads_bends(layout):
+    spec = getattr(snake_chart(Story(senate_report().forecast, Newsroom().words)), layout)
+    labels = [row for row in spec["layer"][2]["data"]["values"] if "not up" in row["text"]]
+    assert [row["x"] for row in labels] == pytest.approx([spec["width"] / 2] * 2)
+
+
+def test_a_race_that_was_added_later_is_charted_from_its_first_day():
+    run = senate_report().copy()
+    first = run.report.history[0].units
+    first.remove(next(unit for unit in first if unit.code == "GA-S3"))
+    special, other = (told(run.site().read(f"states/{code}.html")) for code in ("GA-S3", "GA-S2"))
+    assert "September 1, 2030" in other
+    assert "September 1, 2030" not in special
+    assert "October 1, 2030\nDana GA-S3 " in special
+
+
+def test_a_races_polls_and_what_they_moved_are_told_in_a_chambers_words():
+    run = senate_report().copy()
+    poll = Poll(pollster="Z", state="GA-S3", dem=47, rep=45, start_date="2030-10-20", end_date="2030-10-22")
+    run.report.averages.add(code="GA-S3", margin=2, polls=[WeightedPoll(poll=poll, weight=1)])
+    moved = Change(before=0.3, after=0.5, new_polls=0.1, other_inputs=0.1)
+    run.report.movement.MergeFrom(
+        Movement(from_as_of="2030-10-01", to_as_of="2030-11-05", dem_win_probability=moved)
+    )
+    run.report.movement.units.add(code="GA-S3", dem_win_probability=moved, dem_electoral_votes=0.2)
+    run.report.movement.polls.add(poll=poll, margin=1)
+    page, race = (told(run.site().read(path)) for path in ("index.html", "states/GA-S3.html"))
+    assert "the Democratic Party\u2019s chance has risen from 30% to 50%" in page
+    assert "Georgia (special) 30% 50%" in page
+    assert "Polls of Georgia (special)" in race
+    assert not PRESIDENTIAL.search(page + race)
+
+
+def test_a_district_colours_its_state_only_if_it_is_the_whole_state():
+    codes = ("PA-H1", "PA-H2", "WY-H1")
+    contests = tuple(Contest(code, code[:2], code) for code in codes)
+    electorate, ones = Electorate(Office.HOUSE, contests, np.ones(3), Control(2)), np.ones(3)
+    outlook = Outlook(electorate, (Part("lean", ones, ones),), (Factors("race", np.eye(3)),))
+    story = Story(simulate.forecast(outlook, "made-up", simulations=250), Newsroom().words)
+    shapes = card_shapes(story, {"PA-H1": DEM, "PA-H2": DEM, "WY-H1": REP})
+    assert {fill for _, fill in shapes} == {WASH, REP}
+    assert re.findall(r'data-unit="([^"]*)"', map_chart(story, Newsroom()).body.svg) == list(codes)
+
+
 def test_each_race_has_a_shape_of_its_own_on_every_map():
     for site in (senate_report().site(), NightSite(senate_night(), Newsroom())):
         shapes = re.findall(
@@ -140,8 +219,9 @@ def test_the_exports_have_the_chambers_own_races():
     site = senate_report().site()
     assert {row["code"] for row in rows(site, "states")} == set(RACES)
     assert rows(site, "toplines")[0]["office"] == "senate"
+    assert {row["seats"] for row in rows(site, "states")} == {"1"}
     for row in rows(site, "draws")[:50]:
-        assert float(row["dem_electoral_votes"]) == sum(float(row[code]) >= 0 for code in RACES)
+        assert float(row["dem_seats_won"]) == sum(float(row[code]) >= 0 for code in RACES)
 
 
 @pytest.mark.parametrize(

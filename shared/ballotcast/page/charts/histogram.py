@@ -46,11 +46,16 @@ def histogram_bars(story: Story) -> list[Spec]:
         return place | {"fill": fill, "heading": heading, "tip": f"{heading}\n{share}" if chance else None}
 
     (fewest, most), step = _reach(story), story.step
-    enough, beaten = story.needed["dem"], total - story.needed["rep"]
+    enough, beaten = story.needed["dem"], _beaten(story)
     bars = [bar(low, min(low + step - 1, most), DEM) for low in range(enough, most + 1, step)]
     bars += [bar(votes, votes, NEUTRAL) for votes in range(beaten + 1, enough)]
     bars += [bar(max(high - step + 1, fewest), high, REP) for high in range(beaten, fewest - 1, -step)]
     return sorted(bars, key=lambda each: -each["start"])
+
+
+def _beaten(story: Story) -> int:
+    """Give the most votes that the Democrat can have if the Republican wins."""
+    return story.total - story.held["other"] - story.needed["rep"]
 
 
 def _reach(story: Story) -> tuple[int, int]:
@@ -79,7 +84,7 @@ def _axis(story: Story) -> Spec:
 
 def histogram_chart(story: Story) -> Chart:
     ballot, (fewest, most), _ = story.ballot, _reach(story), story.words.gettext
-    line = {"start": (story.needed["dem"] + story.total - story.needed["rep"]) / 2}
+    line = {"start": (story.needed["dem"] + _beaten(story)) / 2}
     x = number(
         "start",
         scale={"domain": [most + 0.5, fewest - 0.5], "nice": False},

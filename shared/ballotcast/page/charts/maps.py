@@ -1,6 +1,7 @@
 """The map, twice: by geography, and as equal tiles that a thumb can hit."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,6 +10,7 @@ from importlib.resources import files
 import msgspec
 
 from ballotcast.election.electorate import Electorate
+from ballotcast.election.offices import Office
 from ballotcast.election.states import STATE_NAMES, STATES
 from ballotcast.page.candidates import Candidate
 from ballotcast.page.cards import Ring
@@ -110,10 +112,11 @@ def _tiles() -> Layout:
 
 
 def _outline_owners(electorate: Electorate) -> dict[str, str]:
-    """Give each state the code of the contest that its outline shows: its own or its first, or else nothing."""
-    owners = dict.fromkeys(STATES, "")
-    for contest in sorted(electorate.contests, key=lambda each: each.code, reverse=True):
-        owners[contest.state] = contest.code
+    """Give each state the code of its first statewide contest, which its outline shows, or "" if it has none."""
+    owners, counts = dict.fromkeys(STATES, ""), Counter(each.state for each in electorate.wholes)
+    for contest in reversed(electorate.wholes):
+        if electorate.office is not Office.HOUSE or counts[contest.state] == 1:
+            owners[contest.state] = contest.code
     return owners
 
 

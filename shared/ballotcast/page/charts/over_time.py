@@ -15,7 +15,9 @@ def chance_chart(timeline: Timeline, story: Story, code: str = NATION) -> Chart:
     _ = words.gettext
     others = ballot.third().label
     rows: list[Spec] = []
-    for day, point in zip(timeline.ballots, points, strict=True):
+    # A contest's own candidates are not in the history, so today's name every day.
+    ballots = timeline.ballots if ballot is story.ballot else [ballot] * len(points)
+    for day, point in zip(ballots, points, strict=True):
         dem, rep, other = point.dem_win_probability, point.rep_win_probability, point.other_win_probability
         facts = [(day.dem.label, dem), (day.rep.label, rep), *[(others, other)] * (other >= WORTH_NAMING)]
         tip = "\n".join(f"{label} {words.percent(chance)}" for label, chance in facts)

@@ -18,6 +18,10 @@ _AT = {"x": number("x", scale=None), "y": number("y", scale=None)}
 _TO = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
 
 
+def _length(ends: tuple[float, float]) -> float:
+    return ends[1] - ends[0]
+
+
 @dataclass(frozen=True)
 class Track:
     """Straight rows joined by half circles. An odd number of rows puts the midpoint dead centre."""
@@ -69,6 +73,12 @@ class Track:
             return self.at(distance, -clear - 0.8 * self.text)
         lower = {0: True, self.rows // 2: True, self.rows - 1: False}.get(int(row), lower)
         return self.at(distance, -clear if lower else clear)
+
+    def longest_straight(self, start: float, end: float) -> tuple[float, float]:
+        """Give the longest part of a stretch that is within one row, or the whole stretch if it is all on a bend."""
+        rows = (row * self.lap for row in range(self.rows))
+        parts = [(max(start, row), min(end, row + self.straight)) for row in rows]
+        return max((each for each in parts if each[0] < each[1]), key=_length, default=(start, end))
 
     def trace(self, start: float, end: float) -> list[tuple[float, float]]:
         """Give the two ends, and enough points on any bend between them to look round."""
@@ -131,7 +141,9 @@ def _units(story: Story, track: Track) -> list[Spec]:
         gaps.append(dict(zip(("x", "y", "x2", "y2"), across, strict=True)))
         middle = track.pixels_per_vote * track.votes / 2
         if start < middle < end:  # its label keeps to the roomier side of the line
-            start, end = max((start, middle), (middle, end), key=lambda piece: piece[1] - piece[0])
+            start, end = max((start, middle), (middle, end), key=_length)
+        if unit.code not in story.electorate.index:  # seats not up have a long label, which needs a straight
+            start, end = track.longest_straight(start, end)
         if end - start >= 0.85 * len(unit.code) * track.text:
             (x, y), ink = track.at((start + end) / 2), unit.rating.ink
         else:

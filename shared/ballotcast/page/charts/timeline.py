@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cache, cached_property
 from itertools import accumulate, groupby, pairwise
@@ -113,6 +113,12 @@ class Timeline:
     @cached_property
     def _unit_points(self) -> list[dict[str, UnitPoint]]:
         return [{unit.code: unit for unit in point.units} for point in self.points]
+
+    def days_with(self, code: str) -> "Timeline":
+        """Leave out the days that lack a contest, as those before a special election was called do."""
+        days = zip(self.points, self._unit_points, strict=True)
+        kept = [point for point, units in days if code == NATION or code in units]
+        return self if len(kept) == len(self.points) else replace(self, points=kept)
 
     def points_of(self, code: str) -> Sequence[HistoryPoint | UnitPoint]:
         return self.points if code == NATION else [units[code] for units in self._unit_points]

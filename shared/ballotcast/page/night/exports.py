@@ -45,4 +45,4 @@ def export_makers(night: Night) -> dict[str, Callable[[], bytes]]:
             return table.plus(["retracted_calls"], ([_retracted_calls(night, each)] for each in night.course))
         return table
 
-    return encoded({name: partial(marked, name) for name in tables})
+    return encoded({name: partial(marked, name) for name in tables}, night.forecast.office)

@@ -87,12 +87,12 @@ class NightStory(Story):
 
     @property
     def can_tie(self) -> bool:
-        """Tell whether the uncalled units can still be split so that the two parties have half each."""
+        """Tell whether the uncalled units can still be split evenly, with no tie-break to settle it."""
         sums = {self.called_votes[self.ballot.dem]}
         for unit in self.forecast.units:
             if unit.code not in self.calls:
                 sums |= {each + unit.electoral_votes for each in sums}
-        return not self.thirds and self.total / 2 in sums
+        return self.electorate.tie is not None and not self.thirds and self.total / 2 in sums
 
     @cached_property
     def is_counting(self) -> bool:
