@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from ballotcast.election.cycles import built_in_cycles
+from ballotcast.election.offices import Office
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.mapping_service_pb2 import ProposeMappingRequest
 from ballotcast.v1.run_service_pb2 import StartRunRequest
@@ -43,7 +44,7 @@ def check(
         cycle=cycle, as_of=as_of, polls=options.file_message(file, day_first, mapping=mapping)
     )
     asked = ProposeMappingRequest(cycle=cycle, kind="polls", file=request.polls)
-    by_the_desk = has_desk() or (cycle > max(built_in_cycles()) and cycle % 4 == 0)
+    by_the_desk = has_desk() or (cycle > max(built_in_cycles()) and Office.PRESIDENT.has_election(cycle))
     with connect() if by_the_desk else nullcontext() as client:
         with proposal_on_refusal(asked, client, as_json):
             known, reading, checked = check_file(request, client)

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ballotcast.election.offices import ElectionId, Office, parse_office
+from ballotcast.election.offices import Office, election_before, parse_office
 from ballotcast.errors import UnavailableError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy.catalogue import stamped
@@ -73,9 +73,7 @@ async def _input_status(desk: Desk, cycle: int, forecast: Product) -> pb.Status:
         return pb.Status(cycle=cycle or await desk.database.value(latest, forecast.office.stored))
     if not cycle:
         years = (each.cycle for each in await desk.cycles_in_use())
-        cycle = max(
-            (year for year in years if ElectionId(year).previous.year < datetime.now(UTC).year), default=0
-        )
+        cycle = max((year for year in years if election_before(year) < datetime.now(UTC).year), default=0)
     return (
         await desk.snapshots.ingest.GetInputStatus(pb.GetStatusRequest(cycle=cycle)) if cycle else pb.Status()
     )

@@ -69,7 +69,7 @@ def _verdicts(holdings: Holdings, day: date, now: datetime) -> pd.DataFrame:
     """Return each counted poll's trust and expected margin, as a Run on that day finds them, by row id."""
     tables, corrections = holdings.for_readers(day, now)
     snapshot = take_snapshot(
-        holdings.cycle, tables, max(day, date(holdings.cycle.year - 4, 12, 1)), corrections, now
+        holdings.cycle, tables, max(day, holdings.cycle.election.first_day), corrections, now
     )
     ids = POLLS.row_ids(snapshot[POLLS].loc[snapshot.selection.counted.index])
     return adjusted_polls(snapshot)[["trust", "expected"]].set_axis(pd.Index(ids, dtype=TEXT))

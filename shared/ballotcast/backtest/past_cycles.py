@@ -7,6 +7,7 @@ import pandas as pd
 
 from ballotcast.backtest.replay import SCORED_CYCLES, Replay
 from ballotcast.election.arrays import Floats
+from ballotcast.election.offices import ElectionId, election_before
 from ballotcast.fitted.past import PostwarElections, RacePolls
 from ballotcast.inputs.kinds import RESULTS, Kind, KindRows, OwnRows
 from ballotcast.inputs.pollster_names import rated_names
@@ -31,7 +32,8 @@ class PastCycles:
         rows = self._replay.table(kind.name)
         if kind.name == RESULTS.name:
             return kind.type(self._shown(kind.name, rows[rows["year"] < self.year]))
-        return kind.type(self._shown(kind.name, rows[rows["released"] < pd.Timestamp(self.year - 4, 12, 1)]))
+        first_day = pd.Timestamp(ElectionId(self.year).first_day)
+        return kind.type(self._shown(kind.name, rows[rows["released"] < first_day]))
 
     def poll_errors(self) -> PollErrors:
         rows = self._replay.poll_errors()
@@ -39,7 +41,7 @@ class PastCycles:
 
     def race_polls(self) -> RacePolls:
         rows = self._replay.race_polls()
-        return RacePolls(self._shown("race polls", rows[rows["year"] <= self.year - 4]))
+        return RacePolls(self._shown("race polls", rows[rows["year"] <= election_before(self.year)]))
 
     def time_for_change(self) -> PostwarElections:
         rows = self._replay.time_for_change()

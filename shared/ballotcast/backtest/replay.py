@@ -9,6 +9,7 @@ import pandas as pd
 from ballotcast.backtest.time_for_change import time_for_change_table
 from ballotcast.election.arrays import Floats
 from ballotcast.election.cycles import built_in_cycle
+from ballotcast.election.offices import Office
 from ballotcast.errors import InputError
 from ballotcast.fitted.past import RACE_POLLS, PostwarElections, RacePolls
 from ballotcast.fundamentals.lean import past_margins
@@ -20,7 +21,7 @@ from ballotcast.sources.archive.final_polls import general_election_polls
 from ballotcast.sources.archive.poll_errors import PollErrors, past_poll_errors
 from ballotcast.sources.archive.tables import cycle_tables, whole_table
 
-SCORED_CYCLES = tuple(range(2000, 2025, 4))
+SCORED_CYCLES = tuple(Office.PRESIDENT.years(2000, 2024))
 DAYS_KEPT = 64
 """More than the fits ever replay, so that only a backtest of many horizons forgets any."""
 

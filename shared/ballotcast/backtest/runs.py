@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from typing import NewType
 
 import numpy as np
@@ -13,6 +12,7 @@ from ballotcast.backtest.others import FIGURES, PUBLISHED, published_forecasts
 from ballotcast.backtest.replay import Replay, check_scored
 from ballotcast.election.arrays import Floats
 from ballotcast.election.cycles import built_in_cycle
+from ballotcast.election.offices import ElectionId
 from ballotcast.election.units import AREAS
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import NUMBER, TEXT
@@ -79,7 +79,7 @@ def backtest(
 
 def _check(year: int, days_out: Sequence[int]) -> None:
     check_scored(year)
-    longest = (built_in_cycle(year).election_day - date(year - 4, 12, 1)).days
+    longest = (built_in_cycle(year).election_day - ElectionId(year).first_day).days
     for days in days_out:
         if not 0 <= days <= longest:
             raise InputError(f"{days} days out is outside the {year} cycle: choose from 0 to {longest}")

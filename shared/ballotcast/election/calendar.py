@@ -36,8 +36,7 @@ def campaign_day(instant: datetime) -> date:
 
 
 def coming_election_year(now: datetime, office: Office = Office.PRESIDENT) -> int:
-    year = campaign_day(now).year
-    return year + -year % office.years_apart
+    return office.election_from(campaign_day(now).year)
 
 
 def cutoff_of(as_of: date, now: datetime | None = None) -> datetime:

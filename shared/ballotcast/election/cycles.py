@@ -9,12 +9,10 @@ from typing import Any, Self
 import msgspec
 from msgspec.structs import replace
 
-from ballotcast.election.offices import ElectionId
-from ballotcast.election.parties import PARTIES as PARTIES
-from ballotcast.election.parties import PARTY_ADJECTIVES as PARTY_ADJECTIVES
-from ballotcast.election.parties import Party as Party
+from ballotcast.election.offices import ElectionId, election_before
+from ballotcast.election.parties import PARTIES, Party
 from ballotcast.election.states import NATION, STATES
-from ballotcast.election.units import DISTRICTS, DISTRICTS_OF, UNITS
+from ballotcast.election.units import DISTRICTS, DISTRICTS_OF, STATE_OF, UNITS
 from ballotcast.errors import NotFoundError
 
 _HOUSE_SEATS = 435
@@ -74,7 +72,7 @@ class ThirdCandidate(msgspec.Struct, frozen=True, forbid_unknown_fields=True, om
 
     def is_on_ballot(self, unit: str) -> bool:
         """Say whether a state's or a district's voters can choose this candidate."""
-        state = unit.partition("-")[0]
+        state = STATE_OF.get(unit, unit)
         return (self.on_ballot is None or state in self.on_ballot) and state not in self.off_ballot
 
     def is_running_in(self, area: str) -> bool:
@@ -129,7 +127,7 @@ class Cycle(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def inauguration(self) -> date:
         """The day on which the term that this election ends began."""
-        return date(self.election.previous.year + 1, 1, 20)
+        return date(election_before(self.year) + 1, 1, 20)
 
     @property
     def incumbent_sign(self) -> int:

@@ -1,8 +1,8 @@
 """The offices that are forecast, and the name of one election for one of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
-from typing import Self
 
 from ballotcast.errors import InputError, Reason
 from ballotcast.wording import PARTY_NAMES
@@ -23,6 +23,17 @@ class Office(StrEnum):
     def years_apart(self) -> int:
         """The years from one of the office's elections to the next. Some seats are up in every even year."""
         return 4 if self is Office.PRESIDENT else 2
+
+    def election_from(self, year: int) -> int:
+        """Return the first year, from this one on, that has one of the office's elections."""
+        return year + -year % self.years_apart
+
+    def has_election(self, year: int) -> bool:
+        return self.election_from(year) == year
+
+    def years(self, first: int, last: int) -> range:
+        """Return the years of its elections from one year to another, with both ends included."""
+        return range(self.election_from(first), last + 1, self.years_apart)
 
     @property
     def prize(self) -> str:
@@ -73,14 +84,12 @@ class ElectionId:
     year: int
     office: Office = Office.PRESIDENT
 
-    def back(self, elections: int) -> Self:
-        """Return the same office's election so many before this one."""
-        return replace(self, year=self.year - elections * self.office.years_apart)
-
     @property
-    def previous(self) -> Self:
-        return self.back(1)
+    def first_day(self) -> date:
+        """The day on which its cycle begins, once the previous election has been counted."""
+        return date(election_before(self.year, office=self.office), 12, 1)
 
-    @property
-    def next(self) -> Self:
-        return self.back(-1)
+
+def election_before(year: int, elections: int = 1, office: Office = Office.PRESIDENT) -> int:
+    """Return the year of the office's election so many before this year's."""
+    return year - elections * office.years_apart

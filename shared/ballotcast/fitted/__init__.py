@@ -14,11 +14,12 @@ from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fitted.past import Past
 
 FOLDER = Path(__file__).parent
-YEARS = tuple(range(2000, 2029, 4))
+YEARS = tuple(Office.PRESIDENT.years(2000, 2028))
 
 P = TypeVar("P", bound=Past)
 F = TypeVar("F")

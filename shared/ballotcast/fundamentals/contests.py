@@ -8,6 +8,7 @@ from importlib.resources import files
 import msgspec
 
 from ballotcast.election.cycles import Cycle, built_in_cycles
+from ballotcast.election.offices import Office, election_before
 from ballotcast.election.parties import PARTIES
 from ballotcast.fitted.past import Past
 
@@ -42,4 +43,4 @@ def past_contests() -> dict[int, Contest]:
 
 def training_years(past: Past, first: int) -> range:
     """The elections from `first` to the last that a fit may learn from."""
-    return range(first, max(past.cycles, default=past.year - 4) + 1, 4)
+    return Office.PRESIDENT.years(first, max(past.cycles, default=election_before(past.year)))

@@ -173,7 +173,7 @@ def _implied(kind: Kind, units: np.ndarray, nation: _Guess, cycle: Cycle, result
     earlier = earlier.assign(nation=earlier["year"].map(whole).fillna(0.0))
     last = earlier.drop_duplicates("unit", keep="last").set_index("unit").reindex(units)
     margin, then = (last[name].fillna(0).to_numpy(float) for name in ("margin", "nation"))
-    elections = ((cycle.year - last["year"]) / 4).to_numpy(float)
+    elections = ((cycle.year - last["year"]) / cycle.election.office.years_apart).to_numpy(float)
     national, polled = units == NATION, np.isfinite(nation.variance)
     variance = PRIORS[kind.name].place_sd ** 2 * np.nan_to_num(elections, nan=np.inf)
     if kind is APPROVAL:

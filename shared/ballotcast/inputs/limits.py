@@ -3,6 +3,7 @@
 from datetime import date
 
 from ballotcast.election.cycles import Cycle
+from ballotcast.election.offices import election_before
 
 POPULATIONS = ("lv", "rv", "a")
 """Likely voters, registered voters and adults, the preferred first."""
@@ -15,4 +16,4 @@ MAX_FIELD_DAYS = 180
 
 
 def fieldwork_window(cycle: Cycle) -> tuple[date, date]:
-    return date(cycle.year - 4, 11, 1), cycle.election_day
+    return date(election_before(cycle.year), 11, 1), cycle.election_day

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pandas as pd
 
+from ballotcast.election.offices import election_before
 from ballotcast.election.states import NATION
 from ballotcast.inputs.kinds import RATES
 
@@ -46,7 +47,7 @@ def economy_release(rows: pd.DataFrame) -> pd.Series:
 
 def economy_since(year: int) -> pd.Timestamp:
     """The first period that a cycle needs: early enough for a year's growth on the cycle's first day."""
-    return pd.Timestamp(year - 5, 1, 1)
+    return pd.Timestamp(election_before(year) - 1, 1, 1)
 
 
 def with_previous_periods(rows: pd.DataFrame) -> pd.DataFrame:

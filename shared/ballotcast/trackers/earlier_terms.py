@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from ballotcast.election.offices import Office
 from ballotcast.inputs.kinds import APPROVAL, Approval
 from ballotcast.inputs.names import pollster_key
 from ballotcast.inputs.pollsters import UNGRADED_SCORE
@@ -102,7 +103,7 @@ def fit_earlier_terms(approval: Approval) -> bytes:
         polls = presidency_polls(approval, took_office, left)
         days = range(number_of(took_office), max(number_of(left), int(polls.public[-1]) + 1))
         line = estimate(polls, [(0, 1)], days, APPROVAL_CONSTANTS).shares[:, 0].round(1)
-        inaugurations = (date(year, 1, 20) for year in range(1949, left.year, 4))
+        inaugurations = (date(year + 1, 1, 20) for year in Office.PRESIDENT.years(1948, left.year - 2))
         for start, end in pairwise([took_office, *(day for day in inaugurations if day > took_office), left]):
             shares = line[(start - took_office) // timedelta(1) : (end - took_office) // timedelta(1)]
             changed = (np.diff(shares, axis=0, prepend=np.nan) != 0).any(axis=1) & ~np.isnan(shares[:, 0])

@@ -9,6 +9,7 @@ import msgspec
 
 from ballotcast.election.calendar import parse_day
 from ballotcast.election.cycles import Convention, Cycle, Ticket, cycle_from
+from ballotcast.election.offices import Office
 from ballotcast.election.parties import PARTIES, Party
 from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError
@@ -23,7 +24,7 @@ from ballotcast.inputs.cycle_edits import (
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.hashes import content_hash
 
-YEARS = range(2000, 2101, 4)
+YEARS = Office.PRESIDENT.years(2000, 2100)
 _Made = TypeVar("_Made")
 
 

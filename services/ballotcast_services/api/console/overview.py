@@ -6,6 +6,7 @@ from functools import partial
 
 from starlette.responses import Response
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import StateError
 from ballotcast.runs.products import FORECAST, product_named
 from ballotcast.v1.forecast_service_pb2 import GetBulletinRequest, GetMovementRequest
@@ -26,8 +27,7 @@ async def front(visit: Visit) -> Response:
     if chosen := visit.number("cycle"):
         return redirect(visit.request, f"{ROOT}/{chosen}/")
     status = await visit.api.runs.GetStatus(GetStatusRequest(without_outdated=True))
-    year = today().year
-    return await overview(replace(visit, cycle=status.cycle or year + -year % 4))
+    return await overview(replace(visit, cycle=status.cycle or Office.PRESIDENT.election_from(today().year)))
 
 
 async def overview(visit: Visit) -> Response:

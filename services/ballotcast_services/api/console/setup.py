@@ -35,7 +35,7 @@ async def setup(visit: Visit) -> Response:
         products=products_of(Office.PRESIDENT),
         backfill=backfill,
         mappings=saved.mappings,
-        years=range(today().year + 4 - today().year % 4, 1999, -4),
+        years=Office.PRESIDENT.years(2000, Office.PRESIDENT.election_from(today().year + 1))[::-1],
     )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ballotcast.election.arrays import Floats
 from ballotcast.election.cycles import Cycle, built_in_cycle
+from ballotcast.election.offices import election_before
 from ballotcast.election.states import NATION, STATES
 from ballotcast.election.units import AT_STATES, DRAWN, INDEX, STATE_OF
 from ballotcast.fitted import Fit
@@ -74,7 +75,8 @@ def election_day_prior(snapshot: Snapshot, alike_share: float) -> Prior:
     differences = (to_logit(filled) - to_logit(nations))[:, : len(DRAWN)]
     contest = contest_on(snapshot.cycle, snapshot.as_of)
     reach = _home_reach(DRAWN, snapshot.cycle)
-    predictors = _predictors(reach, differences[0], differences[-1], contest, past_contests().get(year - 4))
+    last_contest = past_contests().get(election_before(year))
+    predictors = _predictors(reach, differences[0], differences[-1], contest, last_contest)
     if len(margins) == 1:
         predictors[BEFORE_LAST] = replace(predictors[BEFORE_LAST], own_sd=fit.change_sd)
     prediction = fit.regression.predict(predictors, len(DRAWN))
@@ -140,11 +142,13 @@ def _at_home(reach: Mapping[str, float], homes: tuple[str, ...], who: str) -> Pr
 
 def _fit(past: Past) -> StateDifferences:
     years, results, contests = training_years(past, FIRST_YEAR), past.table(RESULTS), past_contests()
-    logits = {year: to_logit(past_margins(results, year)) for year in range(FIRST_YEAR - 8, years.stop, 4)}
+    known = training_years(past, election_before(FIRST_YEAR, 2))
+    logits = {year: to_logit(past_margins(results, year)) for year in known}
+    last = {year: election_before(year) for year in known}
     gaps = {year: each[AT_STATES] - each[INDEX[NATION]] for year, each in logits.items()}
     reach = _home_reach(STATES, built_in_cycle(past.year))
     predictors = [
-        _predictors(reach, gaps[year - 4], gaps[year - 8], contests[year], contests[year - 4])
+        _predictors(reach, gaps[last[year]], gaps[last[last[year]]], contests[year], contests[last[year]])
         for year in years
     ]
     regression, errors = fit_mixed_regression(
@@ -153,9 +157,8 @@ def _fit(past: Past) -> StateDifferences:
         USUAL_YEAR_EFFECT,
         BELIEFS,
     )
-    return StateDifferences(
-        regression, errors, float(np.std([gaps[year] - gaps[year - 4] for year in years]))
-    )
+    changes = [gaps[year] - gaps[last[year]] for year in years]
+    return StateDifferences(regression, errors, float(np.std(changes)))
 
 
 STATE_DIFFERENCES = Fit("state-differences", StateDifferences, _fit)

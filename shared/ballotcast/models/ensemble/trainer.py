@@ -13,6 +13,7 @@ from scipy import linalg
 from scipy.special import chdtri, logsumexp, ndtr
 
 from ballotcast.election.arrays import Floats
+from ballotcast.election.offices import election_before
 from ballotcast.election.units import DRAWN
 from ballotcast.fitted import Fit
 from ballotcast.models.ensemble.constants import TAIL_DF, UNPOLLED_NATIONAL_SD
@@ -62,7 +63,9 @@ class Trained:
     poll_misses: tuple[float, ...]
 
     def last_poll_miss(self, year: int) -> Floats:
-        return np.array(self.poll_misses) if self.missed_year == year - 4 else np.zeros(len(DRAWN))
+        return (
+            np.array(self.poll_misses) if self.missed_year == election_before(year) else np.zeros(len(DRAWN))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +153,9 @@ def past_cases(past: ForecastPast, days_left: int) -> list[Case]:
     cases = []
     for age, year in enumerate(reversed(past.cycles)):
         if members := past.outlooks(year, days_left, MEMBERS):
-            evidence = gather_evidence(past.snapshot(year, days_left), members, poll_misses(past, year - 4))
+            evidence = gather_evidence(
+                past.snapshot(year, days_left), members, poll_misses(past, election_before(year))
+            )
             cases.append(Case(evidence, past.margins(year)[: len(DRAWN)], CYCLE_DISCOUNT**age))
     return cases
 
@@ -158,7 +163,7 @@ def past_cases(past: ForecastPast, days_left: int) -> list[Case]:
 def train(past: ForecastPast) -> Trained:
     cases = {days_left: past_cases(past, days_left) for days_left in HORIZONS}
     horizons = tuple(calibrated(each, posterior_mode(each, days_left)) for days_left, each in cases.items())
-    last_year = past.year - 4
+    last_year = election_before(past.year)
     return Trained(horizons, last_year, tuple(poll_misses(past, last_year).round(1)))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Floats
+from ballotcast.election.offices import election_before
 from ballotcast.election.states import NATION, STATES
 from ballotcast.election.units import AT_STATES, DRAWN, INDEX
 from ballotcast.fitted import Fit
@@ -14,13 +15,7 @@ from ballotcast.fundamentals.contests import past_contests, training_years
 from ballotcast.fundamentals.error_sizes import ErrorSizes
 from ballotcast.fundamentals.growth import GDP_GROWTH, growth_predictor, past_growth
 from ballotcast.fundamentals.indicators import HOUSE_PRICES, UNEMPLOYMENT, Record
-from ballotcast.fundamentals.lean import (
-    LEAN_WEIGHTS,
-    lean_gaps,
-    partisan_lean,
-    past_margins,
-    unknown_lean_sd,
-)
+from ballotcast.fundamentals.lean import LEAN_WEIGHTS, lean_gaps, partisan_lean, past_margins, unknown_lean_sd
 from ballotcast.fundamentals.regression import Belief, Prediction, Predictor, Regression, fit_mixed_regression
 from ballotcast.fundamentals.similarity import IN_STATE
 from ballotcast.inputs.kinds import DEMOGRAPHY, ECONOMY, RESULTS
@@ -84,13 +79,14 @@ def _census_white(demography: pd.DataFrame, year: int) -> Floats:
 def _fit(past: Past) -> StateRegression:
     years = training_years(past, FIRST_YEAR)
     results, economy, demography = past.table(RESULTS), past.table(ECONOMY), past.table(DEMOGRAPHY)
-    margins = {year: past_margins(results, year) for year in range(FIRST_YEAR - 8, years.stop, 4)}
+    known = training_years(past, election_before(FIRST_YEAR, 2))
+    margins = {year: past_margins(results, year) for year in known}
     leans = {year: each[AT_STATES] - each[INDEX[NATION]] for year, each in margins.items()}
     records = [indicator.record(economy, years) for indicator in ECONOMIC_TERMS]
     white = np.array([_census_white(demography, year) for year in years])
     growth = past_growth(past, years, GROWTH_QUARTERS)
     predictors = [
-        {LEAN: np.dot(LEAN_WEIGHTS, [leans[year - 4], leans[year - 8]])}
+        {LEAN: np.dot(LEAN_WEIGHTS, [leans[election_before(year)], leans[election_before(year, 2)]])}
         | {
             indicator.label: past_contests()[year].incumbent_sign * (figures[row] - record.typical)
             for indicator, (record, figures) in zip(ECONOMIC_TERMS, records, strict=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Floats
+from ballotcast.election.offices import election_before
 from ballotcast.election.states import NATION
 from ballotcast.election.units import AT_STATES, DRAWN, INDEX
 from ballotcast.fitted import Fit
@@ -51,7 +52,8 @@ def relation_to_nation(snapshot: Snapshot) -> Relation:
 def _fit(past: Past) -> Elasticities:
     """A ridge regression of each state's swing on the nation's."""
     results = past.table(RESULTS)
-    swings = np.diff([past_margins(results, year) for year in training_years(past, FIRST_YEAR - 4)], axis=0)
+    years = training_years(past, election_before(FIRST_YEAR))
+    swings = np.diff([past_margins(results, year) for year in years], axis=0)
     nation = swings[:, INDEX[NATION]]
     beyond = swings[:, AT_STATES] - nation[:, None]
     extra = nation @ beyond / (nation @ nation + beyond.var() / PRIOR_SD**2)

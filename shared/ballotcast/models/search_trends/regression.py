@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballotcast.election.arrays import Floats
+from ballotcast.election.offices import election_before
 from ballotcast.election.states import STATES
 from ballotcast.election.units import AREAS, AT_STATES
 from ballotcast.errors import TooLittleDataError
@@ -51,16 +52,19 @@ def scaled_interest(trends: Trends, year: int, rules: SearchRules) -> Floats:
 
 def estimate_from_trends(snapshot: Snapshot, rules: SearchRules) -> TrendEstimate:
     year = snapshot.cycle.year
+    previous, earlier = election_before(year), election_before(year, 2)
     now, last = (
         np.column_stack([np.ones(len(STATES)), scaled_interest(snapshot[TRENDS], cycle, rules)])
-        for cycle in (year, year - 4)
+        for cycle in (year, previous)
     )
-    last_result, result_before = (past_margins(snapshot[RESULTS], year - back)[AT_STATES] for back in (4, 8))
+    last_result, result_before = (
+        past_margins(snapshot[RESULTS], each)[AT_STATES] for each in (previous, earlier)
+    )
     usable = np.isfinite(np.column_stack([now, last, last_result, result_before])).all(axis=1)
     if usable.sum() < FEWEST_STATES:
         raise TooLittleDataError(
-            f"{usable.sum()} states have search interest in every outlet and results for {year - 8} and "
-            f"{year - 4}: import them for at least {FEWEST_STATES}"
+            f"{usable.sum()} states have search interest in every outlet and results for {earlier} and "
+            f"{previous}: import them for at least {FEWEST_STATES}"
         )
     coefficients = np.linalg.lstsq(last[usable], result_before[usable])[0]
     errors = last @ coefficients - last_result

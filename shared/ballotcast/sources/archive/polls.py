@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle, built_in_cycle
+from ballotcast.election.offices import Office
 from ballotcast.election.parties import PARTIES
 from ballotcast.election.states import NATION
 from ballotcast.inputs.ids import survey_ids
@@ -39,7 +40,7 @@ def archive_polls(archive: Archive, year: int) -> Polls:
     """Return a cycle's general-election polls. The archive has those of 2000 to 2024."""
     if recent := {2016: polls_of_2016, 2020: polls_of_2020, 2024: polls_of_2024}.get(year):
         return POLLS.conform(recent(archive))
-    if year not in range(2000, 2016, 4):
+    if year not in Office.PRESIDENT.years(2000, 2012):
         return POLLS.empty()
     cycle = built_in_cycle(year)
     polls = _final_weeks(archive, cycle)

@@ -5,6 +5,7 @@ from datetime import date
 import pandas as pd
 
 from ballotcast.election.cycles import built_in_cycle
+from ballotcast.election.offices import ElectionId, Office
 from ballotcast.inputs.kinds import RATINGS, Ratings
 from ballotcast.inputs.names import pollster_key
 from ballotcast.inputs.pollsters import UNGRADED_SCORE
@@ -33,14 +34,14 @@ SCORE_PER_POINT = 28
 
 def archive_ratings(archive: Archive, year: int) -> Ratings:
     """In the columns of `inputs.RATINGS`: the last two tables before the cycle, and those published in it."""
-    first_day = date(year - 4, 12, 1)
+    first_day = ElectionId(year).first_day
     before = [day for day in PUBLISHED if day <= first_day]
     during = [day for day in PUBLISHED if first_day < day <= date(year, 11, 8)]
     tables = [_published(archive, day) for day in (*before[-2:], *during)]
     if not before:
         record = general_election_polls(archive)
         # Each midterm's polls join the record once it is over.
-        for last in (year - 4, year - 2):
+        for last in Office.HOUSE.years(first_day.year, year - 1):
             released = date(last, 12, 1)
             if released < min(PUBLISHED):
                 tables.append(computed_ratings(record[record["year"] <= last], released))
@@ -72,5 +73,5 @@ def computed_ratings(polls: pd.DataFrame, released: date) -> Ratings:
 
 
 def _published(archive: Archive, day: date) -> pd.DataFrame:
-    cycle = built_in_cycle(day.year + -day.year % 4)
+    cycle = built_in_cycle(Office.PRESIDENT.election_from(day.year))
     return read_ratings(archive.read(f"{FOLDER}/{PUBLISHED[day]}"), cycle, ReadOptions(released=day)).rows

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 
 import pandas as pd
 
+from ballotcast.election.offices import election_before
 from ballotcast.errors import NotFoundError
 from ballotcast.inputs.kinds import (
     APPROVAL,
@@ -57,21 +58,22 @@ def cycle_tables(archive: Archive, year: int, kinds: Collection[str] = tuple(KIN
 
     Only the files of the kinds that are asked for are read.
     """
-    previous_election, election = (pd.Timestamp(election_day(y)) for y in (year - 4, year))
+    previous = election_before(year)
+    previous_election, election = (pd.Timestamp(election_day(y)) for y in (previous, year))
     windows: dict[str, Callable[[], pd.DataFrame]] = {
         POLLS.name: lambda: archive_polls(archive, year),
         PRIMARIES.name: lambda: archive_primaries(archive, year),
         RATINGS.name: lambda: archive_ratings(archive, year),
         APPROVAL.name: lambda: _approval_in_term(archive, year),
         RESULTS.name: lambda: results_on_lines_of(archive, year).loc[
-            lambda rows: rows["year"].between(year - 4 * ELECTIONS_KEPT, year)
+            lambda rows: rows["year"].between(election_before(year, ELECTIONS_KEPT), year)
         ],
         ECONOMY.name: lambda: _recent_economy(archive, year),
         DEMOGRAPHY.name: lambda: demography(archive).loc[lambda rows: rows["released"] <= election],
         EXPERTS.name: lambda: experts(archive).loc[
             lambda rows: rows["released"].between(previous_election, election, inclusive="right")
         ],
-        TRENDS.name: lambda: trends(archive).loc[lambda rows: rows["year"].isin([year - 4, year])],
+        TRENDS.name: lambda: trends(archive).loc[lambda rows: rows["year"].isin([previous, year])],
     }
     return {name: KINDS[name].conform(rows()) for name, rows in windows.items() if name in kinds}
 
@@ -79,7 +81,7 @@ def cycle_tables(archive: Archive, year: int, kinds: Collection[str] = tuple(KIN
 def _approval_in_term(archive: Archive, year: int) -> pd.DataFrame:
     """Keep the polls begun since the inauguration, of whoever was president last."""
     polls = approval(archive)
-    inauguration, end = pd.Timestamp(year - 3, 1, 20), pd.Timestamp(election_day(year))
+    inauguration, end = pd.Timestamp(election_before(year) + 1, 1, 20), pd.Timestamp(election_day(year))
     term = polls[(polls["start_date"] >= inauguration) & (polls["released"] <= end)]
     return term[term["president"].isin(term.nlargest(1, "end_date")["president"])]
 

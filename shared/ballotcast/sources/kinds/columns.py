@@ -6,6 +6,7 @@ from datetime import date
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle
+from ballotcast.election.offices import Office
 from ballotcast.election.states import NATION
 from ballotcast.errors import InputError
 from ballotcast.sources.meaning.places import read_units
@@ -54,5 +55,7 @@ def contests(values: Values) -> pd.Series:
 def election_years(values: Values, cycle: Cycle) -> pd.Series:
     """Read the `year` column. A rejected row takes the cycle's year, so that dates can be made from every row."""
     years = values.numbers("year", required=True, low=1900, high=cycle.year)
-    values.reject(years % 4 != 0, "is not the year of a presidential election", "year")
+    values.reject(
+        years % Office.PRESIDENT.years_apart != 0, "is not the year of a presidential election", "year"
+    )
     return years.where(values.sound, cycle.year).astype(int)

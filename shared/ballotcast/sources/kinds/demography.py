@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
 
 import pandas as pd
 
@@ -72,7 +71,7 @@ def read_demography(content: bytes, cycle: Cycle, options: ReadOptions) -> Readi
     """Demography changes slowly, so figures without a date count from the cycle's first day."""
     values = judged_values(read_table(content, options.mapping, LONG, WIDE), options, (GROUP, NOT_MEASURED))
     places = pd.DataFrame(
-        {"unit": contests(values), "released": release_dates(values, date(cycle.year - 4, 12, 1))}
+        {"unit": contests(values), "released": release_dates(values, cycle.election.first_day)}
     )
     figures = _long(values) if values.table.layout is LONG else _wide(values)
     figures = _in_percent(figures[values.sound], values)

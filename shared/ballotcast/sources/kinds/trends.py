@@ -7,6 +7,7 @@ from itertools import islice
 import pandas as pd
 
 from ballotcast.election.cycles import Cycle
+from ballotcast.election.offices import Office, election_before
 from ballotcast.election.units import find_unit
 from ballotcast.errors import InputError
 from ballotcast.inputs.kinds import NUMBER, TRENDS
@@ -104,8 +105,8 @@ def _export(values: Values, cycle: Cycle) -> pd.DataFrame:
             "which cannot be compared across states: export each term alone"
         )
     last_day = _last_day(heading["days"], values.options.day_first)
-    year = last_day.year + -last_day.year % 4
-    if year not in (cycle.year - 4, cycle.year):
+    year = Office.PRESIDENT.election_from(last_day.year)
+    if year not in (election_before(cycle.year), cycle.year):
         values.notes.append(f"these searches belong to the {year} cycle, which {cycle.year} does not use")
     released = last_day if last_day == election_day(year) else last_day + timedelta(days=1)
     rows = pd.DataFrame({"unit": contests(values), "interest": _interest(values, heading[0])})

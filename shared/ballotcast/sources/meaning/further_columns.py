@@ -6,6 +6,7 @@ from datetime import date
 
 import pandas as pd
 
+from ballotcast.election.offices import election_before
 from ballotcast.sources.dates import has_clock, read_date
 from ballotcast.sources.header import SECTION, squash
 from ballotcast.sources.mapping import MappingNeededError
@@ -171,7 +172,7 @@ def _ask_unless_harmless(table: Table, heading: str, qualifiers: Sequence[Qualif
 def reject_other_years(values: Values, heading: str, role: str, cells: "pd.Series[str]", year: int) -> None:
     """A column headed `year` may hold the year of the fieldwork or the rating, so any of the cycle's is sound."""
     named = YEAR_HEADING.fullmatch(plain_heading(role))
-    sound = range(year - 3, year + 1) if plain_heading(role) == "year" else [year]
+    sound = range(election_before(year) + 1, year + 1) if plain_heading(role) == "year" else [year]
     faults = {}
     for text in filter(None if named else _YEAR_OF_RACE.fullmatch, cells.unique().tolist()):
         day = read_date(text, False) or read_date(text, True)
