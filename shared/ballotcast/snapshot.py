@@ -12,7 +12,7 @@ import pandas as pd
 from ballotcast.election.calendar import cutoff_of
 from ballotcast.election.cycles import Cycle
 from ballotcast.election.electorate import Electorate
-from ballotcast.election.units import DISTRICTS_OF, DRAWN, presidential_electorate
+from ballotcast.election.units import DISTRICTS_OF, DRAWN, PRESIDENTIAL_PLACES, presidential_electorate
 from ballotcast.errors import InputError, TooLittleDataError
 from ballotcast.inputs.attributions import known_on
 from ballotcast.inputs.candidates import field_on
@@ -68,6 +68,11 @@ class Snapshot:
         selection = select(APPROVAL, self.cycle, self.as_of, self.tables, self.corrections)
         return Approval(selection.counted.reset_index(drop=True))
 
+    @property
+    def places(self) -> Electorate:
+        """The election's contests, without their votes or voters. Unlike `electorate`, it needs no inputs."""
+        return PRESIDENTIAL_PLACES
+
     @cached_property
     def electorate(self) -> Electorate:
         """Units weigh by their latest count of votes or, where the results hold only shares, by population."""
@@ -93,10 +98,10 @@ def take_snapshot(
     now: datetime | None = None,
 ) -> Snapshot:
     """What was known by the end of `as_of`. Embargoes that have not lifted by `now` hold as well."""
-    if not date(cycle.year - 4, 12, 1) <= as_of <= cycle.election_day:
+    if not cycle.election.first_day <= as_of <= cycle.election_day:
         raise InputError(
             f"{as_of} is outside the {cycle.year} cycle: "
-            f"choose a day from {cycle.year - 4}-12-01 to election day, {cycle.election_day}"
+            f"choose a day from {cycle.election.first_day} to election day, {cycle.election_day}"
         )
     cutoff = table_time(cutoff_of(as_of, now))
     known = {}

@@ -39,7 +39,7 @@ def _adjust(snapshot: Snapshot) -> AdjustedPolls:
         lean = partisan_lean(snapshot)
     except TooLittleDataError:
         lean = None
-    verdicts = judge_polls(polls, margins - bias, -age_in_days(polls, snapshot.as_of), lean)
+    verdicts = judge_polls(polls, margins - bias, -age_in_days(polls, snapshot.as_of), lean, snapshot.places)
     adjusted = polls.assign(
         margin=margins,
         credit=polls["credit"] * verdicts.trust,

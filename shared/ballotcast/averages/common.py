@@ -1,17 +1,13 @@
 """What every model's polling average has in common."""
 
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.election.units import (
-    AREAS,
-    AT_DISTRICTS,
-    AT_DISTRICTS_STATES,
-    DRAWN,
-)
+from ballotcast.election.electorate import Electorate
 from ballotcast.fundamentals.lean import WIDEST_MARGIN
 from ballotcast.inputs.kinds import Approval, Experts, Polls
 from ballotcast.inputs.selection import CountedPolls
@@ -20,12 +16,15 @@ USUAL_SAMPLE = 800
 LOWEST_GRADE = 5.0
 """Of 100. A pollster graded below it counts for this much, so that its poll is never silently unused."""
 
-_AREAS = pd.Index(AREAS)
+
+def area_of(polls: Polls | Approval | Experts, places: Electorate) -> Ints:
+    """Return each poll's place among the Electorate's areas."""
+    return _indexed(places.areas).get_indexer(pd.Index(polls["unit"])).astype(np.int64)
 
 
-def area_of(polls: Polls | Approval | Experts) -> Ints:
-    """Each poll's place in `AREAS`."""
-    return _AREAS.get_indexer(pd.Index(polls["unit"])).astype(np.int64)
+@lru_cache(maxsize=8)
+def _indexed(codes: tuple[str, ...]) -> "pd.Index[str]":
+    return pd.Index(codes)
 
 
 def days_before(day: date, dates: "pd.Series[pd.Timestamp]") -> Floats:
@@ -33,7 +32,7 @@ def days_before(day: date, dates: "pd.Series[pd.Timestamp]") -> Floats:
 
 
 def age_in_days(polls: Polls | Approval, as_of: date) -> Floats:
-    """Days since the middle of each poll's fieldwork."""
+    """Return the days since the middle of each poll's fieldwork."""
     return ((days_before(as_of, polls["start_date"]) + days_before(as_of, polls["end_date"])) / 2).clip(0)
 
 
@@ -42,13 +41,13 @@ def fresh_credit(polls: CountedPolls, as_of: date, half_life: float) -> Floats:
     return np.asarray(polls["credit"].to_numpy() * 0.5 ** (age_in_days(polls, as_of) / half_life))
 
 
-def series_of(polls: Polls | Approval) -> Ints:
-    """A number for each pair of pollster and area."""
-    return np.asarray(pd.factorize(polls["pollster"])[0] * len(AREAS) + area_of(polls))
+def series_of(polls: Polls | Approval, places: Electorate) -> Ints:
+    """Return a number for each pair of pollster and area."""
+    return np.asarray(pd.factorize(polls["pollster"])[0] * len(places.areas) + area_of(polls, places))
 
 
 def grades_of(polls: CountedPolls) -> Floats:
-    """Each poll's pollster's grade, from `LOWEST_GRADE` to 100."""
+    """Return each poll's pollster's grade, from `LOWEST_GRADE` to 100."""
     return polls["score"].to_numpy(float).clip(LOWEST_GRADE)
 
 
@@ -57,37 +56,42 @@ def margins_less_bias(polls: CountedPolls) -> Floats:
 
 
 def size_factor(sample_sizes: Floats, saturating_sample: Floats | float) -> Floats:
-    """1 for the usual sample, with diminishing returns: the precision of a poll whose error other than
-    sampling is as large as the sampling error of `saturating_sample` people.
+    """Return each poll's precision, relative to that of the usual sample.
+
+    Returns diminish, since a poll's other errors are as large as the sampling error of `saturating_sample` people.
     """
     return (1 / USUAL_SAMPLE + 1 / saturating_sample) / (1 / sample_sizes + 1 / saturating_sample)
 
 
-def area_totals(areas: Ints, values: Floats) -> Floats:
+def area_totals(areas: Ints, values: Floats, places: Electorate) -> Floats:
     """(areas,) the sum of the values in each area."""
-    return np.bincount(areas, values, len(AREAS)).astype(np.float64)
+    return np.bincount(areas, values, len(places.areas)).astype(np.float64)
 
 
-def area_means(areas: Ints, values: Floats, weights: Floats) -> Floats:
+def area_means(areas: Ints, values: Floats, weights: Floats, places: Electorate) -> Floats:
     """(areas,) the weighted mean in each area, NaN where it has no weight."""
     with np.errstate(invalid="ignore"):
-        return area_totals(areas, weights * values) / area_totals(areas, weights)
+        return area_totals(areas, weights * values, places) / area_totals(areas, weights, places)
 
 
-def onto_districts(margins: Floats, weights: Floats, lean: Floats) -> tuple[Floats, Floats]:
-    """The drawn units' (drawn,) margins and weights, from (areas,) ones: statewide figures inform the districts.
+def onto_districts(
+    margins: Floats, weights: Floats, lean: Floats, places: Electorate
+) -> tuple[Floats, Floats]:
+    """Return (drawn,) margins and weights from (areas,) ones, so that statewide figures inform the districts.
 
-    Maine and Nebraska are not drawn, so a figure for either counts in each of its districts, moved by the
-    district's lean from its state, and is pooled by weight with the district's own. A margin is NaN where
+    A contest that has parts, such as Maine, is not drawn. So its figure counts in each of its districts, moved by
+    the district's lean from the whole, and is pooled by weight with the district's own. A margin is NaN where
     its weight is 0.
     """
+    parts = [places.index[code] for code in places.whole_of]
+    wholes = [places.index[code] for code in places.whole_of.values()]
     sums = np.where(weights > 0, weights * margins, 0.0)
-    statewide, from_state = weights[AT_DISTRICTS_STATES], lean[AT_DISTRICTS] - lean[AT_DISTRICTS_STATES]
-    sums[AT_DISTRICTS] += sums[AT_DISTRICTS_STATES] + statewide * from_state
+    statewide, from_state = weights[wholes], lean[parts] - lean[wholes]
+    sums[parts] += sums[wholes] + statewide * from_state
     pooled = weights.astype(np.float64)
-    pooled[AT_DISTRICTS] += statewide
+    pooled[parts] += statewide
     with np.errstate(invalid="ignore"):
         means = sums / pooled
     # A lopsided statewide figure, moved by the lean, could pass 100.
-    means[AT_DISTRICTS] = means[AT_DISTRICTS].clip(-WIDEST_MARGIN, WIDEST_MARGIN)
-    return means[: len(DRAWN)], pooled[: len(DRAWN)]
+    means[parts] = means[parts].clip(-WIDEST_MARGIN, WIDEST_MARGIN)
+    return means[: len(places.drawn)], pooled[: len(places.drawn)]

@@ -10,8 +10,6 @@ from ballotcast.averages.adjusted import adjusted_polls
 from ballotcast.averages.common import area_of, area_totals, fresh_credit
 from ballotcast.election.arrays import Floats
 from ballotcast.election.parties import PARTIES
-from ballotcast.election.states import NATION
-from ballotcast.election.units import INDEX
 from ballotcast.snapshot import Snapshot
 
 HALF_CORROBORATED_STATES = 4.0
@@ -32,22 +30,21 @@ INTRODUCTION_DAYS, HALF_KNOWN_POLLS = 21, 10.0
 
 
 def corroboration(worth: Floats) -> float:
-    """Return how far polls of this worth in each area speak for the nation, from 0 to 1.
+    """Return how far polls of this worth in each area, with the nation last, speak for the nation, from 0 to 1.
 
     One poll cannot be told from an outlier, and one state's swing cannot be told from that state's own drift.
     So each further area adds more than another poll of the same one.
     """
     roots = np.sqrt(worth)
-    breadth = roots[: INDEX[NATION]].sum() + HALF_CORROBORATED_STATES * roots[INDEX[NATION]]
+    breadth = roots[:-1].sum() + HALF_CORROBORATED_STATES * roots[-1]
     return float(breadth**2 / (breadth**2 + HALF_CORROBORATED_STATES**2))
 
 
 def race_corroboration(snapshot: Snapshot) -> float:
     """Return the `corroboration` of all of a Snapshot's polls."""
-    polls = adjusted_polls(snapshot)
-    return corroboration(
-        area_totals(area_of(polls), fresh_credit(polls, snapshot.as_of, BREADTH_HALF_LIFE_DAYS))
-    )
+    polls, places = adjusted_polls(snapshot), snapshot.places
+    worth = fresh_credit(polls, snapshot.as_of, BREADTH_HALF_LIFE_DAYS)
+    return corroboration(area_totals(area_of(polls, places), worth, places))
 
 
 def undecided_factor(snapshot: Snapshot) -> float:

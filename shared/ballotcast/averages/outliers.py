@@ -15,8 +15,8 @@ from scipy.special import expit
 
 from ballotcast.averages.common import area_of
 from ballotcast.election.arrays import Floats, Ints
+from ballotcast.election.electorate import Electorate
 from ballotcast.election.states import NATION
-from ballotcast.election.units import AREAS, INDEX
 from ballotcast.inputs.selection import CountedPolls
 
 WILD_SHARE, WILD_FACTOR = 0.03, 5.0
@@ -47,17 +47,20 @@ class Verdicts:
     """It is 1 for an ordinary poll, and about 1 / 25 for one that is surely wild."""
 
 
-def judge_polls(polls: CountedPolls, margins: Floats, days: Floats, lean: Floats | None) -> Verdicts:
+def judge_polls(
+    polls: CountedPolls, margins: Floats, days: Floats, lean: Floats | None, places: Electorate
+) -> Verdicts:
     """Judge each poll's adjusted margin. `days` dates the polls, and `lean` is by area if it is known."""
-    areas, firms = area_of(polls), pd.factorize(polls["pollster"])[0]
+    areas, firms = area_of(polls, places), pd.factorize(polls["pollster"])[0]
     credit, nowhere = polls["credit"].to_numpy(), np.zeros_like(areas)
     noise = FIRM_SD**2 + 100**2 / polls["sample_size"].to_numpy()
     base, area_sd = (0.0, UNKNOWN_LEAN_SD) if lean is None else (lean[areas], AREA_STEP[1])
-    area_variance = np.where(areas == INDEX[NATION], LAST_DOUBT, area_sd) ** 2
+    area_variance = np.where(areas == places.index[NATION], LAST_DOUBT, area_sd) ** 2
     steps: list[tuple[_Others, Floats | float, Floats | float]] = [
-        (_Others(nowhere, firms, days, reach), sd**2, area_variance) for reach, sd in NATION_STEPS
+        (_Others(nowhere, firms, days, reach, len(places.areas)), sd**2, area_variance)
+        for reach, sd in NATION_STEPS
     ]
-    steps.append((_Others(areas, firms, days, AREA_STEP[0]), area_variance, 0.0))
+    steps.append((_Others(areas, firms, days, AREA_STEP[0], len(places.areas)), area_variance, 0.0))
 
     swings, trust = margins - base, np.ones(len(polls))
     for _ in range(ROUNDS):
@@ -99,10 +102,10 @@ def _restored(scores: Floats, areas: Ints, firms: Ints, days: Floats, credit: Fl
 class _Others:
     """For each poll, the other firms' polls of its group that lie within `reach` days of it."""
 
-    def __init__(self, groups: Ints, firms: Ints, days: Floats, reach: int) -> None:
+    def __init__(self, groups: Ints, firms: Ints, days: Floats, reach: int, area_count: int) -> None:
         span = np.ptp(np.append(days, 0)) + 2 * reach + 1
-        self._windows = []
-        for keys in (groups * span + days, (firms * len(AREAS) + groups) * span + days):
+        pairs, self._windows = firms * area_count + groups, []
+        for keys in (groups * span + days, pairs * span + days):
             order = np.argsort(keys, kind="stable")
             ends = keys[order].searchsorted(keys - reach), keys[order].searchsorted(keys + reach, "right")
             self._windows.append((order, *ends))

@@ -11,7 +11,7 @@ from ballotcast.averages.common import area_means, area_of, area_totals, onto_di
 from ballotcast.averages.doubts import nominee_sd
 from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.states import NATION
-from ballotcast.election.units import AREAS, DRAWN, INDEX
+from ballotcast.election.units import AREAS, DRAWN, INDEX, PRESIDENTIAL_PLACES
 from ballotcast.simulation.outlook import Factors, Part, PollingAverage
 from ballotcast.snapshot import Snapshot
 
@@ -23,17 +23,19 @@ LEAST_BOUNCE_SHOWN = 0.05
 
 
 def weighted_average(areas: Ints, margins: Floats, weights: Floats) -> PollingAverage:
-    totals = area_totals(areas, weights)[areas]
+    totals = area_totals(areas, weights, PRESIDENTIAL_PLACES)[areas]
     shares = np.divide(weights, totals, out=np.zeros(len(areas)), where=totals > 0)
-    return PollingAverage(area_means(areas, margins, weights), shares, margins)
+    return PollingAverage(area_means(areas, margins, weights, PRESIDENTIAL_PLACES), shares, margins)
 
 
 def bounce_in(average: PollingAverage, snapshot: Snapshot) -> tuple[Floats, float]:
     """Return the bounce that was taken out of each drawn unit's average, and out of the nation's."""
     polls = snapshot.polls
     bounce = expected_bounce(polls, snapshot.cycle, snapshot.as_of)
-    by_area = area_totals(area_of(polls), average.poll_weights * bounce)
-    by_unit, _ = onto_districts(by_area, np.isfinite(average.margin) * 1.0, np.zeros(len(AREAS)))
+    by_area = area_totals(area_of(polls, snapshot.places), average.poll_weights * bounce, snapshot.places)
+    by_unit, _ = onto_districts(
+        by_area, np.isfinite(average.margin) * 1.0, np.zeros(len(AREAS)), snapshot.places
+    )
     return np.nan_to_num(by_unit), float(by_area[INDEX[NATION]])
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ballotcast.averages.common import onto_districts, size_factor
-from ballotcast.election.units import AREAS, INDEX
+from ballotcast.election.units import AREAS, INDEX, PRESIDENTIAL_PLACES
 from ballotcast.fundamentals.lean import Lean
 from ballotcast.models.four_index.average import point_polls
 from ballotcast.models.four_index.constants import PointRules
@@ -146,7 +146,9 @@ def test_loess_stays_among_a_few_scattered_polls():
 
 def test_a_statewide_figure_informs_each_district_by_its_lean():
     lean = by_area(0, ME=4, ME1=16, ME2=-10)
-    margins, weights = onto_districts(by_area(ME=10, ME2=0), by_area(0, ME=3, ME2=1), lean)
+    margins, weights = onto_districts(
+        by_area(ME=10, ME2=0), by_area(0, ME=3, ME2=1), lean, PRESIDENTIAL_PLACES
+    )
     maine = [INDEX["ME-1"], INDEX["ME-2"]]
     assert margins[maine] == pytest.approx([22, (3 * -4 + 0) / 4])
     assert weights[maine].tolist() == [3, 4]

@@ -21,7 +21,7 @@ from ballotcast.averages.doubts import undecided_factor
 from ballotcast.averages.outliers import FIRM_SD
 from ballotcast.election.arrays import Floats
 from ballotcast.election.states import NATION, STATES
-from ballotcast.election.units import AREAS, INDEX, STATE_OF, UNITS
+from ballotcast.election.units import AREAS, INDEX, PRESIDENTIAL_PLACES, STATE_OF, UNITS
 from ballotcast.fundamentals.logits import POINTS_PER_LOGIT, constant_in_points, every_area, to_margin
 from ballotcast.fundamentals.similarity import IN_STATE
 from ballotcast.models.bayesian.constants import PollSettings
@@ -43,7 +43,7 @@ class Campaign:
 
     def __init__(self, snapshot: Snapshot, prior: Prior, settings: PollSettings) -> None:
         polls, days_left = adjusted_polls(snapshot), snapshot.days_left
-        self.settings, self.areas = settings, area_of(polls)
+        self.settings, self.areas = settings, area_of(polls, snapshot.places)
         self.poll_days_left = days_left + age_in_days(polls, snapshot.as_of)
         self.national_walk, self.state_walk = campaign_walks(snapshot, settings, self.poll_days_left.max())
         # A state's districts walk together.
@@ -90,7 +90,8 @@ class Campaign:
         A first solve takes the samples' logits as they are. That overstates small, lopsided samples such as
         DC's, so the binomial is then expanded around what that solve expects of each poll (Laplace's method).
         """
-        pooled = area_means(self.areas, self.dem_share, self.respondents * self.credit)[self.areas]
+        weights = self.respondents * self.credit
+        pooled = area_means(self.areas, self.dem_share, weights, PRESIDENTIAL_PLACES)[self.areas]
         variance = 1 / (self.respondents * np.maximum(pooled * (1 - pooled), 0.01))
         rough = self._likelihood(self.sample_logits, variance)
         residuals = rough.values - self.design @ self._posterior(rough, Scales(1, 1)).mean

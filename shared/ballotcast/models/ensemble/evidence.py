@@ -65,11 +65,12 @@ class Evidence:
 def gather_evidence(snapshot: Snapshot, members: Mapping[str, Outlook], last_poll_miss: Floats) -> Evidence:
     polls = adjusted_polls(snapshot)
     freshness = fresh_credit(polls, snapshot.as_of, POLL_HALF_LIFE_DAYS)
-    areas = area_of(polls)
+    areas = area_of(polls, snapshot.places)
     undecided, fresh_polls = onto_districts(
-        area_means(areas, polls["undecided"].to_numpy(), freshness),
-        area_totals(areas, freshness),
+        area_means(areas, polls["undecided"].to_numpy(), freshness, snapshot.places),
+        area_totals(areas, freshness, snapshot.places),
         lean=np.zeros(len(AREAS)),
+        places=snapshot.places,
     )
     polled = fresh_polls / (fresh_polls + HALF_TRUST_POLLS)
     lean, lean_change = _lean_and_change(snapshot)

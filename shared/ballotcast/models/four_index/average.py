@@ -38,7 +38,7 @@ class PollPoints:
 
 def point_polls(snapshot: Snapshot, rules: PointRules) -> PollPoints:
     polls = adjusted_polls(snapshot)
-    areas, ages = area_of(polls), age_in_days(polls, snapshot.as_of).round()
+    areas, ages = area_of(polls, snapshot.places), age_in_days(polls, snapshot.as_of).round()
     grades = grades_of(polls)
     saturating_sample = rules.saturating_sample + rules.saturating_sample_per_grade * grades
     populations = {"lv": 1.0, "rv": rules.registered_voters, "a": rules.adults}
@@ -59,7 +59,7 @@ def point_polls(snapshot: Snapshot, rules: PointRules) -> PollPoints:
         movement = curve[0] - np.interp(ages, np.arange(len(curve)), curve)
         margins = margins + np.where(national, 0.0, movement)
     points = when_fresh * 0.5 ** (ages / half_life)
-    return PollPoints(weighted_average(areas, margins, points), area_totals(areas, points))
+    return PollPoints(weighted_average(areas, margins, points), area_totals(areas, points, snapshot.places))
 
 
 def national_curve(ages: Floats, margins: Floats, weights: Floats, half_life: float) -> Floats:

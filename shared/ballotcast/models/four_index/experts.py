@@ -7,8 +7,9 @@ import pandas as pd
 
 from ballotcast.averages.common import area_means, area_of
 from ballotcast.election.arrays import Bools, Floats
+from ballotcast.election.offices import ElectionId, election_before
 from ballotcast.election.states import NATION
-from ballotcast.election.units import INDEX
+from ballotcast.election.units import INDEX, PRESIDENTIAL_PLACES
 from ballotcast.fitted import Fit
 from ballotcast.fitted.past import Past
 from ballotcast.fundamentals.lean import past_margins
@@ -33,7 +34,8 @@ def current_ratings(ratings: Experts, year: int, silent_days: float = np.inf) ->
 
     A rater is left out whose newest rating is more than `silent_days` older than another rater's.
     """
-    rows = ratings[ratings["released"].between(pd.Timestamp(year - 4, 12, 1), pd.Timestamp(year, 11, 30))]
+    first, last = pd.Timestamp(ElectionId(year).first_day), pd.Timestamp(year, 11, 30)
+    rows = ratings[ratings["released"].between(first, last)]
     rows = rows.sort_values("released", kind="stable").drop_duplicates(["rater", "unit"], keep="last")
     silence = rows["released"].max() - rows.groupby("rater")["released"].transform("max")
     return Experts(rows[silence.dt.days <= silent_days])
@@ -44,9 +46,10 @@ def expert_margins(
 ) -> Floats:
     """(areas,) the raters' mean margin, NaN where unrated."""
     rows = current_ratings(snapshot[EXPERTS], snapshot.cycle.year, silent_days)
-    areas, side, strength = area_of(rows), np.sign(rows["rating"].to_numpy()), rows["rating"].abs().to_numpy()
+    areas = area_of(rows, snapshot.places)
+    side, strength = np.sign(rows["rating"].to_numpy()), rows["rating"].abs().to_numpy()
     margins = np.where(_safe(rows, lean, safe_lean), lean[areas], side * np.array([0.0, *points])[strength])
-    return area_means(areas, margins, np.ones(len(rows)))
+    return area_means(areas, margins, np.ones(len(rows)), snapshot.places)
 
 
 def fit_rating_margins(past: Past) -> RatingMargins:
@@ -58,9 +61,10 @@ def fit_rating_margins(past: Past) -> RatingMargins:
     seen = [[margin] * PRIOR_RACES for margin in AUTHORS_MARGINS]
     for year in past.cycles:
         rows = current_ratings(ratings, year, silent_days=30)
-        before = past_margins(results, year - 4)
+        before = past_margins(results, election_before(year))
         rows = Experts(rows[~_safe(rows, before - before[INDEX[NATION]], SAFE_LEAN)])
-        won_by = np.sign(rows["rating"].to_numpy()) * past_margins(results, year)[area_of(rows)]
+        areas = area_of(rows, PRESIDENTIAL_PLACES)
+        won_by = np.sign(rows["rating"].to_numpy()) * past_margins(results, year)[areas]
         for strength, margins in enumerate(seen, 1):
             margins.extend(won_by[(rows["rating"].abs() == strength) & np.isfinite(won_by)])
     # A stronger rating never means a narrower margin.
@@ -69,8 +73,8 @@ def fit_rating_margins(past: Past) -> RatingMargins:
 
 def _safe(ratings: Experts, lean: Floats, safe_lean: float) -> Bools:
     """A solid rating covers Illinois and DC alike, so the safest units are told apart by their lean."""
-    rating = ratings["rating"].to_numpy()
-    return np.asarray((np.abs(rating) == SOLID) & (np.sign(rating) * lean[area_of(ratings)] > safe_lean))
+    rating, areas = ratings["rating"].to_numpy(), area_of(ratings, PRESIDENTIAL_PLACES)
+    return np.asarray((np.abs(rating) == SOLID) & (np.sign(rating) * lean[areas] > safe_lean))
 
 
 RATING_MARGINS = Fit("rating-margins", RatingMargins, fit_rating_margins)

@@ -38,7 +38,7 @@ def experts_index(snapshot: Snapshot, config: FourIndexConfig, lean: Lean) -> tu
     rating_margins = config.rating_margins or RATING_MARGINS.load(snapshot.cycle.year).points
     own = expert_margins(snapshot, lean.margin, rating_margins, config.safe_lean, config.silent_days)
     rated = np.isfinite(own)
-    pooled, raters = onto_districts(own, rated * 1.0, lean.margin)
+    pooled, raters = onto_districts(own, rated * 1.0, lean.margin, snapshot.places)
     margins = np.where(rated[: len(DRAWN)], own[: len(DRAWN)], pooled)
     return margins, np.where(raters > 0, config.experts_points, 0.0)
 

@@ -44,7 +44,7 @@ def build(snapshot: Snapshot, config: FourIndexConfig, estimates: Estimates) -> 
     nation = expected_nation(polls.average.margin, fresh_polls, lean, config.nation, snapshot.days_left)
 
     fundamentals = lean.at(nation.margin + economic_shift(snapshot, config, economy, nation))[: len(DRAWN)]
-    polling, polling_points = onto_districts(polls.average.margin, polls.points, lean.margin)
+    polling, polling_points = onto_districts(polls.average.margin, polls.points, lean.margin, snapshot.places)
     scores, similarity_gaps = similarity_scores(snapshot, config, lean)
     indexes = {
         "fundamentals": (fundamentals, np.full(len(DRAWN), config.fundamentals_points)),

@@ -23,7 +23,7 @@ from ballotcast.averages.common import (
 )
 from ballotcast.election.arrays import Floats, Ints
 from ballotcast.election.states import NATION
-from ballotcast.election.units import AREAS, INDEX
+from ballotcast.election.units import AREAS, INDEX, PRESIDENTIAL_PLACES
 from ballotcast.errors import TooLittleDataError
 from ballotcast.fundamentals.lean import WIDEST_MARGIN
 from ballotcast.models.constants import scheduled
@@ -47,8 +47,8 @@ def trend_polls(snapshot: Snapshot, rules: TrendRules) -> TrendedPolls:
     polls = adjusted_polls(snapshot)
     if polls.empty:
         raise TooLittleDataError("there are no polls")
-    areas, ages = area_of(polls), age_in_days(polls, snapshot.as_of)
-    series = pd.factorize(series_of(polls))[0]
+    areas, ages = area_of(polls, snapshot.places), age_in_days(polls, snapshot.as_of)
+    series = pd.factorize(series_of(polls, snapshot.places))[0]
     margins = margins_less_bias(polls)
     quality = grades_of(polls) / 100 * size_factor(polls["sample_size"].to_numpy(), rules.saturating_sample)
     credit = polls["credit"].to_numpy()
@@ -64,7 +64,7 @@ def trend_polls(snapshot: Snapshot, rules: TrendRules) -> TrendedPolls:
     slopes = _slopes(areas, series, -ages, margins, quality * faded(rules.trend_half_life), rules.slope_sd)
     adjusted = margins + slopes[areas] * (damped(ages) + damped(snapshot.days_left))
     average = weighted_average(areas, adjusted.clip(-WIDEST_MARGIN, WIDEST_MARGIN), weights)
-    return TrendedPolls(average, area_totals(areas, weights))
+    return TrendedPolls(average, area_totals(areas, weights, snapshot.places))
 
 
 def _slopes(
@@ -76,7 +76,8 @@ def _slopes(
     """
     days = days - (np.bincount(series, weights * days) / np.bincount(series, weights))[series]
     scale = weights * (slope_sd / POLL_SD) ** 2
-    rise, run = area_totals(areas, scale * days * margins), area_totals(areas, scale * days**2)
+    rise = area_totals(areas, scale * days * margins, PRESIDENTIAL_PLACES)
+    run = area_totals(areas, scale * days**2, PRESIDENTIAL_PLACES)
     states = np.arange(len(AREAS)) != INDEX[NATION]
     shared = states * rise[states].sum() / (1 + run[states].sum())
     return np.asarray((shared + rise) / (1 + run))

@@ -62,7 +62,9 @@ def build(snapshot: Snapshot, config: HybridConfig, estimates: Estimates) -> Out
 
     nation = INDEX[NATION]
     implied = relation_to_nation(snapshot).at(polls.average.margin[nation])
-    state_margins, worth = onto_districts(polls.average.margin, polls.worth, partisan_lean(snapshot))
+    state_margins, worth = onto_districts(
+        polls.average.margin, polls.worth, partisan_lean(snapshot), snapshot.places
+    )
     # Plenty runs from 0 with no polls to 1 with endless ones.
     state_plenty = worth / (worth + config.half_worth)
     national_plenty = polls.worth[nation] / (polls.worth[nation] + config.half_worth)

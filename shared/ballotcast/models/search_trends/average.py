@@ -32,7 +32,7 @@ class LoessPolls:
 
 def smooth_polls(snapshot: Snapshot, rules: LoessRules) -> LoessPolls:
     polls = adjusted_polls(snapshot)
-    areas, ages = area_of(polls), age_in_days(polls, snapshot.as_of)
+    areas, ages = area_of(polls, snapshot.places), age_in_days(polls, snapshot.as_of)
     margins, credit = polls["margin"].to_numpy(), polls["credit"].to_numpy()
     weights, trends = np.zeros((2, len(polls)))
     recent = np.flatnonzero(ages <= rules.oldest_poll)
@@ -42,7 +42,7 @@ def smooth_polls(snapshot: Snapshot, rules: LoessRules) -> LoessPolls:
         weights[own], trends[own] = _smooth(ages[own] - ages[own[0]], margins[own], credit[own], rules)
     return LoessPolls(
         average=weighted_average(areas, margins + trends, weights),
-        fresh_polls=area_totals(areas, weights * 0.5 ** (ages / rules.half_worth_age)),
+        fresh_polls=area_totals(areas, weights * 0.5 ** (ages / rules.half_worth_age), snapshot.places),
     )
 
 

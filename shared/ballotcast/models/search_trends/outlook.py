@@ -32,8 +32,9 @@ ALIKE_SHARE = 0.5
 def build(snapshot: Snapshot, config: SearchTrendsConfig, estimates: Estimates) -> Outlook:
     trends, polls, lean = estimates[TRENDS], estimates[POLLS], estimates[LEAN]
     nation = expected_nation(polls.average.margin, polls.fresh_polls, lean, config.nation, snapshot.days_left)
-    searches, searched = onto_districts(trends.margin, np.isfinite(trends.margin) * 1.0, lean.margin)
-    polling, fresh_polls = onto_districts(polls.average.margin, polls.fresh_polls, lean.margin)
+    places = snapshot.places
+    searches, searched = onto_districts(trends.margin, np.isfinite(trends.margin) * 1.0, lean.margin, places)
+    polling, fresh_polls = onto_districts(polls.average.margin, polls.fresh_polls, lean.margin, places)
 
     trends_weight = np.where(searched > 0, config.trends_weight, 0.0)
     polled = fresh_polls > 0

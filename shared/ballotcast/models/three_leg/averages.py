@@ -61,8 +61,8 @@ class ScoredApproval:
 
 def score_polls(snapshot: Snapshot, rules: ScoreRules) -> ScoredPolls:
     polls = adjusted_polls(snapshot)
-    areas, ages = area_of(polls), age_in_days(polls, snapshot.as_of)
-    series = series_of(polls)
+    areas, ages = area_of(polls, snapshot.places), age_in_days(polls, snapshot.as_of)
+    series = series_of(polls, snapshot.places)
     public_for = days_before(snapshot.as_of, polls["released"])
     margins = margins_less_bias(polls)
     initial = grades_of(polls) * size_factor(polls["sample_size"].to_numpy(), rules.saturating_sample)
@@ -77,26 +77,28 @@ def score_polls(snapshot: Snapshot, rules: ScoreRules) -> ScoredPolls:
     by_day = [scores(days_back) for days_back in DAYS_BACK]
     return ScoredPolls(
         average=weighted_average(areas, margins, by_day[0]),
-        margins=np.array([area_means(areas, margins, each) for each in by_day]),
-        scores=np.array([area_totals(areas, each) for each in by_day]),
-        undecided=area_means(areas, polls["undecided"].to_numpy(), by_day[0]),
+        margins=np.array([area_means(areas, margins, each, snapshot.places) for each in by_day]),
+        scores=np.array([area_totals(areas, each, snapshot.places) for each in by_day]),
+        undecided=area_means(areas, polls["undecided"].to_numpy(), by_day[0], snapshot.places),
     )
 
 
 def score_approval(snapshot: Snapshot, rules: ScoreRules) -> ScoredApproval:
     polls = approval_this_term(snapshot)
     polls = polls[polls["unit"] != NATION]
-    areas, ages = area_of(polls), age_in_days(polls, snapshot.as_of)
+    areas, ages = area_of(polls, snapshot.places), age_in_days(polls, snapshot.as_of)
     sizes = polls["sample_size"].fillna(USUAL_SAMPLE).to_numpy()
     half_weight_age = rules.approval_patience * scheduled(rules.half_weight_age, snapshot.days_left)
     scores = (
         rules.approval_grade
         * size_factor(sizes, rules.saturating_sample)
         * time_factor(ages, half_weight_age)
-        * rules.older_version ** newer_polls(series_of(polls), ages, np.ones(len(polls)))
+        * rules.older_version ** newer_polls(series_of(polls, snapshot.places), ages, np.ones(len(polls)))
     )
     net = (polls["approve"] - polls["disapprove"]).to_numpy()
-    return ScoredApproval(area_means(areas, net, scores), area_totals(areas, scores))
+    return ScoredApproval(
+        area_means(areas, net, scores, snapshot.places), area_totals(areas, scores, snapshot.places)
+    )
 
 
 def time_factor(ages: Floats, half_weight_age: Floats | float) -> Floats:

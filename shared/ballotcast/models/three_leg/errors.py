@@ -5,7 +5,7 @@ import numpy as np
 from ballotcast.averages.common import onto_districts
 from ballotcast.election.arrays import Floats
 from ballotcast.election.states import NATION
-from ballotcast.election.units import DISTRICTS, DRAWN, INDEX
+from ballotcast.election.units import DISTRICTS, DRAWN, INDEX, PRESIDENTIAL_PLACES
 from ballotcast.fundamentals.lean import Lean
 from ballotcast.fundamentals.similarity import IN_STATE
 from ballotcast.models.three_leg.averages import ScoredPolls
@@ -38,7 +38,9 @@ def adjustments(
     heeded = np.sqrt(saturation(today.poll_score, config))
     gap = np.nan_to_num(np.abs(today.polls.margin - today.lean.margin))
     national_undecided = np.nan_to_num(polls.undecided[INDEX[NATION]], nan=config.usual_undecided)
-    state_undecided, _ = onto_districts(polls.undecided, polls.scores[0], np.zeros_like(lean.margin))
+    state_undecided, _ = onto_districts(
+        polls.undecided, polls.scores[0], np.zeros_like(lean.margin), PRESIDENTIAL_PLACES
+    )
     undecided = heeded * np.nan_to_num(state_undecided) + (1 - heeded) * national_undecided
     extremity = np.abs(lean.margin[: len(DRAWN)]) - config.usual_lean
     return {

@@ -43,9 +43,9 @@ def project(
     """Weigh the three legs, from the polls as they stood `days_back` days ago."""
     averages, scores = (each[DAYS_BACK.index(days_back)] for each in (polls.margins, polls.scores))
     nation = expected_nation(averages, scores / BEST_SCORE, lean, config.nation, snapshot.days_left)
-    poll_margin, poll_score = onto_districts(averages, scores, lean.margin)
+    poll_margin, poll_score = onto_districts(averages, scores, lean.margin, snapshot.places)
     approval_margin, approval_score = onto_districts(
-        approval_as_margin(snapshot, approval, lean, nation), approval.scores, lean.margin
+        approval_as_margin(snapshot, approval, lean, nation), approval.scores, lean.margin, snapshot.places
     )
 
     days_left = snapshot.days_left
