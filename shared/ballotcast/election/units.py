@@ -10,14 +10,10 @@ from functools import lru_cache
 import numpy as np
 
 from ballotcast.election.arrays import Floats
-from ballotcast.election.contests import Contest, Control, in_array_order
-from ballotcast.election.contests import majority_of as majority_of
+from ballotcast.election.contests import Contest, Control, in_array_order, majority_of
 from ballotcast.election.electorate import Electorate
 from ballotcast.election.offices import Office
-from ballotcast.election.states import NATION as NATION
-from ballotcast.election.states import REGIONS as REGIONS
-from ballotcast.election.states import STATE_NAMES, STATE_REGIONS
-from ballotcast.election.states import STATES as STATES
+from ballotcast.election.states import STATE_NAMES, STATE_REGIONS, STATES
 
 DISTRICTS_OF = {"ME": ("ME-1", "ME-2"), "NE": ("NE-1", "NE-2", "NE-3")}
 DISTRICTS = tuple(district for districts in DISTRICTS_OF.values() for district in districts)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from datetime import date
 from math import isfinite
 
-from ballotcast.election.units import NAME_OF, NATION
+from ballotcast.election.states import NATION
+from ballotcast.election.units import NAME_OF
 from ballotcast.trackers.views import area_of, has_net, summary_of
 from ballotcast.v1.tracker_pb2 import TrackedPoll, TrackedQuestion, TrackerChange, TrackerReport
 from ballotcast.wording import number, rounded
