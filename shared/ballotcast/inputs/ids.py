@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ballotcast.election.offices import Office
 from ballotcast.inputs.names import pollster_key
 
 ID_LENGTH = 12
@@ -17,15 +18,21 @@ def survey_ids(
     units: "pd.Series[str]",
     starts: "pd.Series[pd.Timestamp]",
     ends: "pd.Series[pd.Timestamp]",
+    office: Office = Office.PRESIDENT,
 ) -> "pd.Series[str]":
-    """Hash each poll's pollster, unit and dates. Figures are left out, so a corrected poll keeps its id."""
+    """Hash each poll's pollster, unit and dates. Figures are left out, so a corrected poll keeps its id.
+
+    One survey may ask about several offices, so the office is hashed too. The presidency's is not, which keeps the
+    ids that are already stored.
+    """
+    places = [f"{office.stored}|{unit}" for unit in units.tolist()] if office.stored else units.tolist()
     days = (each.to_numpy("datetime64[D]").astype(np.int64).tolist() for each in (starts, ends))
-    return pd.Series(list(map(_survey_id, pollsters.tolist(), units.tolist(), *days)), pollsters.index, "str")
+    return pd.Series(list(map(_survey_id, pollsters.tolist(), places, *days)), pollsters.index, "str")
 
 
 @lru_cache(maxsize=32_768)
-def _survey_id(pollster: str, unit: str, start: int, end: int) -> str:
-    return hashlib.sha256(f"{pollster_key(pollster)}|{unit}|{start}|{end}".encode()).hexdigest()[:ID_LENGTH]
+def _survey_id(pollster: str, place: str, start: int, end: int) -> str:
+    return hashlib.sha256(f"{pollster_key(pollster)}|{place}|{start}|{end}".encode()).hexdigest()[:ID_LENGTH]
 
 
 def text_ids(*columns: "pd.Series[Any]") -> list[str]:

@@ -117,7 +117,7 @@ def read_surveys(values: Values, cycle: Cycle) -> pd.DataFrame:
     surveys = pd.DataFrame(
         {
             # The id comes from the usual name, which every source has, and not from the name in the ratings.
-            "poll_id": survey_ids(pollster, unit, start, end),
+            "poll_id": survey_ids(pollster, unit, start, end, cycle.election.office),
             "pollster": pollster,
             "rated_as": rated_as.where(rated_as != pollster, ""),
             "unit": unit,
