@@ -8,3 +8,6 @@ lint:
 # `make check` compares the protos with each release's, which are kept in tests/stored.
 breaking:
   use: [FILE]
+  ignore_only:
+    # Release 0.2.0 had a LogPartService there, which only its own services could call.
+    SERVICE_NO_DELETE: [protos/ballotcast/v1/log_service.proto]

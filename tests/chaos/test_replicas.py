@@ -10,7 +10,7 @@ import pytest
 from ballotcast.election.calendar import campaign_day
 from ballotcast.election.cycles import built_in_cycle
 from ballotcast.v1.input_service_pb2 import CycleDefinition
-from ballotcast.v1.run_service_pb2 import ACTION_ON, ActRequest, ListRunsRequest
+from ballotcast.v1.run_service_pb2 import ACTION_ON, ActRequest, ListRunsRequest, Run
 from tests.chaos.moments import ESTIMATORS, replicas_of, while_estimating, while_simulating
 from tests.chaos.newsroom import CYCLE, assert_clean_end, open_newsroom, retried, until
 from tests.web_server import web_server
@@ -123,9 +123,8 @@ def test_the_daily_run_and_each_change_of_inputs_start_one_run(newsroom, cluster
     def automatic_runs():
         """First attempts only: the new cycle has no results, so its daily Run fails, and is tried again later."""
         listed = retried(lambda: newsroom.admin.runs.ListRuns(ListRunsRequest(page_size=500))).runs
-        again = {
-            row["id"] for row in cluster.sql("SELECT id FROM forecaster.runs WHERE request_id ~ 'attempt'")
-        }
+        attempts = cluster.sql("SELECT answer FROM journal.requests WHERE id ~ 'attempt'")
+        again = {Run.FromString(answer).id for (answer,) in attempts}
         return [run for run in listed if "key" not in run.author and run.id not in again]
 
     now = datetime.now(UTC)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.v1.log_service_pb2 import ListLogRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest, StartRunRequest
 from ballotcast_services.local.backup import without_password
 from tests.made_up_files import import_files, made_up_files
@@ -22,12 +23,14 @@ def contents(admin, run):
         forecasts,
         admin.inputs.ListCorrections(pb.ListCorrectionsRequest(cycle=2020)),
         admin.inputs.ListPolls(pb.ListPollsRequest(cycle=2020, page_size=5000)),
+        admin.log.ListLog(ListLogRequest()).entries,
     )
 
 
 def exclude(admin, pollster):
     correction = pb.Correction(exclude=pb.Exclusion(pollster=pollster), reason="made up")
-    return admin.inputs.CreateCorrection(pb.CreateCorrectionRequest(cycle=2020, correction=correction))
+    request = pb.CreateCorrectionRequest(cycle=2020, correction=correction, request_id=pollster)
+    return admin.inputs.CreateCorrection(request)
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +57,10 @@ def test_a_damaged_backup_restores_nothing_and_a_whole_one_everything(original, 
         assert contents(admin, original.run) == original.contents
         assert admin.runs.ReproduceRun(GetRunRequest(run_id=original.run.id)).matches
         assert exclude(admin, "Pollster B").id == 2
+        assert admin.log.ListLog(ListLogRequest(page_size=1)).entries[0].id == "correction 2"
+        assert exclude(
+            admin, "Pollster A"
+        ).outcome.changed  # the first answer, where a new act would change nothing
 
 
 def test_a_backup_is_for_its_owner_and_replaces_nothing(original):

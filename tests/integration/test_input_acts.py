@@ -189,6 +189,8 @@ async def test_a_keys_secret_is_in_no_remembered_answer_and_no_entry(running, ad
     secret = admin.keys.CreateKey(request).secret
     assert secret and not admin.keys.CreateKey(request).secret
     connection = await asyncpg.connect(running.shared["database_url"])
-    stored = await connection.fetch("SELECT answer FROM api.requests UNION ALL SELECT entry FROM api.log")
+    stored = await connection.fetch(
+        "SELECT answer FROM journal.requests UNION ALL SELECT entry FROM journal.entries"
+    )
     await connection.close()
     assert stored and not any(secret.encode() in each for (each,) in stored)

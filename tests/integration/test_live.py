@@ -14,7 +14,7 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.feed_pb2 import FetchFeedsRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest, ListRunsRequest
 from ballotcast_services.ingest.feeds import Feeds
-from ballotcast_services.ingest.responses import clear_old_responses, kept_responses
+from ballotcast_services.ingest.responses import kept_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import open_database
 from tests.made_up_feeds import APPROVAL, MATCHUP, day, times_approval, times_polls
@@ -291,19 +291,6 @@ async def test_only_the_responses_that_stored_something_and_the_latest_failure_a
         rows = await connection.fetch("SELECT content FROM ingest.feed_responses WHERE feed = 'kept'")
         return {zlib.decompress(row["content"]) for row in rows}
 
-    assert await kept() == {first, second, b"<html>2</html>"}
-
-    # As an earlier release would have left them three days ago, with one more that came a day later.
-    await connection.execute(
-        "UPDATE ingest.feed_responses SET stored = NULL, fetch_time = fetch_time - interval '3 days';"
-        "UPDATE ingest.imports SET create_time = create_time - interval '3 days' WHERE cycle = 2020"
-    )
-    await connection.execute(
-        "INSERT INTO ingest.feed_responses VALUES ('kept', 'idle', '', now() - interval '2 days', $1)",
-        zlib.compress(b"idle"),
-    )
-    async with open_database(desk.shared["database_url"], 10) as database:
-        await clear_old_responses(database)
     assert await kept() == {first, second, b"<html>2</html>"}
     await connection.close()
 

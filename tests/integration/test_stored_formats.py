@@ -10,18 +10,24 @@ import pytest
 
 from ballotcast import __version__
 from ballotcast.client import Client
+from ballotcast.errors import InputError
 from ballotcast.v1.feed_pb2 import FetchFeedsRequest
 from ballotcast.v1.forecast_service_pb2 import GetDrawsRequest, GetMovementRequest, GetNightRequest
+from ballotcast.v1.input_service_pb2 import AddPollRequest, ListCorrectionsRequest
 from ballotcast.v1.log_service_pb2 import ListLogRequest
+from ballotcast.v1.night_pb2 import CallUnitsRequest, ChangeNightRequest
+from ballotcast.v1.report_pb2 import Poll
 from ballotcast.v1.run_service_pb2 import (
     RUN_STATE_FINISHED,
     GetRunRequest,
     GetStatusRequest,
     ListRunsRequest,
     PreviewPollRequest,
+    RetractCallRequest,
     StartRunRequest,
 )
 from ballotcast.wire.hashes import content_hash
+from ballotcast.wire.json import as_json_value
 from ballotcast.wire.tables import decode_table, encode_snapshot
 from ballotcast.wire.workings import unpack_workings
 from ballotcast_services.runtime.snapshots import unpack_snapshot
@@ -50,6 +56,10 @@ def old(request, tmp_path_factory):
         up(home, 1, automatic=False, keep_days=100_000, webhook_url=address) as system,
         system.admin() as admin,
     ):
+        expected |= {
+            "release": request.param,
+            "log": admin.log.ListLog(ListLogRequest(page_size=1000)).entries,
+        }
         yield SimpleNamespace(system=system, admin=admin, events=events, found=read_back(admin), **expected)
 
 
@@ -147,26 +157,47 @@ def test_old_inputs_make_a_new_run(old):
     ).ByteSize()
 
 
-def test_the_log_has_the_acts_of_an_earlier_release(old):
-    entries = old.admin.log.ListLog(ListLogRequest(page_size=1000)).entries
-    wanted = {
-        "import",
-        "amend",
-        "undo",
-        "define cycle",
-        "start run",
-        "approve",
-        "withdraw",
-        "call",
-        "create key",
-    }
-    assert wanted <= {each.action for each in entries} | {
-        "start run" for each in entries if each.action == "recompute"
-    }
-    amended = old.admin.log.ListLog(ListLogRequest(query="amend")).entries
-    assert any(
-        "Pollster Y, PA, 2020-10-20 to 2020-10-22 as its source gave it" in each.summary for each in amended
+@pytest.mark.parametrize("old", ["0.1.0", "0.2.0"], indirect=True)
+def test_the_log_of_a_release_before_the_journal_keeps_its_ids_words_and_order(old):
+    fields = ("act_time", "id", "cycle", "author", "action", "reason", "summary")
+    lines = [" | ".join(str(as_json_value(entry)[name]) for name in fields) for entry in old.log]
+    assert lines == (Path(__file__).parent / "old_logs" / f"{old.release}.txt").read_text().splitlines()
+    found = old.admin.log.ListLog(ListLogRequest(query="AMEND pollster 2020-10-22")).entries
+    assert [each.id for each in found] == ["correction 1"]
+
+
+def test_every_old_correction_says_what_it_does(old):
+    corrections = old.admin.inputs.ListCorrections(ListCorrectionsRequest(cycle=CYCLE)).corrections
+    assert all(each.summary for each in corrections)
+    assert "Pollster Y, PA, 2020-10-20 to 2020-10-22" in corrections[0].summary
+
+
+def test_a_poll_that_is_sent_again_after_the_upgrade_gets_its_first_answer(old):
+    poll = Poll(
+        pollster="Pollster Y", state="PA", start_date="2020-10-20", end_date="2020-10-22", sample_size=900,
+        population="lv", dem=49, rep=45,
+    )  # fmt: skip
+    request = AddPollRequest(cycle=CYCLE, poll=poll, request_id="made-up Pollster Y")
+    assert old.admin.inputs.AddPoll(request).new == 1
+    request.poll.dem = 48
+    with pytest.raises(InputError, match="another act"):
+        old.admin.inputs.AddPoll(request)
+
+
+@pytest.mark.parametrize("old", ["0.2.0"], indirect=True)
+def test_an_act_of_the_night_that_is_sent_again_after_the_upgrade_is_answered_and_not_repeated(old):
+    ids, runs = dict(sql(old.system, "SELECT call, id FROM journal.requests WHERE hash = ''")), old.admin.runs
+    before = old.admin.log.ListLog(ListLogRequest())
+    call = CallUnitsRequest(
+        cycle=CYCLE, calls=[{"unit": "PA", "party": "dem"}], request_id=ids["CallUnitsRequest"]
     )
+    retraction = RetractCallRequest(
+        cycle=CYCLE, unit="OH", reason="A made-up slip", request_id=ids["RetractCallRequest"]
+    )
+    change = ChangeNightRequest(cycle=CYCLE, estimate_on_air=True, request_id=ids["ChangeNightRequest"])
+    for night in (runs.CallUnits(call).night, runs.RetractCall(retraction), runs.ChangeNight(change).night):
+        assert [each.unit for each in night.calls] == ["PA"]
+    assert old.admin.log.ListLog(ListLogRequest()) == before
 
 
 def test_pasted_rows_are_previewed_as_the_same_typed_polls_are(old):

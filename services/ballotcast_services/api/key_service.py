@@ -1,7 +1,6 @@
 """The public KeyService."""
 
 import secrets
-import uuid
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
@@ -12,11 +11,10 @@ from ballotcast.v1 import key_service_pb2 as pb
 from ballotcast.wire.times import timestamp
 from ballotcast_services.api.access import Caller, Keys, secret_hash
 from ballotcast_services.runtime.database import Connection, Database
-from ballotcast_services.runtime.desk_log import log_entry
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked, entry_name, log_act
 
 
-async def stored_keys(connection: "Connection | Database") -> dict[str, KeyRecord]:
+async def _stored_keys(connection: "Connection | Database") -> dict[str, KeyRecord]:
     return {
         row["name"]: KeyRecord(
             row["name"],
@@ -41,7 +39,7 @@ class KeyService:
         return await self._act(create_key, request, caller, f"bc_{secrets.token_urlsafe(32)}")
 
     async def ListKeys(self, request: pb.ListKeysRequest, _: Caller) -> pb.ListKeysResponse:
-        return pb.ListKeysResponse(keys=map(_message, (await stored_keys(self._database)).values()))
+        return pb.ListKeysResponse(keys=map(_message, (await _stored_keys(self._database)).values()))
 
     async def RevokeKey(self, request: pb.RevokeKeyRequest, caller: Caller) -> pb.Key:
         return await self._act(revoke_key, request, caller)
@@ -54,7 +52,7 @@ class KeyService:
         async with self._database.transaction(lock="keys") as connection:
             if first := await asked.first_answer(connection, pb.Key):
                 return first
-            key, outcome = act(await stored_keys(connection), request, asked.author, now)
+            key, outcome = act(await _stored_keys(connection), request, asked.author, now)
             answer = _message(key)
             answer.outcome.CopyFrom(asked.told(outcome))
             if asked.validate_only:
@@ -69,11 +67,8 @@ class KeyService:
                     "INSERT INTO api.keys (name, role, hash, create_time, create_author) VALUES ($1, $2, $3, $4, $5)",
                     *(key.name, key.role, secret_hash(secret), now, asked.author),
                 )
-            name = f"{outcome.action} {key.name}" if outcome.changed else f"key {uuid.uuid4().hex[:12]}"
-            entry = log_entry(name, 0, answer.outcome, asked.author, now, reason)
-            await connection.execute(
-                "INSERT INTO api.log VALUES ($1, $2) ON CONFLICT DO NOTHING", name, entry.SerializeToString()
-            )
+            name = f"{outcome.action} {key.name}" if outcome.changed else entry_name("key")
+            await log_act(connection, name, 0, answer.outcome, asked.author, now, reason)
             await asked.remember(connection, answer)  # before the secret is added, since that is never stored
         await self._keys.load_keys()
         answer.secret = secret

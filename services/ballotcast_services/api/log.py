@@ -1,67 +1,43 @@
-"""One log of who did what, merged from ingest's part, the forecaster's, and the acts on keys."""
+"""The public LogService, which reads the journal."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
-
-from grpc import aio
+from collections.abc import Iterable
 
 from ballotcast.errors import LimitError
-from ballotcast.runs.acts.inputs.keys import KeyRecord
 from ballotcast.v1 import log_service_pb2 as pb
-from ballotcast.v1.log_service_pb2_grpc import LogPartServiceStub
-from ballotcast.wire.times import timestamp
 from ballotcast_services.api.access import Caller
-from ballotcast_services.api.key_service import stored_keys
 from ballotcast_services.runtime.database import Database
-from ballotcast_services.runtime.desk_log import MAX_PAGE_SIZE, log_page
+from ballotcast_services.runtime.journal import find_entries
+from ballotcast_services.runtime.page_tokens import page_of
 
+_DEFAULT_PAGE_SIZE, _MAX_PAGE_SIZE = 50, 1000
 MAX_EXPORTED = 100_000
 
 
-def _key_entries(keys: dict[str, KeyRecord]) -> Iterator[pb.LogEntry]:
-    """Earlier releases kept no entries for keys, so these stand in where there is none."""
-    for key in keys.values():
-        for action, act in (("create key", key.made), ("revoke key", key.revoked)):
-            if act:
-                yield pb.LogEntry(
-                    id=f"{action} {key.name}",
-                    act_time=timestamp(act.time),
-                    author=act.author,
-                    action=action,
-                    summary=key.summary,
-                )
-
-
-def _as_csv(entries: Sequence[pb.LogEntry]) -> str:
+def _as_csv(found: Iterable[bytes]) -> str:
     from ballotcast.page.exports import Table  # slow to import
 
     names = ["id", "cycle", "author", "action", "summary", "reason"]
+    entries = map(pb.LogEntry.FromString, found)
     rows = [[each.act_time.ToJsonString(), *(getattr(each, name) for name in names)] for each in entries]
     return Table(["time", *names], rows).csv().decode()
 
 
 class Log:
-    def __init__(self, database: Database, *channels: aio.Channel) -> None:
-        self._database, self._parts = database, [LogPartServiceStub(channel) for channel in channels]
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     async def ListLog(self, request: pb.ListLogRequest, _: Caller) -> pb.ListLogResponse:
-        """Fail if any service does, since a log with a part missing would look whole."""
-        pages = await asyncio.gather(*(part.ListLog(request) for part in self._parts))
-        logged = [
-            pb.LogEntry.FromString(entry)
-            for (entry,) in await self._database.fetch("SELECT entry FROM api.log")
-        ]
-        keys = {each.id: each for each in (*_key_entries(await stored_keys(self._database)), *logged)}
-        entries = [*keys.values(), *(entry for page in pages for entry in page.entries)]
-        return log_page(entries, request, more=any(page.next_page_token for page in pages))
+        before, size = page_of(request, _DEFAULT_PAGE_SIZE, _MAX_PAGE_SIZE)
+        found = await find_entries(self._database, request, size + 1, before)
+        places = list(found)[:size]
+        return pb.ListLogResponse(
+            entries=[pb.LogEntry.FromString(found[place]) for place in places],
+            next_page_token=str(places[-1]) if len(found) > size else "",
+        )
 
-    async def ExportLog(self, request: pb.ListLogRequest, caller: Caller) -> pb.LogExport:
-        request.page_size, request.page_token = MAX_PAGE_SIZE, ""
-        entries: list[pb.LogEntry] = []
-        while len(entries) < MAX_EXPORTED:
-            page = await self.ListLog(request, caller)
-            entries += page.entries
-            request.page_token = page.next_page_token
-            if not page.next_page_token:
-                return pb.LogExport(csv=await asyncio.to_thread(_as_csv, entries))
-        raise LimitError(f"over {MAX_EXPORTED:,} entries match: export a shorter period at a time")
+    async def ExportLog(self, request: pb.ListLogRequest, _: Caller) -> pb.LogExport:
+        found = await find_entries(self._database, request, MAX_EXPORTED + 1)
+        if len(found) > MAX_EXPORTED:
+            raise LimitError(f"over {MAX_EXPORTED:,} entries match: export a shorter period at a time")
+        return pb.LogExport(csv=await asyncio.to_thread(_as_csv, found.values()))

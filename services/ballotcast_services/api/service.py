@@ -26,9 +26,7 @@ async def wire(service: Service) -> None:
     await keys.load_keys()
     capacity = service.resources.enter_context(closing(Capacity(settings.costly_calls_per_minute)))
     reading = Reading(shelf, capacity, service.stopping)
-    methods = public_methods(
-        reading, KeyService(database, keys), Log(database, ingest, shelf.forecaster), shelf, ingest
-    )
+    methods = public_methods(reading, KeyService(database, keys), Log(database), shelf, ingest)
     serve_grpc(service, methods, keys, capacity.pace)
     service.checks.append(shelf.check)
     service.every(2, keys.load_keys)

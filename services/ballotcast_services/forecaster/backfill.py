@@ -5,7 +5,6 @@ gives the same numbers.
 """
 
 import asyncio
-import uuid
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, closing
@@ -32,9 +31,8 @@ from ballotcast_services.forecaster.run_outlooks import open_run
 from ballotcast_services.forecaster.run_starts import draft_run, vet_inputs
 from ballotcast_services.forecaster.run_verdicts import finish_run, vetted_state
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.desk_log import log_entry
+from ballotcast_services.runtime.journal import Asked, entry_name, log_act
 from ballotcast_services.runtime.lanes import Lane
-from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.snapshots import unpack_snapshot
 
 _DEFAULT_DAYS = 200
@@ -87,10 +85,7 @@ async def _start(desk: Desk, subject: Subject, days: Sequence[date], asked: Aske
     async def decide(connection: Connection, now: datetime) -> Outcome:
         outcome = asked.told(backfill_outcome(await desk.election_runs(connection, subject), days))
         if not asked.validate_only:
-            name = f"backfill {uuid.uuid4().hex[:12]}"
-            await records.add_start(
-                connection, log_entry(name, subject.cycle, outcome, asked.author, now, "")
-            )
+            await log_act(connection, entry_name("backfill"), subject.cycle, outcome, asked.author, now)
         return outcome
 
     return await desk.act_once(subject.cycle, asked, Outcome, decide)

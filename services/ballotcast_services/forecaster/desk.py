@@ -26,11 +26,11 @@ from ballotcast.v1.run_service_pb2 import OutdatedRun, Run
 from ballotcast_services.forecaster import records, reports
 from ballotcast_services.runtime.broker import Broker
 from ballotcast_services.runtime.database import Connection, Database
+from ballotcast_services.runtime.journal import Answer, Asked
 from ballotcast_services.runtime.lanes import Lane
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.memo import Memo
 from ballotcast_services.runtime.outbox import Outbox
-from ballotcast_services.runtime.requests import Answer, Asked
 from ballotcast_services.runtime.rpc import QUICK_SECONDS
 from ballotcast_services.runtime.service import Service
 from ballotcast_services.runtime.snapshots import Snapshots

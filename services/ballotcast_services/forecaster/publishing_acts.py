@@ -19,8 +19,8 @@ from ballotcast_services.forecaster import input_checks, records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.run_starts import start_run
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.page_tokens import page_of
-from ballotcast_services.runtime.requests import Asked
 
 
 async def change_publishing(desk: Desk, request: pb.ActRequest, asked: Asked) -> pb.Publishing:
@@ -71,7 +71,7 @@ async def _catch_up(desk: Desk, subject: Subject, author: str) -> None:
         ):
             day = "" if run.kind == RUN_KIND_LIVE else run.as_of
             with suppress(BallotcastError, aio.AioRpcError):
-                await start_run(desk, subject_of(run).request(day), author)
+                await start_run(desk, subject_of(run).request(day), Asked("forecaster", author))
 
 
 async def list_acts(desk: Desk, request: pb.ListActsRequest) -> pb.ListActsResponse:

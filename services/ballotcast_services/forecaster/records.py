@@ -1,8 +1,9 @@
 """Runs, their Outlooks and the desk's acts in PostgreSQL."""
 
 import secrets
+from copy import copy
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date
 
 from ballotcast.election.offices import Office
 from ballotcast.errors import NotFoundError
@@ -12,20 +13,20 @@ from ballotcast.runs.policy import acts
 from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.series import Series
 from ballotcast.runs.products import Product, product_named
-from ballotcast.runs.states import DAILY, NEW_INPUTS, word
+from ballotcast.runs.states import word
 from ballotcast.runs.subject import Subject
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RunKind
-from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.v1.values_pb2 import Outlook, Results
 from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.workings import pack_workings
 from ballotcast_services.forecaster import reports
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.journal import log_act
 
 STARTS_A_SCHEDULE = (
     "NOT sample AND kind <> 'trial' AND (publication IN ('published', 'withdrawn')"
-    f" OR (tracker = '' OR state = 'finished') AND coalesce(request_id, '') !~ '^({NEW_INPUTS}|{DAILY}) ')"
+    " OR (tracker = '' OR state = 'finished') AND NOT scheduled)"
 )
 """The condition on a Run that turns on what it is a Run of: readers have had it, or an editor started it.
 
@@ -39,19 +40,15 @@ def new_run_id() -> str:
 
 
 async def insert(
-    connection: Connection, run: pb.Run, configuration: Configuration, request_id: str = ""
-) -> pb.Run:
-    """The Run, or the one that already has this request id."""
-    record = await connection.fetchval(
+    connection: Connection, run: pb.Run, configuration: Configuration, *, scheduled: bool = False
+) -> None:
+    await connection.execute(
         "INSERT INTO forecaster.runs (id, cycle, sample, as_of, kind, state, publication, record, configuration,"
-        " request_id, office, tracker, predates_starts)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10, ''), $11, $12, false)"
-        " ON CONFLICT (request_id) DO UPDATE SET request_id = runs.request_id RETURNING record",
+        " scheduled, office, tracker) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
         *(run.id, run.cycle, run.sample, date.fromisoformat(run.as_of), word(RunKind, run.kind)),
         *(word(pb.RunState, run.state), word(pb.Publication, run.publication), run.SerializeToString()),
-        *(configuration.to_json(), request_id, run.office, run.tracker),
+        *(configuration.to_json(), scheduled, run.office, run.tracker),
     )
-    return pb.Run.FromString(record)
 
 
 async def save(connection: Connection, run: pb.Run) -> None:
@@ -138,9 +135,9 @@ async def standing_acts(
 
 
 async def add_act(connection: Connection, act: pb.Act) -> None:
-    """Store an act. One that changed nothing gets the action "none", so that it has no lasting effect."""
-    await connection.execute(
-        "INSERT INTO forecaster.acts (cycle, office, action, record) VALUES ($1, $2, $3, $4)",
+    """Store and log an act. One that changed nothing gets the action "none", so that it has no lasting effect."""
+    number = await connection.fetchval(
+        "INSERT INTO forecaster.acts (cycle, office, action, record) VALUES ($1, $2, $3, $4) RETURNING id",
         *(
             act.cycle,
             act.office,
@@ -148,11 +145,11 @@ async def add_act(connection: Connection, act: pb.Act) -> None:
             act.SerializeToString(),
         ),
     )
-
-
-async def add_start(connection: Connection, entry: LogEntry) -> None:
-    await connection.execute(
-        "INSERT INTO forecaster.starts VALUES ($1, $2, $3)", entry.id, entry.cycle, entry.SerializeToString()
+    told = copy(act.outcome)
+    if unnamed := [each for each in act.run_ids if each not in told.summary]:
+        told.summary += f"; Runs {' '.join(unnamed)}"
+    await log_act(
+        connection, f"act {number}", act.cycle, told, act.author, act.act_time.ToDatetime(UTC), act.reason
     )
 
 

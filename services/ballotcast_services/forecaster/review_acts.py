@@ -25,7 +25,7 @@ from ballotcast_services.forecaster import input_checks, records, shared_checks
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.run_verdicts import RUNS
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.snapshots import unpack_snapshot
 
 _ROUNDS = 20

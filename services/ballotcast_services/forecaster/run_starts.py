@@ -1,6 +1,6 @@
 """Starting a Run: taking its Snapshot, and storing it for a driver to take up."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
@@ -14,15 +14,15 @@ from ballotcast.runs.provenance import sign
 from ballotcast.runs.states import NEW_INPUTS
 from ballotcast.runs.subject import Subject, subject_of
 from ballotcast.runs.trials import is_trial, kind_of_run, requested_settings, requested_subject, runnable
+from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
 from ballotcast.v1.internal_pb2 import SnapshotName
-from ballotcast.v1.run_service_pb2 import RUN_STATE_ESTIMATING, Run, StartRunRequest
+from ballotcast.v1.run_service_pb2 import RUN_STATE_ESTIMATING, RUN_STATE_FAILED, Run, StartRunRequest
 from ballotcast.wire.times import timestamp
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import NO_CHANGES, Desk
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.desk_log import log_entry
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked, log_act
 
 
 @dataclass(frozen=True)
@@ -76,64 +76,63 @@ async def draft_run(desk: Desk, request: StartRunRequest, author: str) -> Draft:
 async def start_asked_run(desk: Desk, request: StartRunRequest, asked: Asked) -> Run:
     """Start a Run for an editor. A retry gets that Run as it now stands, with the first Outcome."""
     async with desk.database.transaction() as connection:
-        first = await asked.first_answer(connection, Run)
-    if not first:
-        product = runnable(product_of(request))
-        trial = is_trial(request, desk.configuration, datetime.now(UTC))
-        state = await desk.current(requested_subject(request.cycle, product))
-        outcome = asked.told(start_outcome(state, product, request.as_of, trial=trial))
-        if asked.validate_only:
-            request.trial = True  # the Snapshot then expires, and is taken only to refuse what the Run would
-            taken = await desk.snapshots.ingest.TakeSnapshot(request)
-            coming = [] if trial else next_holds(state.series[product], state.approve_every_run)
-            return Run(
-                cycle=taken.cycle,
-                as_of=taken.as_of,
-                **product.fields,
-                holds=[each.reason for each in coming],
-                hold_causes=[each.cause for each in coming],
-                outcome=outcome,
-            )
+        if earlier := await _started_before(connection, asked):
+            return earlier
+    product = runnable(product_of(request))
+    trial = is_trial(request, desk.configuration, datetime.now(UTC))
+    state = await desk.current(requested_subject(request.cycle, product))
+    outcome = asked.told(start_outcome(state, product, request.as_of, trial=trial))
+    if not asked.validate_only:
+        return await start_run(desk, request, asked, outcome=outcome)
+    request.trial = True  # the Snapshot then expires, and is taken only to refuse what the Run would
+    taken = await desk.snapshots.ingest.TakeSnapshot(request)
+    coming = [] if trial else next_holds(state.series[product], state.approve_every_run)
+    return Run(
+        cycle=taken.cycle,
+        as_of=taken.as_of,
+        **product.fields,
+        holds=[each.reason for each in coming],
+        hold_causes=[each.cause for each in coming],
+        outcome=outcome,
+    )
 
-        async def record(connection: Connection, run: Run) -> None:
-            await asked.remember(connection, Run(id=run.id, outcome=outcome))
-            if run.kind != RUN_KIND_TRIAL:
-                time = run.create_time.ToDatetime(UTC)
-                entry = log_entry(f"run {run.id}", run.cycle, outcome, asked.author, time, "")
-                entry.summary += f"; Run {run.id}"
-                await records.add_start(connection, entry)
 
-        run = await start_run(desk, request, asked.author, on_stored=record)
-        async with desk.database.transaction() as connection:  # a retry may have overtaken this request
-            first = await asked.first_answer(connection, Run) or Run(id=run.id, outcome=outcome)
-    answer = await desk.run(first.id)
-    answer.outcome.CopyFrom(first.outcome)
-    return answer
+async def _started_before(connection: Connection, asked: Asked) -> Run | None:
+    """Give the Run that this request has started already, as it now stands and with the first Outcome."""
+    if not (first := await asked.first_answer(connection, Run)):
+        return None
+    if asked.scope == "schedule" and not await records.first(connection, "WHERE id = $1", first.id):
+        return Run(id=first.id, state=RUN_STATE_FAILED)  # it has expired, which only a failed one does
+    run = await records.get(connection, first.id)
+    run.MergeFrom(first)
+    return run
 
 
 async def start_run(
     desk: Desk,
     request: StartRunRequest,
-    author: str,
+    asked: Asked,
     *,
     serves: Callable[[Run], bool] | None = None,
-    on_stored: Callable[[Connection, Run], Awaitable[None]] | None = None,
+    outcome: Outcome | None = None,
 ) -> Run:
     """Start a Run. Give the day's latest Run instead, if it would have the same numbers and `serves` takes it.
 
     Runs are numbered in the order of their inputs, so one that has been overtaken while its Snapshot was being
-    taken takes another. `on_stored` is called in the transaction that stores a new Run.
+    taken takes another. A Run that an editor asked for has an `outcome`, and is logged unless it is a trial.
     """
     while True:
         async with desk.database.transaction() as connection:
-            if earlier := await records.first(connection, "WHERE request_id = $1", request.request_id):
+            if earlier := await _started_before(connection, asked):
                 return earlier
             last = await connection.fetchval("SELECT coalesce(max(number), 0) FROM forecaster.runs")
-        draft = await draft_run(desk, request, author)
+        draft = await draft_run(desk, request, asked.author)
         run = draft.run
         if not request.trial:
             await vet_inputs(desk, run)
         async with desk.database.transaction(lock=f"publish {run.cycle}") as connection:
+            if earlier := await _started_before(connection, asked):
+                return earlier
             subject = subject_of(run)
             since = await records.runs_of(connection, subject, "AND state <> 'failed' AND number > $5", last)
             if not request.trial and any(each.stamp != run.stamp for each in since):
@@ -143,11 +142,15 @@ async def start_run(
                 for latest in await records.runs_of(connection, subject, of_its_day, day):
                     if are_twins(latest, run) and serves(latest):
                         return latest
-            stored = await records.insert(connection, run, draft.configuration, request.request_id)
-            if on_stored and stored.id == run.id:
-                await on_stored(connection, stored)
+            await records.insert(connection, run, draft.configuration, scheduled=asked.scope == "schedule")
+            await asked.remember(connection, answer := Run(id=run.id, outcome=outcome))
+            if outcome and run.kind != RUN_KIND_TRIAL:
+                told = Outcome(action=outcome.action, summary=f"{outcome.summary}; Run {run.id}")
+                time = run.create_time.ToDatetime(UTC)
+                await log_act(connection, f"run {run.id}", run.cycle, told, asked.author, time)
         desk.run_added.set()
-        return stored
+        run.MergeFrom(answer)
+        return run
 
 
 async def vet_inputs(desk: Desk, run: Run) -> None:
@@ -159,6 +162,7 @@ async def vet_inputs(desk: Desk, run: Run) -> None:
     state = await desk.current(subject)
     if desk.settings.automatic and run.stamp != NO_CHANGES:
         for product in covers_to_start(state, run):
-            await start_run(desk, Subject(run.cycle, product).request(), NEW_INPUTS, serves=lambda _: True)
+            request = Subject(run.cycle, product).request()
+            await start_run(desk, request, Asked("forecaster", NEW_INPUTS), serves=lambda _: True)
     if day := day_to_vet(state.series_of(run), run, desk.settings.approve_every_run):
-        await start_run(desk, subject.request(day), run.author)
+        await start_run(desk, subject.request(day), Asked("forecaster", run.author))

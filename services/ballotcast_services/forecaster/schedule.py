@@ -15,6 +15,7 @@ from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, 
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.run_starts import start_run
+from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.rpc import as_error
 
@@ -84,8 +85,8 @@ class Schedule:
         else:
             retry = f"attempt {occasion.attempt}" if occasion.attempt > 1 else ""
             parts = (cause, str(request.cycle), occasion.name, request.office, request.tracker, retry)
-            request.request_id = " ".join(filter(None, parts))
-            run = await start_run(self._desk, request, cause, serves=partial(self._serves, cause))
+            asked = Asked("schedule", cause, " ".join(filter(None, parts)))
+            run = await start_run(self._desk, request, asked, serves=partial(self._serves, cause))
             occasion.run_id = run.id
         # The same inputs would be too few again, and the next import is an occasion of its own.
         too_few = run.failure.startswith(NO_POLLS) or (

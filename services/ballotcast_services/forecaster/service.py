@@ -8,7 +8,6 @@ from ballotcast.v1 import internal_pb2 as internal
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import GetMovementRequest
 from ballotcast.v1.internal_pb2_grpc import RecordServiceServicer, add_RecordServiceServicer_to_server
-from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_server
 from ballotcast.v1.report_pb2 import Movement
 from ballotcast.v1.run_service_pb2_grpc import RunServiceServicer, add_RunServiceServicer_to_server
 from ballotcast.v1.values_pb2 import Outlook
@@ -23,18 +22,17 @@ from ballotcast_services.forecaster import (
 from ballotcast_services.forecaster.backfill import backfill
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.forecaster.freezes import set_freeze
-from ballotcast_services.forecaster.log import PublishingLog
 from ballotcast_services.forecaster.run_starts import start_asked_run
 from ballotcast_services.forecaster.run_worker import Driver
 from ballotcast_services.forecaster.schedule import Schedule
 from ballotcast_services.forecaster.upkeep import Upkeep
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.rpc import Context, author_of
 from ballotcast_services.runtime.service import Service
 
 
-def _asked(request: Message, context: Context) -> Asked:
-    return Asked.of("forecaster", request, author_of(context))
+def _asked(request: Message, context: Context, call: str = "") -> Asked:
+    return Asked.of("forecaster", request, author_of(context), call)
 
 
 class Runs(RunServiceServicer):
@@ -51,16 +49,16 @@ class Runs(RunServiceServicer):
         return run_queries.watch_run(self._desk, request)
 
     async def CancelRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
-        return await review_acts.cancel_run(self._desk, request, _asked(request, context))
+        return await review_acts.cancel_run(self._desk, request, _asked(request, context, "CancelRun"))
 
     async def ListRuns(self, request: pb.ListRunsRequest, context: Context) -> pb.ListRunsResponse:
         return await run_queries.list_runs(self._desk, request)
 
     async def ApproveRun(self, request: pb.ReviewRunRequest, context: Context) -> pb.Run:
-        return await review_acts.approve_run(self._desk, request, _asked(request, context))
+        return await review_acts.approve_run(self._desk, request, _asked(request, context, "ApproveRun"))
 
     async def WithdrawRun(self, request: pb.ReviewRunRequest, context: Context) -> pb.Run:
-        return await review_acts.withdraw_run(self._desk, request, _asked(request, context))
+        return await review_acts.withdraw_run(self._desk, request, _asked(request, context, "WithdrawRun"))
 
     async def WithdrawInput(
         self, request: pb.WithdrawInputRequest, context: Context
@@ -127,7 +125,6 @@ class Records(RecordServiceServicer):
 async def wire(service: Service) -> None:
     desk = Desk(service, await service.database(), await service.broker(essential=False))
     add_RunServiceServicer_to_server(Runs(desk), service.server)  # type: ignore[abstract]  # night serves the rest
-    add_LogPartServiceServicer_to_server(PublishingLog(desk.database), service.server)
     # Two calls of release 0.2.0 must stay in the protos, and answer UNIMPLEMENTED.
     add_RecordServiceServicer_to_server(Records(desk), service.server)  # type: ignore[abstract]
     upkeep = Upkeep(desk)

@@ -11,11 +11,10 @@ from ballotcast.runs.acts.waiting_notices import renewed_notice
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.corrections import embargo_time
 from ballotcast.wire.rows import row_details
-from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.ingest.waiting_event import announce_waiting
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked, entry_name, log_act
 
 
 async def create_correction(store: Store, request: pb.CreateCorrectionRequest, asked: Asked) -> pb.Correction:
@@ -84,7 +83,8 @@ async def _decision(
         if change.outcome.changed:
             answer.id = await save_correction(connection, year, correction)
             await announce_waiting(store, connection, year, notice)
-        await log_act(connection, thing, year, answer.outcome, asked.author, now, reason.strip(), answer.id)
+        name = entry_name(thing, answer.id * change.outcome.changed)
+        await log_act(connection, name, year, answer.outcome, asked.author, now, reason.strip())
 
     return Decision(answer, write)
 

@@ -22,7 +22,7 @@ class CreditBook:
         """A credit belongs to the feed's name, so one that is added later covers the polls that came before."""
         imports = await self._database.fetch(
             "SELECT id, CASE WHEN id <> ALL($2) THEN report END FROM ingest.imports"
-            " WHERE cycle = $1 AND request_hash = '' AND rows IS NOT NULL",
+            " WHERE cycle = $1 AND from_feed AND rows IS NOT NULL",
             *(year, list(self._origins)),
         )
         if not imports:

@@ -14,13 +14,14 @@ from ballotcast.runs.acts.inputs.cycles import edit_cycle, start_cycle
 from ballotcast.runs.acts.inputs.plain_polls import open_plain_polls
 from ballotcast.runs.acts.inputs.state import Change
 from ballotcast.runs.acts.outcome import checked_text
-from ballotcast.v1.input_service_pb2 import CycleDefinition
+from ballotcast.v1.act_pb2 import Outcome
+from ballotcast.v1.input_service_pb2 import Correction, CycleDefinition
 from ballotcast.wire.cycles import CycleEdit, CycleRequest, decode_edit, encode_cycle
+from ballotcast.wire.descriptions import describe_correction
 from ballotcast_services.ingest.corrections import save_correction
-from ballotcast_services.ingest.entries import correction_entries, log_act, write_log
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked, entry_name, log_act
 
 
 async def get_cycle(store: Store, year: int) -> CycleDefinition:
@@ -76,10 +77,24 @@ def _decision(
             "INSERT INTO ingest.cycles (cycle, definition, author, create_time) VALUES ($1, $2, $3, $4) RETURNING id",
             *(cycle.year, msgspec.json.encode(cycle).decode(), asked.author, now),
         )
-        await log_act(connection, "cycle", cycle.year, answer.outcome, asked.author, now, reason, number)
+        await log_act(
+            connection, entry_name("cycle", number), cycle.year, answer.outcome, asked.author, now, reason
+        )
         for correction in filter(None, (*change.ended, change.correction)):
             await save_correction(connection, cycle.year, correction)
-            await write_log(connection, *correction_entries(cycle.year, correction))
+            await _log_correction(connection, cycle.year, correction, asked.author, now)
         answer.correction_id = change.correction.id if change.correction else 0
 
     return Decision(answer, write)
+
+
+async def _log_correction(
+    connection: Connection, year: int, correction: Correction, author: str, now: datetime
+) -> None:
+    """Log a correction that the change of a cycle has made or undone."""
+    name, reason = f"correction {correction.id}", correction.reason
+    told = Outcome(action=str(correction.WhichOneof("action")), summary=describe_correction(correction))
+    if correction.HasField("undo_time"):
+        told = Outcome(action="undo", summary=f"{name}: {told.summary}")
+        name, reason = f"undo {name}", correction.undo_reason
+    await log_act(connection, name, year, told, author, now, reason)

@@ -24,12 +24,10 @@ from ballotcast.sources.reading import Reading
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.imports import encode_check, encode_import, faults_in, plan_etag
 from ballotcast.wire.tables import encode_table
-from ballotcast_services.ingest.entries import write_log
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.ingest.waiting_event import announce_waiting
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.desk_log import log_entry
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked, log_act
 
 _WARNINGS_TOLD = 10
 
@@ -107,7 +105,7 @@ async def _plan(
         from_feed=delivery.from_feed,
     )
     first = None
-    if delivery.act.request_hash and not plan.stores_rows:
+    if not (delivery.from_feed or plan.stores_rows):
         query = "SELECT report FROM ingest.imports WHERE id = $1"
         if stored := await store.database.value(query, plan.repeats_import):
             earlier = pb.Import.FromString(stored)
@@ -162,18 +160,18 @@ async def _write(
     tables: _Tables,
     open_until: dict[Party, date],
 ) -> None:
-    act, time, kept = delivery.act, report.create_time.ToDatetime(UTC), copy(report)
+    time, kept = report.create_time.ToDatetime(UTC), copy(report)
     kept.ClearField("outcome")
     report.id = await connection.fetchval(
         "INSERT INTO ingest.imports"
-        " (cycle, kind, create_time, request_hash, report, rows, primaries, repeated, embargoes,"
+        " (cycle, kind, create_time, from_feed, report, rows, primaries, repeated, embargoes,"
         " dem_open_until, rep_open_until) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id",
-        *(delivery.year, delivery.kind.name, time, act.request_hash, kept.SerializeToString()),
+        *(delivery.year, delivery.kind.name, time, delivery.from_feed, kept.SerializeToString()),
         *(tables.rows, tables.primaries, tables.repeated, tables.embargoes, *map(open_until.get, PARTIES)),
     )
-    if act.request_hash or tables.rows:
-        await write_log(
-            connection, log_entry(f"import {report.id}", delivery.year, report.outcome, act.author, time, "")
+    if tables.rows or not delivery.from_feed:
+        await log_act(
+            connection, f"import {report.id}", delivery.year, report.outcome, delivery.act.author, time
         )
     counts = (report.new, report.changed, max(faults_in(report) - delivery.rejected_before, 0))
     for outcome, count in zip(OUTCOMES, counts, strict=True):

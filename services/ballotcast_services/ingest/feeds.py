@@ -11,13 +11,10 @@ from ballotcast.runs.acts.outcome import Precedent, checked_text
 from ballotcast.runs.feeds.shipped import shipped
 from ballotcast.v1.input_service_pb2 import Feed, ListFeedsResponse, SwitchFeedsRequest
 from ballotcast_services.ingest.credits import own_credit
-from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.journal import Asked, entry_name, log_act
 from ballotcast_services.runtime.mappings import saved_mappings
-from ballotcast_services.runtime.requests import Asked
-
-__all__ = ["Feeds", "without_password"]
 
 _SETTINGS = (
     "name",
@@ -127,7 +124,9 @@ class Feeds:
                 headings or [],
             )
             answer.MergeFrom(_feed(row))
-            await log_act(connection, "feed", feed.cycle, answer.outcome, asked.author, now, reason)
+            await log_act(
+                connection, entry_name("feed"), feed.cycle, answer.outcome, asked.author, now, reason
+            )
             await asked.remember(connection, answer)
         self.switched.set()
         return answer
@@ -149,7 +148,9 @@ class Feeds:
                     *(feed.name, feed.enabled, *_maker(feed)),
                 )
                 answer.feeds.append(_feed(row))
-            await log_act(connection, "feed", request.cycle, answer.outcome, asked.author, now, reason)
+            await log_act(
+                connection, entry_name("feed"), request.cycle, answer.outcome, asked.author, now, reason
+            )
             await asked.remember(connection, answer)
         self.switched.set()
         return answer

@@ -10,14 +10,13 @@ from ballotcast.inputs.kinds import kind_named
 from ballotcast.runs.acts.inputs import imports as acts
 from ballotcast.runs.acts.waiting_notices import renewed_notice
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast_services.ingest.entries import log_act
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.ingest.waiting_event import announce_waiting
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.journal import Asked, entry_name, log_act
 from ballotcast_services.runtime.page_tokens import page_of
-from ballotcast_services.runtime.requests import Asked
 
-WORTH_LISTING = "(rows IS NOT NULL OR request_hash <> '')"
+WORTH_LISTING = "(rows IS NOT NULL OR NOT from_feed)"
 """Every import but a feed's fetch that brought nothing."""
 
 
@@ -62,10 +61,8 @@ async def undo_import(store: Store, request: pb.UndoImportRequest, asked: Asked)
                     "UPDATE ingest.imports SET report = $2, undone = true WHERE id = $1", report.id, record
                 )
                 await announce_waiting(store, connection, year, notice)
-            reason = request.reason.strip()
-            await log_act(
-                connection, "undo import", year, report.outcome, asked.author, now, reason, report.id
-            )
+            name = entry_name("undo import", report.id * change.outcome.changed)
+            await log_act(connection, name, year, report.outcome, asked.author, now, request.reason.strip())
 
         return Decision(report, write)
 
@@ -74,11 +71,11 @@ async def undo_import(store: Store, request: pb.UndoImportRequest, asked: Asked)
 
 async def _stored(store: Store, holdings: Holdings, number: int) -> acts.StoredImport:
     [row] = await store.database.fetch(
-        "SELECT id, report, request_hash, rows IS NOT NULL AS stored FROM ingest.imports WHERE id = $1",
+        "SELECT id, report, from_feed, rows IS NOT NULL AS stored FROM ingest.imports WHERE id = $1",
         number,
     )
     report, feed_is_on = stored_import(row), None
-    if not row["request_hash"]:
+    if row["from_feed"]:
         query = "SELECT enabled FROM ingest.feeds WHERE name = $1 AND cycle = $2"
         feed_is_on = await store.database.value(query, report.source, report.cycle)
     repeats = await store.repeats(report.cycle, {*holdings.ledger.undone, number})

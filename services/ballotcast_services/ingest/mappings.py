@@ -9,10 +9,8 @@ from ballotcast.election.calendar import coming_election_year
 from ballotcast.election.cycles import Cycle
 from ballotcast.runs.mappings.saved import choose_mapping
 from ballotcast.v1.input_service_pb2 import File
-from ballotcast.v1.log_service_pb2 import LogEntry
-from ballotcast_services.ingest.entries import write_log
 from ballotcast_services.ingest.store import Store
-from ballotcast_services.runtime.database import Connection, Database
+from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.mappings import Mappings, saved_mappings
 
 T = TypeVar("T")
@@ -40,6 +38,3 @@ class InputMappings(Mappings):
 
     async def compute(self, function: Callable[..., T], *arguments: object) -> T:
         return await asyncio.to_thread(function, *arguments)
-
-    async def log(self, connection: Connection, entry: LogEntry) -> None:
-        await write_log(connection, entry)

@@ -2,17 +2,13 @@
 
 import asyncio
 import zlib
-from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Literal
 
 from ballotcast.errors import InputError, LimitError
 from ballotcast.runs.acts.inputs.feeds import without_password
-from ballotcast.runs.feeds.old_responses import may_have_stored
-from ballotcast.v1.input_service_pb2 import Import
 from ballotcast.wire.hashes import content_hash
 from ballotcast_services.runtime.database import Database, DatabaseUnavailableError
 
@@ -76,32 +72,3 @@ async def _record_fate(
             *(feed, hashes, innocent, fate == "stored", fate == "failed"),
         )
         await connection.execute(_CLEAR)
-
-
-async def clear_old_responses(database: Database) -> None:
-    """Judge the responses whose fate was never recorded, because of a crash or by an earlier release."""
-    unjudged = await database.fetch(
-        "SELECT feed, array_agg(hash) AS hashes, array_agg(fetch_time) AS times, interval_seconds, format"
-        " FROM ingest.feed_responses JOIN ingest.feeds ON name = feed"
-        " WHERE stored IS NULL AND fetch_time < now() - interval '1 hour' GROUP BY feed, interval_seconds, format"
-    )
-    if not unjudged:
-        return
-    imports: defaultdict[str, list[datetime]] = defaultdict(list)
-    query = "SELECT report, create_time FROM ingest.imports WHERE request_hash = '' AND rows IS NOT NULL"
-    for report, time in await database.fetch(query):
-        imports[(await asyncio.to_thread(Import.FromString, report)).source].append(time)
-    for feed, hashes, times, interval_seconds, layout in unjudged:
-        judged = await database.value(
-            "SELECT ARRAY(SELECT fetch_time FROM ingest.feed_responses WHERE feed = $1 AND stored)", feed
-        )
-        verdicts = await asyncio.to_thread(
-            may_have_stored, [*times, *judged], imports[feed], interval_seconds, layout
-        )
-        async with database.transaction(lock="responses") as connection:
-            await connection.execute(
-                "UPDATE ingest.feed_responses SET stored = verdict FROM unnest($2::text[], $3::boolean[])"
-                " AS judged (name, verdict) WHERE feed = $1 AND hash = name AND stored IS NULL",
-                *(feed, hashes, verdicts[: len(hashes)]),
-            )
-            await connection.execute(_CLEAR)

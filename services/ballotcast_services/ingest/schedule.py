@@ -19,6 +19,7 @@ from ballotcast_services.ingest.http_fetch import PAUSE_SECONDS, Fetch, host_of
 from ballotcast_services.ingest.responses import kept_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import DatabaseUnavailableError
+from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.mappings import (
     layout_among,
@@ -27,7 +28,6 @@ from ballotcast_services.runtime.mappings import (
     settled_response,
     store_layout,
 )
-from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import as_error
 from ballotcast_services.runtime.settings import Settings
 from ballotcast_services.runtime.tasks import TURN_SECONDS, Tasks

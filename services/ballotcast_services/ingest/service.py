@@ -13,7 +13,6 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.feed_pb2 import FetchFeedsRequest, FetchFeedsResponse
 from ballotcast.v1.input_service_pb2_grpc import InputServiceServicer, add_InputServiceServicer_to_server
 from ballotcast.v1.internal_pb2_grpc import add_SnapshotServiceServicer_to_server
-from ballotcast.v1.log_service_pb2_grpc import add_LogPartServiceServicer_to_server
 from ballotcast.v1.mapping_service_pb2_grpc import add_MappingServiceServicer_to_server
 from ballotcast.wire.corrections import embargo_time
 from ballotcast.wire.files import read_file, read_sound_polls, read_typed_polls
@@ -26,15 +25,14 @@ from ballotcast_services.ingest.cycles import change_cycle, get_cycle
 from ballotcast_services.ingest.deliveries import Delivery, check_rows, import_rows
 from ballotcast_services.ingest.feeds import Feeds
 from ballotcast_services.ingest.live import LiveFeeds
-from ballotcast_services.ingest.log import InputLog
 from ballotcast_services.ingest.mappings import InputMappings, with_mapping
 from ballotcast_services.ingest.schedule import FeedSchedule
 from ballotcast_services.ingest.snapshots import SnapshotKeeper
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.ingest.waiting_gauge import WaitingGauge
+from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.outbox import Outbox
 from ballotcast_services.runtime.page_tokens import page_of
-from ballotcast_services.runtime.requests import Asked
 from ballotcast_services.runtime.rpc import Context, author_of, frozen_cycles_of
 from ballotcast_services.runtime.service import Service
 
@@ -236,7 +234,6 @@ async def wire(service: Service) -> None:
     add_InputServiceServicer_to_server(Inputs(store, feeds, live, settings.timezone.key), service.server)
     add_SnapshotServiceServicer_to_server(keeper, service.server)
     add_MappingServiceServicer_to_server(InputMappings(store, feeds.switched), service.server)
-    add_LogPartServiceServicer_to_server(InputLog(store), service.server)
     service.every(3600, keeper.expire)
     service.every(2, feeds.measure_feeds)
     if settings.automatic:

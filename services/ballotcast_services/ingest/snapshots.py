@@ -27,7 +27,6 @@ from ballotcast_services.ingest.feeds import Feeds
 from ballotcast_services.ingest.imports import WORTH_LISTING, stored_import
 from ballotcast_services.ingest.live import LiveFeeds
 from ballotcast_services.ingest.mappings import with_mapping
-from ballotcast_services.ingest.responses import clear_old_responses
 from ballotcast_services.ingest.store import Store, sample_holdings
 from ballotcast_services.runtime.rpc import Context
 
@@ -163,10 +162,9 @@ class SnapshotKeeper(SnapshotServiceServicer):
         return status
 
     async def expire(self) -> None:
-        """Trials' Snapshots, and the reports and responses of fetches that brought nothing."""
-        await clear_old_responses(self._database)
+        """Delete the Snapshots of old trials, and the reports of fetches that brought nothing."""
         await self._database.value("DELETE FROM ingest.snapshots WHERE expire_time < now()")
         await self._database.value(
-            "DELETE FROM ingest.imports WHERE rows IS NULL AND request_hash = '' AND create_time < $1",
+            "DELETE FROM ingest.imports WHERE rows IS NULL AND from_feed AND create_time < $1",
             datetime.now(UTC) - timedelta(days=1),
         )

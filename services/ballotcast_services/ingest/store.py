@@ -25,8 +25,8 @@ from ballotcast.wire.corrections import holdings_under
 from ballotcast.wire.tables import decode_table
 from ballotcast_services.ingest.archive import archive_ledger
 from ballotcast_services.runtime.database import Connection, Database
+from ballotcast_services.runtime.journal import Answer, Asked
 from ballotcast_services.runtime.outbox import Outbox
-from ballotcast_services.runtime.requests import Answer, Asked
 
 _VERSION = """
     SELECT (SELECT count(*) + count(*) FILTER (WHERE undone) FROM ingest.imports WHERE cycle = $1 AND rows IS NOT NULL)

@@ -21,7 +21,7 @@ from ballotcast_services.night.leases import Leases
 from ballotcast_services.night.replies import Reply
 from ballotcast_services.night.state_writer import Writer
 from ballotcast_services.night.store import StoredNight
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked
 
 _TIMES = """
     SELECT now(),
@@ -102,7 +102,7 @@ class BackgroundJobs:
             _measure(*each)
 
     async def _follow(self, writer: Writer, night: StoredNight) -> None:
-        hand, reply = Hand(FOLLOWER, datetime.now(UTC)), Reply(Asked("forecaster", FOLLOWER), Night)
+        hand, reply = Hand(FOLLOWER, datetime.now(UTC)), Reply(Asked("night", FOLLOWER), Night)
         following = partial(follow_proposals, hand=hand)
         if not (night.state.follow_calls and following(night.state).outcome.changed):
             return

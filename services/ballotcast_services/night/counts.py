@@ -21,8 +21,8 @@ from ballotcast_services.night.mappings import count_reader
 from ballotcast_services.night.replies import desk_view, hand_of
 from ballotcast_services.night.state_writer import Edit, Writer
 from ballotcast_services.night.store import StoredNight
+from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.page_tokens import page_of
-from ballotcast_services.runtime.requests import Asked
 
 _ATTEMPTS = 3
 """If other counts keep coming while an editor's are weighed, these are at last taken as having come just before."""
@@ -127,7 +127,7 @@ class Counts:
 
     async def add(self, request: pb.AddCountsRequest, author: str) -> pb.AddCountsResponse:
         """Store counts and reckon them. A retry gets the first answer, but with the night as it is now."""
-        asked = Asked.of("forecaster", request, author)
+        asked = Asked.of("night", request, author)
         async with self._desk.database.transaction() as connection:
             night = await store.find(connection, request.cycle, request.rehearsal)
             first = await asked.first_answer(connection, pb.AddCountsResponse)

@@ -15,10 +15,9 @@ from ballotcast.runs.night.clock import arrival_time, election_day
 from ballotcast.runs.night.intake import CountReader, Occasion, night_cycle
 from ballotcast.v1.input_service_pb2 import GetCycleRequest
 from ballotcast.v1.input_service_pb2_grpc import InputServiceStub
-from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.v1.night_pb2 import NightState
 from ballotcast_services.night import store
-from ballotcast_services.runtime.database import Connection, Database
+from ballotcast_services.runtime.database import Database
 from ballotcast_services.runtime.lanes import Lane
 from ballotcast_services.runtime.mappings import Mappings, saved_mappings
 from ballotcast_services.runtime.rpc import QUICK_SECONDS
@@ -70,6 +69,3 @@ class CountMappings(Mappings):
 
     async def compute(self, function: Callable[..., T], *arguments: object) -> T:
         return await self._lane.run(function, *arguments)
-
-    async def log(self, connection: Connection, entry: LogEntry) -> None:
-        await connection.execute("INSERT INTO forecaster.mapping_log VALUES ($1)", entry.SerializeToString())

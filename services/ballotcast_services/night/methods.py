@@ -26,8 +26,8 @@ from ballotcast_services.night.leases import Leases
 from ballotcast_services.night.replies import Answer, Reply, desk_view, hand_of
 from ballotcast_services.night.state_writer import Edit, Writer
 from ballotcast_services.night.store import StoredNight
+from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.mappings import saved_mappings
-from ballotcast_services.runtime.requests import Asked
 
 _RULINGS = {
     "accept_count": rulings.accept_count,
@@ -67,7 +67,7 @@ class NightMethods:
         return await self._freezes.begin(request.run_id, hand, reply, rehearsal=True)
 
     async def ThawCycle(self, request: GetNightRequest, author: str) -> NightLog:
-        reply = Reply(Asked("forecaster", author), Night)
+        reply = Reply(Asked("night", author), Night)
         last = await self._freezes.thaw(request.cycle, request.rehearsal, hand_of(request, author), reply)
         log = await self.GetNightLog(
             GetNightRequest(cycle=last.forecast.cycle, rehearsal=last.rehearsal), author

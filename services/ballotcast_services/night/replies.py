@@ -13,7 +13,7 @@ from ballotcast.v1.night_pb2 import CallUnitsResponse, NightDesk
 from ballotcast_services.night import feeds, store
 from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.database import Connection
-from ballotcast_services.runtime.requests import Asked
+from ballotcast_services.runtime.journal import Asked
 
 Answer = TypeVar("Answer", Night, NightDesk, CallUnitsResponse)
 
@@ -33,7 +33,7 @@ class Reply(Generic[Answer]):
 
     @classmethod
     def to(cls, request: Any, author: str, kind: type[Answer]) -> Self:
-        return cls(Asked.of("forecaster", request, author), kind)
+        return cls(Asked.of("night", request, author), kind)
 
     async def first(self, connection: Connection) -> Answer | None:
         return await self.asked.first_answer(connection, self.kind)

@@ -18,6 +18,7 @@ from ballotcast.v1.run_service_pb2 import NightEntry, Run
 from ballotcast.v1.values_pb2 import Outlook
 from ballotcast.wire.times import timestamp
 from ballotcast_services.runtime.database import Connection, Database
+from ballotcast_services.runtime.journal import log_act
 
 NEXT_SEQUENCE = "greatest(sequence + 1, (extract(epoch FROM clock_timestamp()) * 1e3)::bigint)"
 """A sequence is a time in milliseconds, so that it grows across thaws and restores too."""
@@ -153,12 +154,24 @@ async def log(
 ) -> None:
     """Add entries to the night's log. An entry's own action and summary replace those of the Outcome."""
     now, rehearsal = await connection.fetchval("SELECT clock_timestamp()"), night.state.rehearsal
-    rows = []
     for entry in entries:
         whole = NightEntry(author=author, entry_time=timestamp(now), rehearsal=rehearsal, outcome=told)
         whole.MergeFrom(entry)
-        rows.append((night.cycle, rehearsal, whole.SerializeToString()))
-    await connection.executemany("INSERT INTO night.log (cycle, rehearsal, entry) VALUES ($1, $2, $3)", rows)
+        number = await connection.fetchval(
+            "INSERT INTO night.log (cycle, rehearsal, entry) VALUES ($1, $2, $3) RETURNING id",
+            *(night.cycle, rehearsal, whole.SerializeToString()),
+        )
+        await log_act(
+            connection, f"night {number}", night.cycle, _logged(whole), whole.author, now, whole.reason
+        )
+
+
+def _logged(entry: NightEntry) -> Outcome:
+    """Word an entry for the desk's log. One of the AP's proposals has no Outcome."""
+    told = entry.outcome if entry.HasField("outcome") else Outcome(action=entry.action)
+    about = [told.summary] if entry.HasField("outcome") else [entry.unit, entry.party, entry.detail]
+    summary = ", ".join(filter(None, ("a rehearsal" if entry.rehearsal else "election night", *about)))
+    return Outcome(action=told.action, summary=summary, note=told.note)
 
 
 def _columns(counts: Sequence[Count]) -> list[list[object]]:

@@ -90,6 +90,11 @@ async def _promptly(connection: Connection, command: str) -> None:
         await connection.execute(command)
 
 
+async def take_lock(connection: Connection, name: str) -> None:
+    """Wait until no other transaction has the lock of this name, and keep it until this one ends."""
+    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", name)
+
+
 async def apply_migration(connection: Connection, name: str) -> None:
     """A module is imported only here, so it costs nothing once a database has had it."""
     if name.endswith(".py"):
@@ -112,7 +117,7 @@ class Database:
         try:
             async with self._connection() as connection, _all_or_nothing(connection):
                 if lock:
-                    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", lock)
+                    await take_lock(connection, lock)
                 yield connection
         except asyncpg.DataError as error:
             raise InputError(f"a value cannot be stored: {error}") from error

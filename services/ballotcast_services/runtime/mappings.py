@@ -1,7 +1,6 @@
 """MappingService, which ingest serves for the kinds of input and night for counts."""
 
 import asyncio
-import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
@@ -16,11 +15,9 @@ from ballotcast.runs.acts.outcome import Precedent, checked_text
 from ballotcast.runs.mappings.feeds import FeedLayout
 from ballotcast.runs.mappings.proposals import checked_kind, propose_for_feed, propose_for_file
 from ballotcast.v1 import mapping_service_pb2 as pb
-from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.v1.mapping_service_pb2_grpc import MappingServiceServicer
 from ballotcast_services.runtime.database import Connection, Database
-from ballotcast_services.runtime.desk_log import log_entry
-from ballotcast_services.runtime.requests import Asked, Owner
+from ballotcast_services.runtime.journal import Asked, Scope, entry_name, log_act
 from ballotcast_services.runtime.rpc import Context, author_of
 
 T = TypeVar("T")
@@ -29,7 +26,7 @@ Decide = Callable[
 ]
 
 
-async def saved_mappings(source: "Database | Connection", schema: Owner, kind: str) -> list[pb.SavedMapping]:
+async def saved_mappings(source: "Database | Connection", schema: str, kind: str) -> list[pb.SavedMapping]:
     """With no kind, give every kind's."""
     rows = await source.fetch(
         f"SELECT record FROM {schema}.mappings WHERE $1 IN ('', kind) AND record IS NOT NULL ORDER BY kind, name",
@@ -88,7 +85,7 @@ def _mapped(rows: Sequence[Any], *, with_responses: bool) -> list[MappedFeed]:
 
 
 class Mappings(MappingServiceServicer, ABC):
-    schema: ClassVar[Owner]
+    schema: ClassVar[Scope]
     feed_table: ClassVar[str]
     feed_query: ClassVar[str]
     """Selects the rows, with `rehearsal` and `enabled`, of the feeds of the kind $1 that remember their headings."""
@@ -97,7 +94,6 @@ class Mappings(MappingServiceServicer, ABC):
 
     def __init__(self, database: Database, feeds_due: asyncio.Event) -> None:
         self._database, self._feeds_due = database, feeds_due
-        self._requests: Owner = "forecaster" if self.schema == "night" else self.schema
 
     @abstractmethod
     async def cycle(self, year: int, feed: Any, *, rehearsal: bool) -> Cycle:
@@ -105,9 +101,6 @@ class Mappings(MappingServiceServicer, ABC):
 
     @abstractmethod
     async def compute(self, function: Callable[..., T], *arguments: object) -> T: ...
-
-    @abstractmethod
-    async def log(self, connection: Connection, entry: LogEntry) -> None: ...
 
     async def _facts(
         self, request: pb.ProposeMappingRequest | pb.SaveMappingRequest
@@ -134,7 +127,7 @@ class Mappings(MappingServiceServicer, ABC):
         return await self.compute(propose_for_feed, kind, request.file, cycle, saved, feed.layout)
 
     async def SaveMapping(self, request: pb.SaveMappingRequest, context: Context) -> pb.SavedMapping:
-        asked = await asyncio.to_thread(Asked.of, self._requests, request, author_of(context))
+        asked = await asyncio.to_thread(Asked.of, self.schema, request, author_of(context))
         request.kind = checked_kind(request.kind)
         async with self._database.transaction() as connection:
             if first := await asked.first_answer(connection, pb.SavedMapping):
@@ -155,7 +148,7 @@ class Mappings(MappingServiceServicer, ABC):
         return pb.ListMappingsResponse(mappings=await saved_mappings(self._database, self.schema, kind))
 
     async def DeleteMapping(self, request: pb.DeleteMappingRequest, context: Context) -> pb.SavedMapping:
-        asked, kind = Asked.of(self._requests, request, author_of(context)), checked_kind(request.kind)
+        asked, kind = Asked.of(self.schema, request, author_of(context)), checked_kind(request.kind)
 
         async def decide(
             connection: Connection,
@@ -199,8 +192,9 @@ class Mappings(MappingServiceServicer, ABC):
             for row in rows:
                 if layout := change.layouts.get((row["name"], row["rehearsal"])):
                     await self._settle_feed(connection, row, layout, made)
-            name = f"mapping {uuid.uuid4().hex[:12]}"
-            await self.log(connection, log_entry(name, 0, answer.outcome, made.author, made.time, reason))
+            await log_act(
+                connection, entry_name("mapping"), 0, answer.outcome, made.author, made.time, reason
+            )
             await asked.remember(connection, answer)
         self._feeds_due.set()
         return answer

@@ -124,8 +124,6 @@ class Tally:
             flat = np.frombuffer(zlib.decompressobj().decompress(packed, 8 * int(ends[-1]) + 1), "<i8")
         except zlib.error as error:
             raise ValueError("not a Tally") from error
-        if len(flat) == ends[6]:  # Release 0.1.0 stored no counts of third candidates.
-            flat = np.pad(flat, (0, ends[-1] - ends[6]))
         tally = cls(*map(np.reshape, np.split(flat, ends[:-1]), shapes))
         sums = [*tally.margin_bins.sum(axis=1), tally.rep_votes.sum()]
         if flat[: ends[3]].min() < 0 or set(sums) != {tally.simulations}:

@@ -52,7 +52,7 @@ class LogServiceServicer:
     """
 
     def ListLog(self, request, context):
-        """The matching entries, newest first.
+        """The matching entries, newest first. They are in the order in which they were stored, so no page skips one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -134,81 +134,6 @@ class LogService:
             '/ballotcast.v1.LogService/ExportLog',
             ballotcast_dot_v1_dot_log__service__pb2.ListLogRequest.SerializeToString,
             ballotcast_dot_v1_dot_log__service__pb2.LogExport.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-
-class LogPartServiceStub:
-    """One service's own part of the log. Served by ingest and forecaster, and not part of the public API.
-    """
-
-    def __init__(self, channel):
-        """Constructor.
-
-        Args:
-            channel: A grpc.Channel.
-        """
-        self.ListLog = channel.unary_unary(
-                '/ballotcast.v1.LogPartService/ListLog',
-                request_serializer=ballotcast_dot_v1_dot_log__service__pb2.ListLogRequest.SerializeToString,
-                response_deserializer=ballotcast_dot_v1_dot_log__service__pb2.ListLogResponse.FromString,
-                _registered_method=True)
-
-
-class LogPartServiceServicer:
-    """One service's own part of the log. Served by ingest and forecaster, and not part of the public API.
-    """
-
-    def ListLog(self, request, context):
-        """Missing associated documentation comment in .proto file."""
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-
-def add_LogPartServiceServicer_to_server(servicer, server):
-    rpc_method_handlers = {
-            'ListLog': grpc.unary_unary_rpc_method_handler(
-                    servicer.ListLog,
-                    request_deserializer=ballotcast_dot_v1_dot_log__service__pb2.ListLogRequest.FromString,
-                    response_serializer=ballotcast_dot_v1_dot_log__service__pb2.ListLogResponse.SerializeToString,
-            ),
-    }
-    generic_handler = grpc.method_handlers_generic_handler(
-            'ballotcast.v1.LogPartService', rpc_method_handlers)
-    server.add_generic_rpc_handlers((generic_handler,))
-    server.add_registered_method_handlers('ballotcast.v1.LogPartService', rpc_method_handlers)
-
-
- # This class is part of an EXPERIMENTAL API.
-class LogPartService:
-    """One service's own part of the log. Served by ingest and forecaster, and not part of the public API.
-    """
-
-    @staticmethod
-    def ListLog(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ballotcast.v1.LogPartService/ListLog',
-            ballotcast_dot_v1_dot_log__service__pb2.ListLogRequest.SerializeToString,
-            ballotcast_dot_v1_dot_log__service__pb2.ListLogResponse.FromString,
             options,
             channel_credentials,
             insecure,

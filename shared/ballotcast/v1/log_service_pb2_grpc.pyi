@@ -34,7 +34,7 @@ class LogServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> LogServiceAsyncStub: ...
     ListLog: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ListLogRequest, _log_service_pb2.ListLogResponse]
-    """The matching entries, newest first."""
+    """The matching entries, newest first. They are in the order in which they were stored, so no page skips one."""
     ExportLog: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ListLogRequest, _log_service_pb2.LogExport]
     """Every matching entry, as a CSV file. The page's size and token are not read."""
 
@@ -44,7 +44,7 @@ class LogServiceAsyncStub(LogServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListLog: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ListLogRequest, _log_service_pb2.ListLogResponse]  # type: ignore[assignment]
-    """The matching entries, newest first."""
+    """The matching entries, newest first. They are in the order in which they were stored, so no page skips one."""
     ExportLog: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ListLogRequest, _log_service_pb2.LogExport]  # type: ignore[assignment]
     """Every matching entry, as a CSV file. The page's size and token are not read."""
 
@@ -57,7 +57,7 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _log_service_pb2.ListLogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_log_service_pb2.ListLogResponse, _abc.Awaitable[_log_service_pb2.ListLogResponse]]:
-        """The matching entries, newest first."""
+        """The matching entries, newest first. They are in the order in which they were stored, so no page skips one."""
 
     @_abc_1.abstractmethod
     def ExportLog(
@@ -68,31 +68,3 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         """Every matching entry, as a CSV file. The page's size and token are not read."""
 
 def add_LogServiceServicer_to_server(servicer: LogServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
-
-class LogPartServiceStub:
-    """One service's own part of the log. Served by ingest and forecaster, and not part of the public API."""
-
-    @_typing.overload
-    def __new__(cls, channel: _grpc.Channel) -> _Self: ...
-    @_typing.overload
-    def __new__(cls, channel: _aio.Channel) -> LogPartServiceAsyncStub: ...
-    ListLog: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ListLogRequest, _log_service_pb2.ListLogResponse]
-
-@_typing.type_check_only
-class LogPartServiceAsyncStub(LogPartServiceStub):
-    """One service's own part of the log. Served by ingest and forecaster, and not part of the public API."""
-
-    def __init__(self, channel: _aio.Channel) -> None: ...
-    ListLog: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ListLogRequest, _log_service_pb2.ListLogResponse]  # type: ignore[assignment]
-
-class LogPartServiceServicer(metaclass=_abc_1.ABCMeta):
-    """One service's own part of the log. Served by ingest and forecaster, and not part of the public API."""
-
-    @_abc_1.abstractmethod
-    def ListLog(
-        self,
-        request: _log_service_pb2.ListLogRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_log_service_pb2.ListLogResponse, _abc.Awaitable[_log_service_pb2.ListLogResponse]]: ...
-
-def add_LogPartServiceServicer_to_server(servicer: LogPartServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,9 +1,6 @@
 """Corrections and rows in words. The command line uses these, so nothing here is slow to import."""
 
 from collections.abc import Mapping
-from datetime import UTC
-
-from google.protobuf.timestamp_pb2 import Timestamp
 
 from ballotcast.inputs.shares import read_shares
 from ballotcast.v1 import input_service_pb2 as pb
@@ -72,19 +69,5 @@ def named_shares(cell: str) -> str:
 
 
 def describe_correction(correction: pb.Correction) -> str:
-    """Give a correction's action and its terms in one line."""
-    return f"{correction.WhichOneof('action')} {correction.summary or describe_terms(correction)}"
-
-
-def describe_terms(correction: pb.Correction) -> str:
-    terms = []
-    for field, value in getattr(correction, str(correction.WhichOneof("action"))).ListFields():
-        pairs = sorted(value.items()) if isinstance(value, Mapping) else [(field.name, value)]
-        terms += [f"{name}={_spelled(each)}" for name, each in pairs]
-    return ", ".join(terms)
-
-
-def _spelled(value: object) -> object:
-    if isinstance(value, Timestamp):
-        return f"{value.ToDatetime(UTC):%Y-%m-%d %H:%M} UTC"
-    return f"{value:g}" if isinstance(value, float) else value
+    """Give a correction's action and its summary in one line."""
+    return f"{correction.WhichOneof('action')} {correction.summary}"

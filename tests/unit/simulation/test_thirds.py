@@ -1,7 +1,7 @@
 """A third winner in the kernel, the Tally and the Forecast, against plain arithmetic. All figures are made up."""
 
-import zlib
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -11,7 +11,6 @@ from ballotcast.simulation import simulate
 from ballotcast.simulation.forecast import blank_forecast, fill_forecast
 from ballotcast.simulation.kernel import Kernel
 from ballotcast.simulation.tally import Tally
-from ballotcast.wire.forecasts import completed
 from ballotcast.wire.outlooks import decode_draws, decode_outlook, encode_draws, encode_outlook
 from tests.unit.simulation.outlooks import VOTES, made_up_outlook, made_up_third, three_way_run
 
@@ -109,19 +108,15 @@ def test_draws_name_each_third_winner():
     assert np.array_equal(decode_draws(message).third, drawn.third)
 
 
-def test_a_tally_and_a_forecast_of_the_first_release_gain_the_republicans_figures():
+def test_a_forecast_of_the_first_release_gains_the_republicans_figures():
     outlook = made_up_outlook()
     counts, blank = simulate.tally(outlook, "test", simulations=999), blank_forecast(outlook, "test")
-    old = zlib.compress(zlib.decompress(counts.to_bytes())[: -counts.upset_votes.nbytes])
-    new, stored = (
-        fill_forecast(blank, each, outlook.electorate) for each in (counts, Tally.from_bytes(old, blank))
-    )
-    assert stored == new
+    new, stored = (fill_forecast(blank, counts, outlook.electorate) for _ in range(2))
     for name in ("no_majority_probability", "rep_electoral_votes", "rep_electoral_vote_quantiles"):
         stored.ClearField(name)
     for unit in stored.units:
         unit.ClearField("rep_win_probability")
-    completed(stored)
+    import_module("ballotcast_services.runtime.migrations.0014_first_forecasts").complete(stored)
     assert stored.rep_electoral_vote_quantiles == new.rep_electoral_vote_quantiles
     assert stored.no_majority_probability == new.no_majority_probability > 0
     assert stored.rep_electoral_votes == pytest.approx(new.rep_electoral_votes)

@@ -18,7 +18,6 @@ _DONE = {
     "amend": "Amended", "retract": "Retracted", "embargo": "Embargo", "accept": "Accepted", "exclude": "Excluded",
     "grade": "Graded", "alias": "Joined", "strike": "Struck out", "attribute": "Nominee", "confirm": "Confirmed",
 }  # fmt: skip
-_NAMING = ("poll_id", "row_id", "kind", "dem_candidate", "rep_candidate")
 _COLUMNS = {
     "state": "Place",
     "dem": "Democrat",
@@ -80,47 +79,7 @@ def duration(seconds: float) -> str:
 
 
 def correction_words(correction: Correction) -> str:
-    """Say what a correction does. One from an earlier release has no summary, and leaves its row to a link."""
-    if correction.summary:
-        return f"{_DONE[str(correction.WhichOneof('action'))]}: {correction.summary}"
-    match correction.WhichOneof("action"):
-        case "amend":
-            given = (
-                (field.name, value)
-                for field, value in correction.amend.ListFields()
-                if field.name not in _NAMING
-            )
-            pairs = (
-                pair
-                for name, value in given
-                for pair in (value.items() if name in ("cells", "shares") else [(name, value)])
-            )
-            return "Amended: " + ", ".join(
-                f"{name.replace('_', ' ')} to {written(value)}" for name, value in pairs
-            )
-        case "retract":
-            return "Retracted a row" if correction.retract.row_id else "Retracted a poll"
-        case "embargo":
-            timed = correction.embargo.HasField("until_time")
-            return f"Embargoed until {when(correction.embargo.until_time)}" if timed else "Lifted an embargo"
-        case "exclude":
-            rule = correction.exclude
-            return f"Excluded {'sponsored ' * rule.sponsored_only}polls by {rule.pollster or 'any pollster'}"
-        case "grade":
-            grade = correction.grade
-            return (
-                f"Graded {grade.pollster} {grade.score:g}"
-                + f", with a bias of {grade.bias:+g}" * grade.HasField("bias")
-            )
-        case "alias":
-            return f"Joined “{correction.alias.spelling}” to “{correction.alias.name}”"
-    return f"Struck out {correction.strike.candidate}"
-
-
-def written(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"{value:.12g}" if isinstance(value, float) else str(value or "nothing")
+    return f"{_DONE[str(correction.WhichOneof('action'))]}: {correction.summary}"
 
 
 def row_figures(cells: Mapping[str, str]) -> str:

@@ -8,13 +8,21 @@ from asyncpg import Record
 from ballotcast_services.runtime.database import Connection
 
 
-async def batches(connection: Connection, query: str, size: int = 500) -> AsyncIterator[list[Record]]:
+async def batches(
+    connection: Connection, query: str, size: int = 500, *arguments: object
+) -> AsyncIterator[list[Record]]:
     """Yield a query's rows, as they stood when it began. Read them all, or its tables cannot be altered."""
     cursor = f"batches_{uuid.uuid4().hex}"  # asyncpg remembers a statement's columns by its text
-    await connection.execute(f"DECLARE {cursor} NO SCROLL CURSOR FOR {query}")
+    await connection.execute(f"DECLARE {cursor} NO SCROLL CURSOR FOR {query}", *arguments)
     while rows := await connection.fetch(f"FETCH {size} FROM {cursor}"):
         yield rows
     await connection.execute(f"CLOSE {cursor}")
+
+
+async def each_row(connection: Connection, query: str, *arguments: object) -> AsyncIterator[Record]:
+    async for rows in batches(connection, query, 50, *arguments):
+        for row in rows:
+            yield row
 
 
 async def rewrite(

@@ -1,7 +1,7 @@
 """What one fetch of the feeds adds, and who is credited. All polls are made up."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 
 import pytest
@@ -13,7 +13,6 @@ from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.trackers.site import TrackerSite
 from ballotcast.runs.feeds.credits import checked_credit
 from ballotcast.runs.feeds.live import Answer, CreditedInputs, with_answers
-from ballotcast.runs.feeds.old_responses import may_have_stored
 from ballotcast.runs.feeds.pages import read_pages
 from ballotcast.runs.feeds.shipped import shipped_feeds
 from ballotcast.runs.mappings.feeds import FeedLayout
@@ -148,16 +147,6 @@ def test_a_shipped_feed_takes_another_address_by_its_name():
     assert feeds["times-polls-2028"] == "http://localhost/a?b=c"
     with pytest.raises(InputError, match="times-polls-2028"):
         shipped_feeds(2028, "times=http://localhost/")
-
-
-def test_an_old_response_is_cleared_only_if_it_cannot_have_stored_anything():
-    seen = [NOW + timedelta(hours=each) for each in range(4)]
-    soon_after, much_later = seen[1] + timedelta(seconds=5), seen[2] + timedelta(minutes=30)
-    assert may_have_stored(seen, [], 3600, "file") == [False] * 4
-    assert may_have_stored(seen, [soon_after], 3600, "file") == [False, True, False, False]
-    assert may_have_stored(seen, [soon_after], 3600, "pollresults") == [True, True, False, False]
-    assert may_have_stored(seen, [soon_after], 2, "file") == [True, True, False, False]
-    assert may_have_stored(seen, [much_later], 3600, "file") == [True, True, True, False]
 
 
 def test_a_feed_with_no_polls_yet_has_answered_and_one_in_an_unknown_layout_has_failed():

@@ -30,8 +30,8 @@ async def test_a_failed_daily_run_is_tried_ever_more_slowly_until_it_finishes_un
 ):
     morning, started = datetime(2028, 10, 1, 10, tzinfo=UTC), {}
 
-    async def start_run(desk, request, author, serves):
-        started[request.request_id] = (now - morning).total_seconds()
+    async def start_run(desk, request, asked, serves):
+        started[asked.request_id] = (now - morning).total_seconds()
         if len(started) == 3:
             return pb.Run(id="sound", state=pb.RUN_STATE_FINISHED)
         return pb.Run(id="failed", state=pb.RUN_STATE_FAILED, failure=failure, finish_time=now)

@@ -14,7 +14,6 @@ from ballotcast.runs.acts.inputs.row_corrections import (
 )
 from ballotcast.runs.acts.inputs.rules import rule_outcome
 from ballotcast.runs.acts.inputs.state import Change, Inputs, as_undone, maker_of
-from ballotcast.runs.acts.inputs.summaries import summary_of
 from ballotcast.runs.acts.outcome import (
     A_RUN_FOLLOWS,
     Outcome,
@@ -24,6 +23,7 @@ from ballotcast.runs.acts.outcome import (
     unchanged,
 )
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.wire.descriptions import describe_correction
 from ballotcast.wire.targets import require_as_seen, settled_correction
 
 
@@ -53,7 +53,7 @@ def undo_correction(inputs: Inputs, request: pb.UndoCorrectionRequest, author: s
     made = next((each for each in inputs.corrections if each.id == request.id), None)
     if made is None:
         raise no_such_correction(request.id)
-    what = f"{made.WhichOneof('action')} {summary_of(made, inputs.holdings)}"
+    what = describe_correction(made)
     summary = f"correction {made.id}: {what}"
     if made.HasField("undo_time"):
         first = Precedent.of(made.undo_author, made.undo_time)

@@ -9,14 +9,13 @@ import pandas as pd
 
 from ballotcast.inputs.doubts import DOUBTS
 from ballotcast.inputs.holdings import Holdings
-from ballotcast.inputs.kinds import KINDS, Kind
+from ballotcast.inputs.kinds import KINDS, POLL_KINDS, Kind
 from ballotcast.inputs.ledger import Repeats
 from ballotcast.inputs.undone_imports import check_undoing
-from ballotcast.runs.acts.inputs.counted_polls import counting_effects, named
+from ballotcast.runs.acts.inputs.counted_polls import cells_of, counting_effects, named
 from ballotcast.runs.acts.inputs.names import names_waiting_again
 from ballotcast.runs.acts.inputs.row_corrections import RUNS_STAY
 from ballotcast.runs.acts.inputs.state import Change, Inputs
-from ballotcast.runs.acts.inputs.summaries import rows_imported
 from ballotcast.runs.acts.outcome import (
     A_RUN_FOLLOWS,
     Effect,
@@ -27,7 +26,10 @@ from ballotcast.runs.acts.outcome import (
     unchanged,
 )
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.wire.descriptions import name_row, row_figures
 from ballotcast.wording import several
+
+_MOST_LOGGED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ def undo_import(
     reason = required_reason(request.reason, validate_only=request.validate_only)
     report, before = deepcopy(made.report), inputs.holdings
     what = f"{report.kind} from {report.source}: {report.new:,} new, {report.changed:,} changed"
-    summary = "; ".join(filter(None, [f"import {report.id}: {what}", rows_imported(report.id, before)]))
+    summary = "; ".join([f"import {report.id}: {what}", *_polls_stored(report.id, before)])
     if not made.stored_rows:
         why = f"import {report.id} changed nothing, so there is nothing to undo"
         return Change(inputs, unchanged("undo", summary, why)), report
@@ -76,6 +78,16 @@ def undo_import(
     report.undo_author, report.undo_reason = author, reason
     report.undo_time.FromDatetime(now)
     return Change(after, Outcome("undo", summary, effects)), report
+
+
+def _polls_stored(import_id: int, holdings: Holdings) -> list[str]:
+    """Name the polls that an import stored, with their figures, unless they are too many for the log."""
+    every = {kind: holdings.ledger.revisions[kind.name] for kind in POLL_KINDS}
+    stored = {kind: rows[rows["import_id"] == import_id] for kind, rows in every.items()}
+    if sum(map(len, stored.values())) > _MOST_LOGGED:
+        return []
+    polls = (cells for kind, rows in stored.items() for cells in cells_of(kind, rows))
+    return [f"{name_row(cells)}: {row_figures(cells)}" for cells in polls]
 
 
 def _rows_going(before: Holdings, after: Holdings, now: datetime) -> Iterator[Effect]:

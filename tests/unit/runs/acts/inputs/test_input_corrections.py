@@ -6,9 +6,7 @@ import pytest
 
 from ballotcast.errors import InputError, StateError
 from ballotcast.inputs.kinds import APPROVAL, POLLS
-from ballotcast.runs.acts.inputs.summaries import with_polls_named
 from ballotcast.v1 import input_service_pb2 as pb
-from ballotcast.v1.log_service_pb2 import LogEntry
 from ballotcast.wire.rows import row_details
 from ballotcast.wire.tables import encode_snapshot
 from tests.made_up_inputs import NOW, InputDesk, correction, said
@@ -87,16 +85,6 @@ def test_the_log_names_an_amended_poll_with_its_figures_before_and_after(desk):
     assert told.summary == f"{NAME}: {before} became {after}; sponsor none became Group A (poll {poll})"
     assert f"{NAME} now reads {after}, in place of {before}." in told.effects
     assert f"undone: {after} became {before}" in desk.do(undo(1)).summary
-
-
-def test_an_earlier_releases_entries_gain_the_names_of_their_polls(desk):
-    poll = desk.add()
-    desk.do(correction(amend=pb.Amendment(poll_id=poll, dem=47)))
-    desk.add(dem=45)
-    entries = [LogEntry(id=name, summary="As it was") for name in ("import 2", "undo correction 1")]
-    imported, amended = (each.summary for each in with_polls_named(entries, desk.inputs))
-    assert imported.startswith(f"As it was; {NAME}: Candidate Alder 45;")
-    assert amended.startswith(f"As it was; {NAME} as its source gave it: Candidate Alder 46;")
 
 
 def test_retracting_one_version_says_which_counts_instead(desk):
