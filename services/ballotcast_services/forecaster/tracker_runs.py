@@ -7,9 +7,7 @@ from grpc import aio
 
 from ballotcast.errors import UnavailableError
 from ballotcast.runs.policy.holds import Findings
-from ballotcast.runs.products import (
-    product_of,
-)
+from ballotcast.runs.products import product_of
 from ballotcast.runs.provenance import mismatch
 from ballotcast.trackers.checks import rewrites
 from ballotcast.v1.internal_pb2 import StoredReport, TrackRequest, TrackResponse

@@ -10,9 +10,7 @@ from ballotcast.trackers.primary import primary_questions
 
 
 def shown_polls(tracker: str, snapshot: Snapshot) -> PollRows:
-    """Returns a tracker's polls or, if none is named, the forecast's."""
-    if not tracker:
-        return snapshot.polls
+    """Returns the polls that a tracker lists."""
     if tracker == "approval":
         return APPROVAL.type(approval_question(snapshot).rows)
     kind, questions = (POLLS, shown_matchups) if tracker == "general" else (PRIMARIES, primary_questions)

@@ -21,7 +21,7 @@ app = Typer()
 
 def show_runs(runs: Iterable[pb.Run]) -> None:
     def row(run: pb.Run) -> tuple[str, ...]:
-        held = run.publication == pb.PUBLICATION_HELD
+        product, held = product_of(run), run.publication == pb.PUBLICATION_HELD
         overtaken = run.overtaken_by and f"by {run.overtaken_by}"
         note = (
             run.failure
@@ -33,7 +33,7 @@ def show_runs(runs: Iterable[pb.Run]) -> None:
             run.id,
             "sample" if run.sample else str(run.cycle),
             run.as_of,
-            product_of(run).tracker or word(RunKind, run.kind),
+            product.name if product.method is Method.TRACKED else word(RunKind, run.kind),
             standing_of(run),
             chance,
             note,

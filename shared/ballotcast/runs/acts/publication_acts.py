@@ -33,7 +33,7 @@ def change_publishing(
     now: datetime,
 ) -> Decision:
     """`outdated` has, by product, each of the readers' Runs whose inputs have since been taken back."""
-    act = _act_of(request, author, now)
+    act = _act_of(state, request, author, now)
     match act.action:
         case pb.ACTION_PAUSE:
             outcome = _pause(state, act)
@@ -59,14 +59,14 @@ def change_publishing(
     return Decision(outcome, act)
 
 
-def _act_of(request: pb.ActRequest, author: str, now: datetime) -> pb.Act:
+def _act_of(state: ElectionRuns, request: pb.ActRequest, author: str, now: datetime) -> pb.Act:
     action, note, product = request.action, checked_text(request.note), product_of(request)
     of_a_series = action in (pb.ACTION_ON, pb.ACTION_OFF, pb.ACTION_KEEP)
     if action not in acts.STANDING_ACTIONS:
         raise InputError("the action must be to pause, resume, note, keep, or turn on or off", field="action")
     if request.life and (action != pb.ACTION_NOTE or request.life not in _NOTE_NAMES):
         raise InputError("only a note has a life, which is standing, pause or approval", field="life")
-    if product.tracker and not (of_a_series or request.life == pb.NOTE_LIFE_APPROVAL):
+    if product != state.forecast.product and not (of_a_series or request.life == pb.NOTE_LIFE_APPROVAL):
         raise InputError(
             "pauses and notes cover the forecast and its trackers together, so they name no tracker",
             field="tracker",

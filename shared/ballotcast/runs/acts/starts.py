@@ -7,7 +7,7 @@ from ballotcast.runs.acts.decision import coming_holds
 from ballotcast.runs.acts.outcome import Effect, Outcome, Precedent, effect
 from ballotcast.runs.policy import acts
 from ballotcast.runs.policy.election_runs import ElectionRuns
-from ballotcast.runs.products import Product
+from ballotcast.runs.products import Method, Product
 from ballotcast.runs.states import DAILY, NEW_INPUTS
 
 
@@ -23,7 +23,7 @@ def _fate(state: ElectionRuns, product: Product, seen: str) -> Iterator[Effect]:
         yield effect(
             "This [will turn|turns] the {name} on{once}, so that it is kept up to date.",
             name=product.title,
-            once="" if product == state.forecast.product else " once it has been computed",
+            once=" once it has been computed" * (product.method is Method.TRACKED),
         )
 
 

@@ -10,7 +10,7 @@ from ballotcast.election.calendar import cutoff_of
 from ballotcast.errors import InputError
 from ballotcast.inputs.holdings import Holdings
 from ballotcast.runs.feeds.shipped import shipped
-from ballotcast.runs.products import product_of
+from ballotcast.runs.products import Method, product_of
 from ballotcast.runs.trials import polls_kind
 from ballotcast.snapshot import Snapshot
 from ballotcast.trackers.shown import shown_polls
@@ -85,7 +85,8 @@ def credits_shown(
     if rows.empty:
         return []
     public = holdings.in_force(kind, cutoff_of(snapshot.as_of, now))
-    shown = shown_polls(product_of(request).tracker, snapshot)
+    product = product_of(request)
+    shown = shown_polls(product.name, snapshot) if product.method is Method.TRACKED else snapshot.polls
     # The tracker respells candidates, so versions are told apart by what it leaves as it was.
     version = ["poll_id", "party"] if "party" in rows else ["poll_id"]
     last = public.merge(shown[version].drop_duplicates()).groupby(version)["import_id"].max().rename("last")
