@@ -73,8 +73,9 @@ async def finish_run(
             if _compared(state, run) != _compared(before, run):
                 continue
             series = state.series_of(run)
-            for headline in (each for each in report.forecasts if each.model == HEADLINE):
-                run.dem_win_probability = headline.dem_win_probability
+            for forecast in report.forecasts:
+                if forecast.model == HEADLINE and series.product.chance:
+                    run.dem_win_probability = forecast.dem_win_probability
             run, *overtaken = decisions.finish(series, run, findings, desk.settings.approve_every_run, now)
             latest = series.with_runs([run]).standing == run
             await reports.complete(connection, run.id, report.forecasts)

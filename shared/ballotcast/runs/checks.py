@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from ballotcast.simulation.forecast import LEVELS
 from ballotcast.trackers import checks as tracker_checks
+from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.internal_pb2 import StoredReport
 from ballotcast.v1.run_service_pb2 import Run
 from ballotcast.wire.trackers import unpack_tracker
-from ballotcast.wording import lead, percent
+from ballotcast.wording import in_a_list, lead, percent
 
 _WIDEST_POPULAR_MARGIN = 30
 """No election since 1824 was won by so much."""
@@ -29,8 +30,8 @@ class Standards:
     tracker_average: float
 
 
-def forecast_faults(run: Run, report: StoredReport, standards: Standards) -> Iterator[str]:
-    """Say what is wrong with a Run's Forecasts by themselves."""
+def forecast_faults(run: Run, report: StoredReport, standards: Standards, has_winner: bool) -> Iterator[str]:
+    """Say what is wrong with a Run's Forecasts by themselves. With no overall winner, every chance of a win is 0."""
     if all(forecast.model != standards.headline for forecast in report.forecasts):
         yield f"the {standards.headline} did not run"
     for forecast in report.forecasts:
@@ -39,7 +40,7 @@ def forecast_faults(run: Run, report: StoredReport, standards: Standards) -> Ite
         quantiles = ([getattr(unit, f"margin_{level}") for level in LEVELS] for unit in forecast.units)
         checks = {
             f"has {forecast.simulations:,} simulations": forecast.simulations == run.simulations,
-            "has chances that do not sum to 1": math.isclose(chances, 1)
+            f"has chances that do not sum to {has_winner:d}": math.isclose(chances, has_winner)
             and forecast.tie_probability <= forecast.no_majority_probability,
             "has units that do not hold all the votes": sum(unit.electoral_votes for unit in forecast.units)
             == len(forecast.electoral_vote_histogram) - 1,
@@ -68,16 +69,23 @@ def forecast_jumps(
         yield f"{chance} jumped from {chances}"
     if abs(after.popular_margin - before.popular_margin) > standards.popular_margin:
         yield f"the popular vote jumped from {lead(before.popular_margin)} to {lead(after.popular_margin)}"
-    was, now = max(
-        zip(before.units, after.units, strict=True), key=lambda pair: abs(pair[1].margin - pair[0].margin)
-    )
-    if abs(now.margin - was.margin) > standards.unit_margin:
-        yield f"{now.name} jumped from {lead(was.margin)} to {lead(now.margin)}"
+    yield from _unit_jumps(before, after, standards.unit_margin)
     polls_before, polls_after = (
         sum(age.rows for age in forecast.inputs if age.kind == "polls") for forecast in (before, after)
     )
     if polls_before >= _MANY_POLLS and polls_after < polls_before / 2:
         yield f"the polls that count fell from {polls_before:,} to {polls_after:,}"
+
+
+def _unit_jumps(before: Forecast, after: Forecast, limit: float) -> Iterator[str]:
+    """Name the contest that moved most. A chamber's races can also come and go, as when a special is called."""
+    was, now = ({unit.code: unit for unit in forecast.units} for forecast in (before, after))
+    if changed := sorted(was.keys() ^ now.keys()):
+        yield f"races were added or dropped: {in_a_list(changed)}"
+        return
+    code = max(now, key=lambda code: abs(now[code].margin - was[code].margin))
+    if abs(now[code].margin - was[code].margin) > limit:
+        yield f"{now[code].name} jumped from {lead(was[code].margin)} to {lead(now[code].margin)}"
 
 
 def tracker_faults(run: Run, report: StoredReport, standards: Standards) -> Iterator[str]:

@@ -72,7 +72,7 @@ class Product:
     folder: str = field(compare=False, repr=False)
     """Where its site lies under its cycle's address."""
     chance: str = field(default="", compare=False, repr=False)
-    """What a Run's `dem_win_probability` is called."""
+    """What a Run's `dem_win_probability` is called. It is empty if nobody wins as a whole."""
 
     @property
     def fields(self) -> ProductFields:
@@ -91,7 +91,7 @@ def _forecast(office: Office, title: str, folder: str, chance: str, reads: tuple
         title=title,
         reads=reads,
         method=Method.SIMULATED,
-        checks=checks.forecast_faults,
+        checks=partial(checks.forecast_faults, has_winner=bool(chance)),
         jumps=partial(checks.forecast_jumps, chance=chance),
         site=SiteKind.FORECAST,
         folder=folder,
@@ -133,7 +133,7 @@ PRODUCTS = (
     # No model forecasts these offices, so they read nothing and no Run of them can be started.
     _forecast(Office.SENATE, "Senate forecast", "senate/", "the Democrats' chance of control"),
     _forecast(Office.HOUSE, "House forecast", "house/", "the Democrats' chance of control"),
-    _forecast(Office.GOVERNOR, "governors' forecast", "governor/", "the Democrats' chance of a majority"),
+    _forecast(Office.GOVERNOR, "governors' forecast", "governor/", chance=""),
 )
 _BY_NAME = {(each.office, name): each for each in PRODUCTS for name in (each.name, each.tracker)}
 

@@ -1,19 +1,23 @@
 """What holds a Run, and which Run readers get. The Runs are made up."""
 
 from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 
 from ballotcast import pipeline
+from ballotcast.election.offices import Office
 from ballotcast.errors import NotFoundError
 from ballotcast.models.configuration import Configuration
 from ballotcast.runs.checks import Standards
 from ballotcast.runs.policy.catalogue import Catalogue
-from ballotcast.runs.products import FORECAST
+from ballotcast.runs.products import FORECAST, product_named
 from ballotcast.v1 import internal_pb2
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE, RUN_KIND_RECOMPUTED
 from ballotcast.v1.run_service_pb2 import PUBLICATION_PUBLISHED, PUBLICATION_WITHDRAWN, Review, Run
 from tests.made_up import made_up_campaign
+from tests.made_up_desk import SENATE
+from tests.made_up_senate import CONTROL, senate_run
 
 STANDARDS = Standards("ensemble", 0.1, 2, 8, 3)
 
@@ -71,6 +75,31 @@ def test_each_sanity_check_can_fail(headline, change, reason):
 def test_each_jump_is_named(headline, change, reason):
     [found] = jumps(headline, changed(headline, *change))
     assert reason in found
+
+
+def chamber(control=CONTROL, office=Office.SENATE, national=0.0):
+    return changed(senate_run(control, office, national, 500)[1], "", "model", "ensemble")
+
+
+@pytest.mark.parametrize(
+    ("control", "office"),
+    [(CONTROL, Office.SENATE), (replace(CONTROL, tie_break=None), Office.HOUSE), (None, Office.GOVERNOR)],
+)
+def test_a_sound_run_of_another_office_passes(control, office):
+    forecast, product = chamber(control, office), product_named(office=office)
+    assert [*failed_checks(forecast, product), *jumps(forecast, forecast, product)] == []
+
+
+def test_a_senates_jump_is_named_in_its_own_words():
+    [found] = jumps(chamber(), chamber(national=1.8), SENATE)
+    assert found.startswith("the Democrats' chance of control jumped from")
+
+
+def test_a_race_that_comes_or_goes_is_a_jump():
+    without = chamber()
+    without.units.remove(next(unit for unit in without.units if unit.code == "GA-S3"))
+    for pair in ((without, chamber()), (chamber(), without)):
+        assert jumps(*pair, SENATE) == ["races were added or dropped: GA-S3"]
 
 
 def catalogue(*runs):
