@@ -109,7 +109,7 @@ class MadeUpDesk:
     def draft(self, day):
         known = [each for each in self.polls if each.day <= day and not (each.embargoed or each.retracted)]
         run = pb.Run(
-            id=f"run{len(self.polls_of)}",
+            id=f"{self.product.office.stored}run{len(self.polls_of)}",
             cycle=CYCLE,
             **self.product.fields,
             as_of=f"{CYCLE}-05-{day:02}",

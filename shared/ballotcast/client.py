@@ -202,7 +202,7 @@ class Client(_Connection):
     def run(self, request: StartRunRequest, on_progress: Callable[[Run], object] = lambda _: None) -> Run:
         """Start a Run, and wait for it to finish. Ctrl-C cancels it."""
         run = self.runs.StartRun(request)
-        named, waits = GetRunRequest(run_id=run.id), None
+        named, waits = GetRunRequest(run_id=run.id, office=run.office), None
         try:
             while True:
                 try:
@@ -323,7 +323,7 @@ class AsyncClient(_Connection):
     ) -> Run:
         """Start a Run, and wait for it to finish. The Run goes on if the waiting task is cancelled."""
         run = await self.runs.StartRun(request)
-        named, waits = GetRunRequest(run_id=run.id), None
+        named, waits = GetRunRequest(run_id=run.id, office=run.office), None
         while True:
             try:
                 async for run in self.runs.WatchRun(named):

@@ -7,7 +7,6 @@ from typing import Protocol, TypeVar
 
 from ballotcast.election.calendar import parse_day
 from ballotcast.election.offices import Office, parse_office
-from ballotcast.election.units import parse_unit
 from ballotcast.errors import InputError, LimitError, NotFoundError, Reason, StateError
 from ballotcast.models.registry import HEADLINE, model_named
 from ballotcast.runs.history import with_breaks
@@ -21,6 +20,7 @@ from ballotcast.v1 import forecast_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast
 from ballotcast.v1.report_pb2 import Movement, Report
 from ballotcast.v1.run_service_pb2 import Run
+from ballotcast.wire.electorates import electorate_of
 from ballotcast_services.api.access import Caller, Role
 from ballotcast_services.api.answers import averages_answer, draws_answer, report_answer
 from ballotcast_services.api.capacity import Capacity
@@ -92,9 +92,11 @@ class Reading:
             model_named(request.model or HEADLINE).name,
             self._shelf.catalogue.of_cycle(request.cycle, product_named(office=request.office)),
         )
-        unit = parse_unit(request.unit) if request.unit else ""
         first_day, size = page_of(request, 100, 500)
         runs = [run for run in series.days if model in run.models]
+        unit = ""
+        if request.unit and runs:
+            unit = electorate_of(await self._shelf.forecast(runs[-1], model)).parse(request.unit)
         start = sum(parse_day(run.as_of).toordinal() < first_day for run in runs)
         # The day before the page shows whether the page begins with a break.
         points = with_breaks(await self._shelf.points(runs[max(start - 1, 0) : start + size], model))[
@@ -110,8 +112,8 @@ class Reading:
 
     async def GetAverages(self, request: pb.GetAveragesRequest, caller: Caller) -> pb.GetAveragesResponse:
         run, model = await self.chosen(request, caller)
-        unit = parse_unit(request.unit) if request.unit else ""
         forecast = await self._shelf.forecast(run, model)
+        unit = electorate_of(forecast).parse(request.unit) if request.unit else ""
         packed = (await self._shelf.report(run)).packed
         averages = (await self._computed(caller, run, model, averages_answer, packed, forecast)).averages
         return pb.GetAveragesResponse(

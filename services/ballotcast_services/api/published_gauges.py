@@ -59,13 +59,11 @@ class PublishedGauges:
             return
         # The labels name no office, so only the presidency's products have gauges.
         # A forecast knows its own election day, so it comes last.
-        products = products_of(Office.PRESIDENT)[::-1]
-        every = catalogue.series.values()
         runs = [
-            each.standing
-            for product in products
-            for each in every
-            if each.product == product and each.standing
+            series.standing
+            for product in reversed(products_of(Office.PRESIDENT))
+            for series in catalogue.series.values()
+            if series.product == product and series.standing
         ]
         readings = [reading for run in runs for reading in await self._readings(run)]
         for gauge in (PUBLISHED, CHANCE, ELECTION, TRACKED, NEWEST_POLL):

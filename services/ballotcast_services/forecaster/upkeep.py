@@ -31,16 +31,18 @@ class Upkeep:
             QUEUE_DEPTH.labels(queue).set(await self._desk.broker.backlog(queue))
 
     async def measure_runs(self) -> None:
+        """The labels name no office, so only the presidency's Runs count."""
         [counts] = await self._desk.database.fetch(
             "SELECT count(*) FILTER (WHERE publication = 'held') AS held,"
             " count(*) FILTER (WHERE state IN ('estimating', 'simulating')) AS running FROM forecaster.runs"
+            " WHERE office = ''"
         )
         for status, count in counts.items():
             WAITING.labels(status).set(count)
         LONGEST.set(
             await self._desk.database.value(
                 "SELECT coalesce(extract(epoch FROM now() - min(create_time)), 0) FROM forecaster.runs"
-                " WHERE state IN ('estimating', 'simulating') AND kind <> 'trial'"
+                " WHERE state IN ('estimating', 'simulating') AND kind <> 'trial' AND office = ''"
             )
         )
         await self._measure_schedules()

@@ -4,8 +4,10 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
 
+from ballotcast.runs.policy.catalogue import Catalogue
+from ballotcast.v1 import internal_pb2
 from ballotcast.v1.forecast_pb2 import Forecast, InputAge
-from ballotcast.v1.run_service_pb2 import Run
+from ballotcast.v1.run_service_pb2 import PUBLICATION_PUBLISHED, Run
 from ballotcast.v1.tracker_pb2 import TrackedArea, TrackedPoll, TrackedQuestion, TrackerReport
 from ballotcast.wire.trackers import pack_tracker
 from ballotcast_services.api.published_gauges import NEWEST_POLL, PublishedGauges
@@ -22,7 +24,7 @@ async def newest_polls(runs, polls):
         election_day="2028-11-07", inputs=[InputAge(kind="economy", latest="2027-01-01"), polls]
     )
     shelf = SimpleNamespace(
-        catalogue=SimpleNamespace(series=dict(enumerate(SimpleNamespace(standing=run) for run in runs))),
+        catalogue=Catalogue(internal_pb2.Catalogue(runs=runs)),
         tracker=AsyncMock(return_value=pack_tracker(report)),
         forecast=AsyncMock(return_value=forecast),
     )
@@ -34,13 +36,14 @@ async def newest_polls(runs, polls):
 
 
 async def test_each_product_has_the_day_of_the_newest_poll_behind_its_headline():
+    published = {"cycle": 2028, "publication": PUBLICATION_PUBLISHED}
     forecast, tracker = (
-        Run(id="a", cycle=2028, models=["ensemble"]),
-        Run(id="b", cycle=2028, tracker="general"),
+        Run(id="a", models=["ensemble"], **published),
+        Run(id="b", tracker="general", **published),
     )
     assert await newest_polls([forecast, tracker], InputAge(kind="polls", latest="2026-11-30")) == {
         "forecast": "2026-11-30",
         "general": "2026-08-20",
     }
     # The tracker is withdrawn. No poll counts in the forecast, as when the first nominee has just been named.
-    assert await newest_polls([forecast, None], InputAge(kind="polls")) == {"forecast": "1970-01-01"}
+    assert await newest_polls([forecast], InputAge(kind="polls")) == {"forecast": "1970-01-01"}
