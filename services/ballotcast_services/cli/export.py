@@ -8,12 +8,11 @@ from typer import Argument, Option
 from ballotcast.client import Client
 from ballotcast.errors import InputError, NotFoundError
 from ballotcast.runs.policy.catalogue import require_page
-from ballotcast.runs.products import SiteKind, product_of
+from ballotcast.runs.products import FORECAST, SiteKind, product_of
 from ballotcast.v1.run_service_pb2 import GetRunRequest
 from ballotcast.v1.tracker_service_pb2 import GetTrackerReportRequest
 from ballotcast_services.cli.options import AnyCycle, Model, connect
 from ballotcast_services.cli.served_run import Served
-from ballotcast_services.cli.static.readers_view import ask_standing
 from ballotcast_services.cli.terminal import say
 from ballotcast_services.local.sessions import desk_settings
 
@@ -27,7 +26,7 @@ UploadMinutes = Annotated[
 
 def _export_run(client: Client, run_id: str, folder: Path, model: str, state_pictures: bool) -> None:
     """Write one Run as a site of its own."""
-    from ballotcast.page.folder_writer import sole_writer
+    from ballotcast.page.night.folder import write_site
     from ballotcast.page.trackers.site import TrackerSite
     from ballotcast_services.runtime.newsrooms import newsroom_of
 
@@ -35,8 +34,7 @@ def _export_run(client: Client, run_id: str, folder: Path, model: str, state_pic
     require_page(run, trial_allowed=False)
     if product_of(run).site is SiteKind.TRACKER:
         report = client.trackers.GetTrackerReport(GetTrackerReportRequest(run_id=run.id))
-        with sole_writer(folder):
-            TrackerSite(report, newsroom_of(desk_settings()), state_pictures=state_pictures).write(folder)
+        write_site(folder, TrackerSite(report, newsroom_of(desk_settings()), state_pictures=state_pictures))
     else:
         Served(client, run, model).write_page(folder, desk_settings(), None, state_pictures)
     say(f"Run {run.id}'s page is {folder / 'index.html'}")
@@ -45,18 +43,20 @@ def _export_run(client: Client, run_id: str, folder: Path, model: str, state_pic
 def _export_standing(client: Client, cycle: int, folder: Path, model: str, state_pictures: bool) -> None:
     """Write all that readers get. A forecast that is withdrawn is taken down, and is then an error."""
     from ballotcast_services.cli.static.exporter import Exporter
+    from ballotcast_services.cli.static.readers_view import ask_standing
 
-    standing = ask_standing(client, cycle, model)
-    index = folder / "index.html"
-    must_write = bool(standing.run_id or standing.trackers or (standing.has_forecast and index.exists()))
+    standing, index = ask_standing(client, cycle, model), folder / "index.html"
+    others = dict(standing.bulletins)
+    run_id = others.pop(FORECAST).run_id
+    must_write = bool(run_id or others or (standing.has_forecast and index.exists()))
     if must_write:
         Exporter(client, desk_settings(), folder, model, state_pictures).write_once(standing)
-    for name, each in standing.trackers.items():
+    for product, each in others.items():
         state = "page is" if each.run_id else "withdrawal is noted in"
-        say(f"The {name} tracker's {state} {folder / 'trackers' / name / 'index.html'}")
-    if standing.run_id:
-        say(f"Run {standing.run_id}'s page is {index}")
-    elif standing.has_forecast or not standing.trackers:
+        say(f"The {product.title}'s {state} {folder / product.folder / 'index.html'}")
+    if run_id:
+        say(f"Run {run_id}'s page is {index}")
+    elif standing.has_forecast or not others:
         try:
             client.forecast(standing.cycle)
         except NotFoundError as error:

@@ -121,13 +121,11 @@ class Served:
         from ballotcast_services.runtime.newsrooms import newsroom_of
 
         def draws(count: int) -> Elections:
-            return decode_draws(
-                self.client.forecasts.GetDraws(
-                    GetDrawsRequest(run_id=self.run.id, model=self.model, count=count)
-                )
-            )
+            request = GetDrawsRequest(run_id=run.id, office=run.office, model=self.model, count=count)
+            return decode_draws(forecasts.GetDraws(request))
 
-        report = self.client.forecasts.GetReport(GetForecastRequest(run_id=self.run.id, model=self.model))
+        run, forecasts = self.run, self.client.forecasts
+        report = forecasts.GetReport(GetForecastRequest(run_id=run.id, office=run.office, model=self.model))
         return Site(
             report,
             draws,

@@ -143,12 +143,11 @@ def _computed_by_the_desk(
 
 
 def _write_page(report: TrackerReport, run: Run | None, folder: Path) -> None:
-    from ballotcast.page.folder_writer import sole_writer
+    from ballotcast.page.night.folder import write_site
     from ballotcast.page.trackers.site import TrackerSite
     from ballotcast_services.runtime.newsrooms import newsroom_of
 
     if run:
         require_page(run, trial_allowed=True)
-    with sole_writer(folder):
-        TrackerSite(report, newsroom_of(desk_settings())).write(folder)
+    write_site(folder, TrackerSite(report, newsroom_of(desk_settings())))
     tell(f"The page is {folder / 'index.html'}")

@@ -12,12 +12,10 @@ from PIL import Image
 
 from ballotcast.election.cycles import Ticket, built_in_cycle
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.trackers.folders import trackers_update
 from ballotcast.page.trackers.front import FrontSite
 from ballotcast.page.trackers.site import TrackerSite
 from ballotcast.trackers.names import TRACKERS
 from ballotcast.trackers.views import tracker_view
-from ballotcast.v1.forecast_service_pb2 import Bulletin
 from tests.made_up_trackers import approval, made_up_tracker, matchup, primary, tracked
 from tests.unit.page.reading import picture_words, tag, version, words
 
@@ -134,26 +132,3 @@ def test_a_matchup_that_a_nomination_ruled_out_says_so_and_has_no_average_today(
         made.read("polls/candidate-ash-vs-candidate-birch/US.html")
     )
     assert "47.0%" not in words(made.read("index.html"))
-
-
-def test_a_static_site_loses_what_a_later_run_lacks_and_all_figures_at_a_withdrawal(tmp_path):
-    def write(reports, withdrawn=()):
-        trackers_update(tmp_path, reports, dict(withdrawn), Newsroom(), forecast=False).write(tmp_path)
-        return {
-            path.relative_to(tmp_path).as_posix()
-            for path in tmp_path.rglob("*.*")
-            if "assets" not in path.parts and path != theirs
-        }
-
-    theirs = tmp_path / "trackers/general/cards/ours/PA.jpg"
-    theirs.parent.mkdir(parents=True)
-    theirs.touch()
-    assert "trackers/general/polls/generic/OH.html" in write(
-        [tracked("general", matchup([1], "", "", unit="OH"))]
-    )
-    assert not [path for path in write([tracked("general", matchup([1], unit="PA"))]) if "generic" in path]
-    assert "Candidate Ash vs. Candidate Birch" in words((tmp_path / "index.html").read_bytes())
-    notice = {"as_of": "2026-10-01", "note": "A poll was wrong."}
-    for path in write([], {"general": Bulletin(notices=[notice])}):
-        assert "A poll was wrong." in words((tmp_path / path).read_bytes())
-    assert theirs.exists()

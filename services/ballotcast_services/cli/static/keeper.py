@@ -1,28 +1,26 @@
 """One round of keeping a folder current. It asks what stands now, so it never has a backlog to work off."""
 
 import time
-from collections.abc import Mapping
+from collections import defaultdict
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from ballotcast.errors import LimitError, UnavailableError
 from ballotcast.page import paths
-from ballotcast.page.error_page import notices_in_place_of
 from ballotcast.page.folder_writer import Update
 from ballotcast.page.night.folder import NightFolder
 from ballotcast.page.night.site import NightSite
 from ballotcast.page.pulses import STALE_SECONDS, Pulse, read_pulse
-from ballotcast.page.trackers.folders import tracker_absence
-from ballotcast.page.trackers.paths import FRONT, folder_of
-from ballotcast.trackers.names import TRACKERS
+from ballotcast.page.trackers.paths import FRONT
+from ballotcast.runs.products import FORECAST, PRODUCTS, Product, SiteKind
 from ballotcast.v1.forecast_service_pb2 import Bulletin, Night
 from ballotcast_services.cli.static.exporter import Exporter
 from ballotcast_services.cli.static.part import Edition, Part
-from ballotcast_services.cli.static.readers_view import Standing, ask_days
+from ballotcast_services.cli.static.readers_view import Section, Standing, ask_days
 from ballotcast_services.cli.terminal import count
 
 THAW_SECONDS = 5.0
@@ -34,26 +32,44 @@ DAYS_SECONDS = 10.0
 _DRAWING_SECONDS = 0.5
 
 
+@dataclass(frozen=True)
+class _News:
+    """What stands of one product."""
+
+    bulletin: Bulletin
+    days: tuple[str, ...] = ()
+    """The id of each day's Run."""
+
+
+def _basis(standing: Standing, section: Section) -> object:
+    """Give all that makes a section's files wrong if it changes: its links, its withdrawals and its freeze."""
+    notices = [[*each.notices] for each in section.bulletins.values()]
+    shown = section.run_ids if section.night else list(section.run_ids)
+    return standing.cycle, standing.has_forecast, bool(standing.trackers), shown, notices
+
+
 class Keeper:
     """Its methods give a sentence on what the folder has, or raise whatever keeps a part of it from being current."""
 
     def __init__(self, folder: Path, background: Executor, stale_seconds: int = STALE_SECONDS) -> None:
         self._folder, self._stale_seconds = folder, stale_seconds
         self._night = NightFolder(folder)
-        self._forecast = Part[tuple[Bulletin, tuple[str, ...]]](background)
-        self._trackers = Part[Mapping[str, Bulletin]](background)
+        self._parts = defaultdict[str, Part[dict[Product, _News]]](partial(Part, background))
+        """By the section's name."""
         self._gone_time: float | None = None
         """Since when the API has had no night."""
-        self._days: tuple[str, ...] = ()
-        self._days_asked: tuple[Bulletin, float] | None = None
+        self._days_asked: dict[Product, tuple[_News, float]] = {}
         self.has_written = False
 
     def keep_all(self, exporter: Exporter, standing: Standing) -> str:
-        """Keep the night, the forecast and the trackers. Trouble with one does not hold the others up."""
+        """Keep the night and each section. Trouble with one does not hold the others up."""
         news, failures = [], []
-        for keep in (self._keep_night, self._keep_forecast, self._keep_trackers):
+        jobs = [partial(self.show_night, exporter, standing.night)] if standing.night else []
+        jobs.append(partial(self._take_down_earlier_cycles, exporter, standing))
+        jobs += [partial(self._keep, exporter, standing, section) for section in standing.sections]
+        for job in jobs:
             try:
-                news.append(keep(exporter, standing))
+                news.append(job())
             except Exception as failure:
                 failures.append(failure)
         if failures:
@@ -77,98 +93,80 @@ class Keeper:
         self._gone_time = self._gone_time or time.monotonic()
         return not (pulse and pulse.sequence) or time.monotonic() - self._gone_time >= THAW_SECONDS
 
-    def _keep_night(self, exporter: Exporter, standing: Standing) -> str:
-        return self.show_night(exporter, standing.night) if standing.night else ""
-
-    def _keep_forecast(self, exporter: Exporter, standing: Standing) -> str:
-        folder, part, bulletin = self._folder, self._forecast, standing.forecast
-        has_page, pulse = (folder / paths.INDEX).exists(), read_pulse(folder)
-        if not standing.night:
-            if bulletin.frozen or not self.is_thawed():
-                return "Waiting to hear whether the night goes on."
-            if has_page and not (standing.has_forecast or standing.trackers or pulse):
-                return f"Nothing is published yet, so {folder} keeps the page that it has."
+    def _keep(self, exporter: Exporter, standing: Standing, section: Section) -> str:
+        folder, part, bulletins = self._folder, self._parts[section.name], section.bulletins
+        pulses = {product.folder: read_pulse(folder / product.folder) for product in bulletins}
+        had_night = any(pulse and pulse.sequence for pulse in pulses.values())
+        has_pages = all((folder / page).exists() for page in section.pages)
+        if section.night:
+            is_whole = (folder / paths.FINAL_FORECAST).exists()
+        elif any(each.frozen for each in bulletins.values()) or (had_night and not self.is_thawed()):
+            return "Waiting to hear whether the night goes on."
+        elif section.pages == (paths.INDEX,) and has_pages and not (standing.has_forecast or pulses[""]):
+            return f"Nothing is published yet, so {folder} keeps the page that it has."
+        else:
             # A night that came and went before its Run's files were made has still replaced the page.
-            if exporter.take_down_forecast(standing) or not pulse or pulse.sequence:
-                part.written = None
-        elif not (folder / paths.FINAL_FORECAST).exists():
+            is_whole = (
+                not exporter.take_down(section) and has_pages and all(pulses.values()) and not had_night
+            )
+        if not is_whole:
             part.written = None
 
         def write(update: Update) -> None:
-            if standing.night:
-                update.write(folder)
-            else:
-                (update | self._pulse(standing)).write(folder)
-                self._night = NightFolder(folder, self._night.highest if pulse and pulse.sequence else 0)
-            self.has_written = True
-
-        frozen = standing.night and standing.run_id
-        basis = (standing.cycle, frozen, standing.has_forecast, bool(standing.trackers), [*bulletin.notices])
-        wanted = Edition(basis, (bulletin, self._published_days(exporter, standing)))
-        part.advance(wanted, partial(exporter.make_forecast, standing), write)
-        if part.failure:
-            raise part.failure
-        if standing.night:
-            return ""
-        if part.is_kept:
-            self._beat(standing, "")
-        if part.written != wanted:
-            return "Writing the forecast." if standing.has_forecast else ""
-        return f"{folder / paths.INDEX} has {f'Run {bulletin.run_id}' if bulletin.run_id else 'no forecast'}."
-
-    def _keep_trackers(self, exporter: Exporter, standing: Standing) -> str:
-        folder, part, trackers = self._folder, self._trackers, standing.trackers
-        self._take_down_earlier_trackers(exporter, standing)
-        if not trackers:
-            part.written = None
-            return ""
-        homes = [folder_of(name) for name in trackers]
-        is_whole = all((folder / home / paths.INDEX).exists() for home in homes) and (folder / FRONT).exists()
-        if exporter.take_down_trackers(standing) or not is_whole:
-            part.written = None
-
-        def write(update: Update) -> None:
-            for home in homes:
+            for home in () if section.night else pulses:
                 update |= self._pulse(standing, home)
             update.write(folder)
+            if FORECAST in bulletins and not section.night:
+                self._night = NightFolder(folder, self._night.highest if had_night else 0)
             self.has_written = True
 
-        links = [(name, bool(each.run_id), [*each.notices]) for name, each in trackers.items()]
-        wanted, written = Edition((standing.cycle, standing.has_forecast, links), trackers), part.written
-        before = written.news if written and written.basis == wanted.basis else {}
-        unchanged = [name for name, each in trackers.items() if each == before.get(name)]
-        part.advance(wanted, partial(exporter.make_trackers, standing, unchanged), write)
+        wanted = Edition(
+            _basis(standing, section), {each: self._news(exporter, standing, each) for each in bulletins}
+        )
+        before = part.written.news if part.written and part.written.basis == wanted.basis else {}
+        unchanged = [product for product, news in wanted.news.items() if news == before.get(product)]
+        part.advance(wanted, partial(exporter.make, standing, section, unchanged), write)
         if part.failure:
             raise part.failure
-        for home in homes if part.is_kept else ():
+        for home in pulses if part.is_kept and not section.night else ():
             self._beat(standing, home)
+        if section.night or not section.pages:
+            return ""
         if part.written != wanted:
-            return "Writing the trackers."
-        shown = (f"{name} {each.run_id or 'withdrawn'}" for name, each in trackers.items())
-        return f"{folder / FRONT} has {', '.join(shown)}."
+            return f"Writing the {section.name}."
+        shown = (
+            f"Run {each.run_id} of the {product.title}" if each.run_id else f"no {product.title}"
+            for product, each in bulletins.items()
+        )
+        return f"{folder / section.pages[0]} has {', '.join(shown)}."
 
-    def _take_down_earlier_trackers(self, exporter: Exporter, standing: Standing) -> None:
-        """Take down the trackers that were kept for an earlier cycle, and that this one does not have."""
-        unkept, update = replace(exporter.newsroom, kept=False), Update()
-        for name in TRACKERS:
-            pulse = read_pulse(self._folder / folder_of(name))
-            if pulse and pulse.cycle < standing.cycle and name not in standing.trackers:
-                update |= tracker_absence(self._folder, name, unkept, Bulletin())
-                update |= notices_in_place_of([FRONT], unkept, Bulletin())
+    def _take_down_earlier_cycles(self, exporter: Exporter, standing: Standing) -> str:
+        """Take down the products that were kept for an earlier cycle, and that this one does not have."""
+        unkept, update = replace(exporter, kept=False), Update()
+        for product in (each for each in PRODUCTS if each not in standing.bulletins):
+            pulse = read_pulse(self._folder / product.folder)
+            if pulse and pulse.cycle < standing.cycle:
+                fronts = [FRONT] if product.site is SiteKind.TRACKER else []
+                update |= unkept.absence(product, Bulletin(), fronts)
         if update.files:
             update.write(self._folder)
-            self._trackers.written = None
+            for part in self._parts.values():
+                part.written = None
+        return ""
 
-    def _published_days(self, exporter: Exporter, standing: Standing) -> tuple[str, ...]:
-        bulletin, asked = standing.forecast, self._days_asked
-        is_due = not asked or asked[0] != bulletin or time.monotonic() - asked[1] >= DAYS_SECONDS
-        if is_due and bulletin.run_id and not standing.night:  # the night must not wait for them
+    def _news(self, exporter: Exporter, standing: Standing, product: Product) -> _News:
+        """Only a forecast has a history of Runs. The night must not wait while that is asked for."""
+        bulletin = standing.bulletins[product]
+        known, asked_time = self._days_asked.get(product, (_News(Bulletin()), 0.0))
+        is_due = known.bulletin != bulletin or time.monotonic() - asked_time >= DAYS_SECONDS
+        news = _News(bulletin, known.days)
+        if is_due and product.site is SiteKind.FORECAST and bulletin.run_id and not standing.night:
             with suppress(UnavailableError, LimitError):
-                self._days = ask_days(exporter.client, standing.cycle, exporter.model)
-            self._days_asked = bulletin, time.monotonic()
-        return self._days
+                news = _News(bulletin, ask_days(exporter.client, standing.cycle, product, exporter.model))
+            self._days_asked[product] = news, time.monotonic()
+        return news
 
-    def _pulse(self, standing: Standing, home: str = "") -> Update:
+    def _pulse(self, standing: Standing, home: str) -> Update:
         return Pulse(datetime.now(UTC), standing.cycle, stale_seconds=self._stale_seconds).update(home)
 
     def _beat(self, standing: Standing, home: str) -> None:

@@ -18,7 +18,7 @@ from ballotcast_services.local.sessions import desk_settings, session
 
 ROUND_SECONDS = 1.0
 _THREADS = 3
-"""For the forecast, the trackers, and work that a withdrawal has overtaken."""
+"""Enough for a forecast, the trackers, and work that a withdrawal has overtaken. Other sections take turns."""
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from pathlib import Path
 from ballotcast.election.states import NATION
 from ballotcast.errors import InputError, StateError
 from ballotcast.page import paths
+from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.folder_writer import Update, sole_writer, write_files
 from ballotcast.page.night.site import NightSite, acts_of
 from ballotcast.page.pulses import Pulse, read_pulse
-from ballotcast.page.site import Site
 from ballotcast.v1.forecast_service_pb2 import Night
 
 PICTURE_SECONDS = 20
@@ -25,7 +25,7 @@ def night_update(folder: Path, site: NightSite) -> Update:
     return site.update(folder) | Pulse.of_night(site.night, datetime.now(UTC)).update()
 
 
-def write_site(folder: Path, site: Site, night: NightSite | None = None) -> None:
+def write_site(folder: Path, site: SiteBuilder, night: NightSite | None = None) -> None:
     """Write a Run's page once, together with the night's if the Run is frozen for one."""
     with sole_writer(folder):
         nightly = night_update(folder, night) if night else Update()

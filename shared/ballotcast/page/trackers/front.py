@@ -6,18 +6,13 @@ from functools import partial
 from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.documents import Head
 from ballotcast.page.newsroom import Newsroom
-from ballotcast.page.paths import INDEX, PULSE
+from ballotcast.page.paths import PULSE
 from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
 from ballotcast.page.trackers.question_view import QuestionView
 from ballotcast.v1.tracker_pb2 import TrackerReport
 
 _MOST_OTHER_MATCHUPS = 4
-
-
-def front_pages(*, forecast: bool) -> list[str]:
-    """List the pages that gather the trackers, in a cycle with a `forecast` or without."""
-    return [paths.FRONT] if forecast else [paths.FRONT, INDEX]
 
 
 class FrontSite(SiteBuilder):
@@ -35,7 +30,7 @@ class FrontSite(SiteBuilder):
         contents = (report.SerializeToString(deterministic=True) for report in reports)
         super().__init__(newsroom, *contents, repr(forecast).encode(), home=home, served=served)
         self._reports, self._forecast = reports, forecast
-        self._makers |= {path: partial(self._page, path) for path in front_pages(forecast=forecast)}
+        self._makers |= {path: partial(self._page, path) for path in paths.front_pages(forecast=forecast)}
 
     def _page(self, path: str) -> bytes:
         words, leads, others = self.newsroom.words, [], {}
@@ -56,7 +51,7 @@ class FrontSite(SiteBuilder):
         head = Head(
             title=words.gettext("The latest polls"),
             description=f"{first.title}: {story.description(first)}",
-            address="trackers/",
+            address=paths.FOLDER,
             card=folder + paths.card(first.question.id, first.code),
             notes=list(dict.fromkeys(notes)),
             credits=list(

@@ -3,20 +3,27 @@
 from pathlib import Path
 
 from ballotcast.page.paths import INDEX, PULSE, chart_files, export_files
+from ballotcast.runs.products import tracker_product
 from ballotcast.trackers.views import AREA_NAMES
 
 RUN = "run.json"
 """It names the Run that a static folder has."""
-FRONT = f"trackers/{INDEX}"
+FOLDER = "trackers/"
+FRONT = FOLDER + INDEX
 """The page that gathers the trackers, in their cycle's folder."""
 AVERAGE, PRESIDENTS, HEADLINE = "average", "presidents", "headline"
 """Charts whose names never change. The first and the last follow whichever question leads the tracker."""
 EXPORTS = ("averages", "polls", "presidents", "credits")
 
 
+def front_pages(*, forecast: bool) -> tuple[str, ...]:
+    """List the pages that gather the trackers, in a cycle with a `forecast` or without."""
+    return (FRONT,) if forecast else (FRONT, INDEX)
+
+
 def folder_of(tracker: str) -> str:
     """Give a tracker's folder under its cycle's."""
-    return f"trackers/{tracker}/"
+    return tracker_product(tracker).folder
 
 
 def page(question: str, code: str) -> str:
