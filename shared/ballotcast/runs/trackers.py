@@ -1,7 +1,6 @@
 """The trackers as readers get them: which stand, and what is added to one after its Run has finished."""
 
 from ballotcast.election.offices import Office
-from ballotcast.errors import NotFoundError, Reason
 from ballotcast.runs.policy.catalogue import Catalogue
 from ballotcast.runs.policy.series import is_public
 from ballotcast.runs.products import PRODUCTS, Method
@@ -29,26 +28,18 @@ def stamp_heading(heading: TrackerHeading, run: Run | None, bulletin: Bulletin) 
             heading.publish_time.CopyFrom(run.publish_time)
 
 
-def _tracked(catalogue: Catalogue, cycle: int) -> list[Subject]:
+def tracked(catalogue: Catalogue, cycle: int) -> list[Subject]:
+    """List the trackers that were ever published, in one cycle or, with 0, in every cycle from the latest."""
     subjects = (each for each in catalogue.series if cycle in (0, each.cycle))
     return [each for each in subjects if each.product.method is Method.TRACKED]
 
 
 def standing_trackers(catalogue: Catalogue, cycle: int) -> list[Run]:
     """List the Run that readers get of each tracker, in one cycle or, with 0, in every cycle from the latest."""
-    tracked = sorted(
-        _tracked(catalogue, cycle), key=lambda each: (each.sample, -each.cycle, PRODUCTS.index(each.product))
+    subjects = sorted(
+        tracked(catalogue, cycle), key=lambda each: (each.sample, -each.cycle, PRODUCTS.index(each.product))
     )
-    return [run for each in tracked if (run := catalogue.series[each].standing)]
-
-
-def tracked_cycle(catalogue: Catalogue, cycle: int) -> Subject:
-    """Give a tracker that was ever published, in this cycle or, with 0, in the latest that has one."""
-    for subject in _tracked(catalogue, cycle):
-        return subject
-    raise NotFoundError(
-        f"no tracker is published{f' for {cycle}' if cycle else ''}", reason=Reason.NOTHING_PUBLISHED
-    )
+    return [run for each in subjects if (run := catalogue.series[each].standing)]
 
 
 def has_forecast(catalogue: Catalogue, cycle: int) -> bool:

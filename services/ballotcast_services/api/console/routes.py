@@ -39,7 +39,6 @@ from ballotcast_services.api.console.sessions import OneTimeLink, Sessions
 from ballotcast_services.api.console.visits import HOME, ROOT, Look, Screen, Visit, redirect
 from ballotcast_services.api.methods import Method
 from ballotcast_services.api.pace import Pace
-from ballotcast_services.api.page_errors import asked_cycle
 from ballotcast_services.api.page_routes import Pages
 from ballotcast_services.api.responses import measured
 from ballotcast_services.runtime.database import Database
@@ -86,11 +85,10 @@ async def console_routes(
     )
 
     async def readers_page(visit: Visit) -> Response:
-        return await pages.answer_to(visit.request, visit.api.caller, f"{ROOT[1:]}/pages")
+        return await pages.run_to(visit.request, visit.api.caller, f"{ROOT[1:]}/pages")
 
     async def rehearsals_page(visit: Visit) -> Response:
-        address = f"{ROOT}/rehearsals/{asked_cycle(visit.request)}/"
-        return await pages.rehearsal_to(visit.request, visit.api.caller, address)
+        return await pages.rehearsal_to(visit.request, visit.api.caller, f"{ROOT[1:]}/rehearsals")
 
     async def to_the_front(request: Request) -> Response:
         return redirect(request, f"{ROOT}/")
