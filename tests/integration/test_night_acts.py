@@ -65,7 +65,7 @@ def metrics(desk):
     return httpx.get(desk.system.metrics, timeout=60, trust_env=False).text
 
 
-@pytest.mark.parametrize(("fault", "percent"), [("did not answer", 40), ("HTTP 500", 45)])
+@pytest.mark.parametrize(("fault", "percent"), [("no answer in", 40), ("HTTP 500", 45)])
 def test_typed_counts_are_current_while_the_feed_hangs_or_fails_and_the_desk_hears_of_it(
     desk, fault, percent
 ):

@@ -45,7 +45,7 @@ class Live:
         from ballotcast.runs.feeds.shipped import shipped_feeds
         from ballotcast.runs.mappings.feeds import FeedLayout
         from ballotcast.sources.reading import ReadOptions
-        from ballotcast_services.ingest.http_fetch import Fetch, fetch_together
+        from ballotcast_services.runtime.http_fetch import Fetch, fetch_together
 
         feeds, answers = shipped_feeds(request.cycle, settings.feed_urls), []
         options = ReadOptions(zone=settings.timezone)

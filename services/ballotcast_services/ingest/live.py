@@ -8,9 +8,9 @@ from ballotcast.runs.products import product_named
 from ballotcast.v1.feed_pb2 import FeedFetch, FetchFeedsRequest, FetchFeedsResponse
 from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast_services.ingest.credits import own_credit
-from ballotcast_services.ingest.http_fetch import Fetch, fetch_together
 from ballotcast_services.ingest.schedule import FeedSchedule, fetch_of
 from ballotcast_services.ingest.store import Store
+from ballotcast_services.runtime.http_fetch import Fetch, fetch_together
 
 
 def _why_left_alone(feed: Any, request: StartRunRequest) -> str:

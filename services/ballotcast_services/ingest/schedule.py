@@ -15,10 +15,10 @@ from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.v1.input_service_pb2 import File, Import
 from ballotcast.wire.imports import faults_in
 from ballotcast_services.ingest.deliveries import Delivery, import_rows
-from ballotcast_services.ingest.http_fetch import PAUSE_SECONDS, Fetch, host_of
 from ballotcast_services.ingest.responses import kept_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import DatabaseUnavailableError
+from ballotcast_services.runtime.http_fetch import PAUSE_SECONDS, Fetch, host_of
 from ballotcast_services.runtime.journal import Asked
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.mappings import (

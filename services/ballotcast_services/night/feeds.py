@@ -1,17 +1,14 @@
 """The addresses that are asked for a night's counts: which they are, and how each is fetched."""
 
-import asyncio
 import random
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
-from ballotcast import __version__
-from ballotcast.errors import LimitError, UnavailableError
-from ballotcast.runs.feeds.addresses import is_loopback
+from ballotcast.errors import UnavailableError
 from ballotcast.runs.night.acts.feeds import without_secrets
-from ballotcast.sources.limits import MAX_FILE_BYTES
 from ballotcast.v1.night_pb2 import NightFeed
 from ballotcast.wire.times import timestamp
 from ballotcast_services.runtime.database import Connection
+from ballotcast_services.runtime.http_fetch import Fetch
 
 FETCH_SECONDS = 20
 _SHOWN = ("name", "format", "interval_seconds", "error", "note", "mapping", "mapping_name", "waiting")
@@ -25,8 +22,7 @@ class RefusedError(UnavailableError):
             401: ": check BALLOTCAST_AP_KEY",
             403: ": the quota is spent, or BALLOTCAST_AP_KEY lacks access",
         }
-        moved = ": it redirects, so give the address that it leads to" if 300 <= status < 400 else ""
-        super().__init__(f"it answered HTTP {status}{moved or (advice.get(status, '') if ap else '')}")
+        super().__init__(f"it answered HTTP {status}{advice.get(status, '') if ap else ''}")
         self.wait_seconds = random.uniform(5, 10) if status in (403, 429) else None
         """How long the AP asks a caller to wait when it is past its quota for the minute."""
         self.place_is_lost = status in (400, 404, 410)
@@ -74,32 +70,9 @@ def next_address(url: str, next_request: str) -> str:
 
 
 async def fetch(url: str, ap_key: str | None) -> bytes:
-    """Fetch one address, following no redirect. No error quotes the address, which may hold a secret."""
-    import httpx
-
-    headers = {"User-Agent": f"ballotcast/{__version__}"}
-    if ap_key is not None:
-        headers |= {"x-api-key": ap_key, "Accept": "application/json"}
-    content = bytearray()
-    try:
-        host = httpx.URL(url).host
-        # Making a client reads the system's certificates, which is too slow for the event loop.
-        client = await asyncio.to_thread(
-            httpx.AsyncClient, timeout=FETCH_SECONDS, trust_env=not is_loopback(host)
-        )
-        async with (
-            asyncio.timeout(FETCH_SECONDS),
-            client,
-            client.stream("GET", url, headers=headers) as response,
-        ):
-            if not response.is_success:
-                raise RefusedError(response.status_code, ap_key is not None)
-            async for chunk in response.aiter_bytes():
-                content += chunk
-                if len(content) > MAX_FILE_BYTES:
-                    raise LimitError(f"it is over the limit of {MAX_FILE_BYTES // 10**6} MB")
-    except (httpx.TimeoutException, TimeoutError):
-        raise UnavailableError(f"it did not answer within {FETCH_SECONDS} seconds") from None
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise UnavailableError(f"cannot fetch it ({type(error).__name__})") from None
-    return bytes(content)
+    headers = {} if ap_key is None else {"x-api-key": ap_key, "Accept": "application/json"}
+    asked = Fetch(url, paged=False, key_headers=headers)
+    if failure := await asked.attempt(FETCH_SECONDS):
+        raise RefusedError(asked.refusal_status, bool(headers)) if asked.refusal_status else failure
+    [(_, content)] = asked.pages
+    return content

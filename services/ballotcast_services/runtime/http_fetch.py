@@ -1,4 +1,4 @@
-"""Fetching a feed over HTTP: conditionally, page by page, and within limits."""
+"""Fetching any feed over HTTP: conditionally, page by page, and within limits. No error quotes a feed's address."""
 
 import asyncio
 import re
@@ -43,8 +43,11 @@ class Fetch:
     etag: str = ""
     last_modified: str = ""
     loopback_only: bool = False
+    key_headers: dict[str, str] = field(default_factory=dict, repr=False)
+    """Headers with a key for the source. They go to this address alone, so no redirect is followed."""
     pages: list[tuple[str, bytes]] = field(default_factory=list)
     """The address and content of each. None at all means that the feed has not changed."""
+    refusal_status: int = 0
     retry_after_seconds: int = 0
 
     async def attempt(self, seconds: float) -> BallotcastError | None:
@@ -83,27 +86,37 @@ class Fetch:
                     headers, self.etag, self.last_modified = {}, "", ""
                     address = address.copy_set_param("cursor", cursor)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise UnavailableError(f"cannot fetch it ({type(error).__name__})") from error
+            raise UnavailableError(f"cannot fetch it ({type(error).__name__})") from None
 
     async def _page(self, client: "httpx.AsyncClient", address: "httpx.URL", headers: dict[str, str]) -> bool:
         for _ in range(_MAX_REDIRECTS):
-            async with client.stream("GET", address, headers=headers) as response:
+            async with client.stream("GET", address, headers=headers | self.key_headers) as response:
                 if response.status_code == HTTPStatus.NOT_MODIFIED and headers:
                     return False
                 if response.next_request is None:
                     await self._keep(response)
                     return True
-                # A feed's owner must not be able to point this server at other machines, such as our own.
-                if response.next_request.url.netloc != address.netloc:
-                    raise UnavailableError(f"it redirects to another host, {response.next_request.url.host}")
-                address = response.next_request.url
+                address = self._redirected(address, response.next_request.url)
         raise UnavailableError("it redirects without end")
+
+    def _redirected(self, address: "httpx.URL", target: "httpx.URL") -> "httpx.URL":
+        """Give the target back if it is safe to follow: a feed's owner must not point us at other machines."""
+        if self.key_headers:
+            raise UnavailableError("it redirects, so give the address that it leads to")
+        if target.netloc != address.netloc:
+            raise UnavailableError(f"it redirects to another host, {target.host}")
+        if target.scheme not in (address.scheme, "https"):  # a netloc leaves out its scheme's usual port
+            raise UnavailableError("it redirects to an address that is not encrypted")
+        return target
 
     async def _keep(self, response: "httpx.Response") -> None:
         if not response.is_success:
             wait = response.headers.get("Retry-After", "")
+            self.refusal_status = response.status_code
             self.retry_after_seconds = int(wait) if wait.isdecimal() else 0
             raise UnavailableError(f"it answered HTTP {response.status_code}")
+        if "," in response.headers.get("Content-Encoding", ""):  # one chunk could then fill the memory
+            raise LimitError("it is compressed more than once")
         content, room = bytearray(), MAX_FILE_BYTES - sum(len(page) for _, page in self.pages)
         async for chunk in response.aiter_bytes():
             content += chunk
