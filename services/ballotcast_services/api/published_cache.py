@@ -6,6 +6,7 @@ The standing Run of every cycle is always here, and is served while PostgreSQL o
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from cachetools import LRUCache
@@ -34,6 +35,7 @@ _RUNS_IN_A_CALL = 100
 _REPORT_BYTES = 24 * 2**20
 
 CHECKED = Gauge("ballotcast_catalogue_timestamp_seconds", "When api last confirmed what is published")
+NIGHTS_CHECKED = Gauge("ballotcast_nights_timestamp_seconds", "When api last heard from the night service")
 
 
 def _of_model(report: pb.StoredReport, model: str) -> Forecast:
@@ -143,7 +145,10 @@ class Shelf:
         request = pb.ListNightsRequest(edition=self._nights.edition, with_catalogue=lacking)
         try:
             answer = await self._night_service.ListNights(request, timeout=QUICK_SECONDS)
+            if self._catalogue and answer.catalogue_edition > self._catalogue.edition:
+                await self._catch_up()
             self._nights, self._night_time = self._nights.updated(answer), datetime.now(UTC)
+            NIGHTS_CHECKED.set(time.time())
             if answer.catalogue.edition and not self._catalogue:
                 self._replace(Catalogue(answer.catalogue))
         except Exception:
@@ -153,6 +158,12 @@ class Shelf:
         finally:
             if self._catalogue:
                 self._replace(self._catalogue)
+
+    async def _catch_up(self) -> None:
+        """Fetch the desk's notes before the Night whose sequence announces them, unless the forecaster is down."""
+        if not self._of_runs.failure:
+            with suppress(Exception):
+                await self.refresh_catalogue()
 
     def _replace(self, catalogue: Catalogue) -> None:
         catalogue = catalogue.with_nights(self._nights)

@@ -37,6 +37,7 @@ class Nights(NightServiceServicer):
             if edition != request.edition:
                 nights = await store.select(connection)
                 answer.nights.extend(readers_night(each.state, each.sequence) for each in nights)
+                answer.catalogue_edition = max((each.edition for each in nights), default=0)
             if request.with_catalogue:
                 latest = "SELECT catalogue FROM night.nights WHERE open ORDER BY edition DESC LIMIT 1"
                 answer.catalogue.ParseFromString(await connection.fetchval(latest) or b"")

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ballotcast.election.counts import Count
+from ballotcast.election.offices import Office
 from ballotcast.errors import Reason, StateError
 from ballotcast.runs.night.intake import Intake
 from ballotcast.v1 import forecast_service_pb2
@@ -106,7 +107,7 @@ async def create(
 
 async def keep_catalogue(connection: Connection, night_id: int, cycle: int, catalogue: Catalogue) -> bool:
     """Store a night's copy of the catalogue, and say whether it has a new note, pause or switch for the cycle."""
-    acts = sum(act.cycle == cycle for act in catalogue.acts)
+    acts = sum((act.cycle, act.office) == (cycle, Office.PRESIDENT.stored) for act in catalogue.acts)
     before = await connection.fetchval("SELECT acts FROM night.nights WHERE id = $1", night_id)
     await connection.execute(
         "UPDATE night.nights SET (catalogue, edition, has_real_runs, acts) = ($2, $3, $4, $5) WHERE id = $1",

@@ -660,7 +660,10 @@ class ListNightsResponse(_message.Message):
     EDITION_FIELD_NUMBER: _builtins.int
     NIGHTS_FIELD_NUMBER: _builtins.int
     CATALOGUE_FIELD_NUMBER: _builtins.int
+    CATALOGUE_EDITION_FIELD_NUMBER: _builtins.int
     edition: _builtins.int
+    catalogue_edition: _builtins.int
+    """That catalogue's edition, which is given whenever the nights are."""
     @_builtins.property
     def nights(self) -> _containers.RepeatedCompositeFieldContainer[_forecast_service_pb2.Night]: ...
     @_builtins.property
@@ -673,10 +676,11 @@ class ListNightsResponse(_message.Message):
         edition: _builtins.int = ...,
         nights: _abc.Iterable[_forecast_service_pb2.Night] | None = ...,
         catalogue: Global___Catalogue | None = ...,
+        catalogue_edition: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "edition", b"edition", "nights", b"nights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "catalogue_edition", b"catalogue_edition", "edition", b"edition", "nights", b"nights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
