@@ -28,6 +28,7 @@ x-environment: &environment
   BALLOTCAST_TRENDS_ADDRESS: trends:7400
   BALLOTCAST_FORECASTER_ADDRESS: forecaster:7400
   BALLOTCAST_AGGREGATOR_ADDRESS: aggregator:7400
+  BALLOTCAST_NIGHT_ADDRESS: night:7400
 
 x-with-webhook: &with-webhook
   <<: *environment
@@ -121,11 +122,16 @@ services:
   forecaster:
     <<: *stateful
     command: [serve, forecaster]
+    environment: *with-webhook
+    depends_on: {ingest: *healthy, averages: *healthy, fundamentals: *healthy, trends: *healthy, aggregator: *healthy}
+
+  night:
+    <<: *stateful
+    command: [serve, night]
     environment:
       <<: *with-webhook
       BALLOTCAST_AP_KEY: ${BALLOTCAST_AP_KEY:-}
     volumes: ["stateful-secrets:/etc/secrets:ro", "rehearsals:/var/lib/ballotcast"]
-    depends_on: {ingest: *healthy, averages: *healthy, fundamentals: *healthy, trends: *healthy, aggregator: *healthy}
 
   simulator:
     <<: *service
@@ -146,7 +152,7 @@ services:
     volumes:
       - api-secrets:/etc/secrets:ro
       - &theme ${BALLOTCAST_THEME:-./deploy/theme}:/etc/theme:ro
-    depends_on: {forecaster: *healthy}
+    depends_on: {forecaster: *healthy, night: *healthy}
 
   # Publishes the sample's forecast, and exits. `docker compose run --rm cli status` runs any other command.
   cli:

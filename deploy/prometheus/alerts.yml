@@ -13,6 +13,7 @@ groups:
           or absent(ballotcast_ready{service="trends"})
           or absent(ballotcast_ready{service="forecaster"})
           or absent(ballotcast_ready{service="aggregator"})
+          or absent(ballotcast_ready{service="night"})
           or absent(ballotcast_ready{service="simulator"})
         for: 3m
         labels: {severity: page}
@@ -88,7 +89,9 @@ groups:
           runbook: docs/operators/alerts.md#runstuck
 
       - alert: CatalogueStale
-        expr: time() - min(ballotcast_catalogue_timestamp_seconds > 0) > 300
+        expr: |
+          time() - min(ballotcast_catalogue_timestamp_seconds > 0) > 300
+          or time() - min(ballotcast_nights_timestamp_seconds > 0) > 300
         labels: {severity: page}
         annotations:
           summary: api has not heard for 5 minutes what is published or withdrawn

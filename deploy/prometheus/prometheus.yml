@@ -10,7 +10,7 @@ scrape_configs:
       credentials_file: /etc/secrets/BALLOTCAST_METRICS_TOKEN
     # Docker's DNS gives an address for each replica.
     dns_sd_configs:
-      - names: [api, ingest, averages, fundamentals, trends, forecaster, aggregator, simulator]
+      - names: [api, ingest, averages, fundamentals, trends, forecaster, aggregator, night, simulator]
         type: A
         port: 7410
         refresh_interval: 10s

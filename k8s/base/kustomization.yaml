@@ -8,6 +8,7 @@ resources:
   - services/trends
   - services/forecaster
   - services/aggregator
+  - services/night
   - services/simulator
 
 components:
@@ -34,3 +35,4 @@ configMapGenerator:
       - BALLOTCAST_TRENDS_ADDRESS=ballotcast-trends:7400
       - BALLOTCAST_FORECASTER_ADDRESS=ballotcast-forecaster:7400
       - BALLOTCAST_AGGREGATOR_ADDRESS=ballotcast-aggregator:7400
+      - BALLOTCAST_NIGHT_ADDRESS=ballotcast-night:7400

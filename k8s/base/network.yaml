@@ -31,7 +31,7 @@ spec:
       to:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [ingest, forecaster]}
+              - {key: app.kubernetes.io/component, operator: In, values: [ingest, forecaster, night]}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -43,7 +43,7 @@ spec:
       from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [api, forecaster, averages, fundamentals, trends]}
+              - {key: app.kubernetes.io/component, operator: In, values: [api, forecaster, night, averages, fundamentals, trends]}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -71,7 +71,7 @@ spec:
       from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/component, operator: In, values: [api, simulator]}
+              - {key: app.kubernetes.io/component, operator: In, values: [api, night, simulator]}
   egress:
     - ports: [{port: 7400}]
       to:
@@ -90,6 +90,22 @@ spec:
         - podSelector:
             matchExpressions:
               - {key: app.kubernetes.io/component, operator: In, values: [forecaster]}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: night}
+spec:
+  podSelector: {matchLabels: {app.kubernetes.io/component: night}}
+  ingress:
+    - ports: [{port: 7400}]
+      from:
+        - podSelector: {matchLabels: {app.kubernetes.io/component: api}}
+  egress:
+    - ports: [{port: 7400}]
+      to:
+        - podSelector:
+            matchExpressions:
+              - {key: app.kubernetes.io/component, operator: In, values: [ingest, forecaster]}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

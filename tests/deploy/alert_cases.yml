@@ -14,6 +14,7 @@ tests:
       - {series: 'ballotcast_ready{service="trends"}', values: 1x20}
       - {series: 'ballotcast_ready{service="forecaster"}', values: 1x20}
       - {series: 'ballotcast_ready{service="aggregator"}', values: 1x20}
+      - {series: 'ballotcast_ready{service="night"}', values: 1x4 stale}
       - {series: 'ballotcast_ready{service="simulator"}', values: 1x4 stale}
     alert_rule_test:
       - {alertname: ServiceDown, eval_time: 7m}
@@ -23,6 +24,10 @@ tests:
           - exp_labels: {severity: page, service: ingest}
             exp_annotations:
               summary: ingest has no ready replica
+              runbook: docs/operators/alerts.md#servicedown
+          - exp_labels: {severity: page, service: night}
+            exp_annotations:
+              summary: night has no ready replica
               runbook: docs/operators/alerts.md#servicedown
           - exp_labels: {severity: page, service: simulator}
             exp_annotations:
@@ -158,6 +163,21 @@ tests:
     input_series:
       - {series: 'ballotcast_catalogue_timestamp_seconds{instance="a"}', values: 1+60x10 601x10}
       - {series: 'ballotcast_catalogue_timestamp_seconds{instance="b"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: CatalogueStale, eval_time: 14m}
+      - alertname: CatalogueStale
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: api has not heard for 5 minutes what is published or withdrawn
+              runbook: docs/operators/alerts.md#cataloguestale
+
+  - name: api still hears from the forecaster, but not from night
+    interval: 1m
+    input_series:
+      - {series: 'ballotcast_catalogue_timestamp_seconds{instance="a"}', values: 1+60x20}
+      - {series: 'ballotcast_nights_timestamp_seconds{instance="a"}', values: 1+60x10 601x10}
     alert_rule_test:
       - {alertname: CatalogueStale, eval_time: 14m}
       - alertname: CatalogueStale

@@ -2,6 +2,9 @@
 
 from ipaddress import ip_address, ip_network
 
+from ballotcast.v1.input_service_pb2 import File, ListFeedsRequest
+from ballotcast.v1.mapping_service_pb2 import ProposeMappingRequest
+from ballotcast.v1.run_service_pb2 import GetRunRequest, StartRunRequest
 from tests.deploy.workloads import of_kind, pod_templates, selects
 
 
@@ -47,3 +50,13 @@ def permitted(overlay, direction, ports):
         for port in ports
         if permits(overlay, own, direction, port, pod=other)
     }
+
+
+def call_every_service(admin):
+    """Make each service call all that it ever calls. With no night open, night asks ingest for the cycle."""
+    run = admin.run(StartRunRequest())
+    admin.inputs.ListFeeds(ListFeedsRequest())
+    admin.mappings.ProposeMapping(
+        ProposeMappingRequest(kind="counts", file=File(content=b"state,dem,rep\nPA,2,1"))
+    )
+    admin.runs.StartRehearsal(GetRunRequest(run_id=run.id))

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 import pytest
 
 from ballotcast.client import Client
-from ballotcast.v1.input_service_pb2 import CycleDefinition, GetCycleRequest, ListFeedsRequest
-from ballotcast.v1.run_service_pb2 import ACTION_ON, ActRequest, ListRunsRequest, StartRunRequest
+from ballotcast.v1.input_service_pb2 import CycleDefinition, GetCycleRequest
+from ballotcast.v1.run_service_pb2 import ACTION_ON, ActRequest, ListRunsRequest
 from ballotcast_services.runtime.settings import SERVICES
-from tests.deploy.policies import permits, permitted
+from tests.deploy.policies import call_every_service, permits, permitted
 from tests.deploy.stack import fetch
 from tests.deploy.tools import REPOSITORY, program, run
 from tests.deploy.workloads import kubernetes_workloads, of_kind
@@ -43,10 +43,8 @@ def stack(empty_stack, workloads):
 
 @pytest.fixture(scope="module")
 def admin(stack, secret):
-    """After a Run, and a call that api passes to ingest."""
     with Client(stack.target("ballotcast-api:7400"), secret["BALLOTCAST_ADMIN_KEY"]) as client:
-        client.run(StartRunRequest())
-        client.inputs.ListFeeds(ListFeedsRequest())
+        call_every_service(client)
         yield client
 
 
@@ -89,7 +87,11 @@ def test_only_named_namespaces_get_in_and_only_public_addresses_are_reached():
     }
     monitoring = {"kubernetes.io/metadata.name": "monitoring"}
     assert allowed("ingress", PORTS, namespace=monitoring) == {(name, 7410) for name in SERVICES}
-    assert allowed("egress", [443], address="203.0.113.1") == {("ingest", 443), ("forecaster", 443)}
+    assert allowed("egress", [443], address="203.0.113.1") == {
+        ("ingest", 443),
+        ("forecaster", 443),
+        ("night", 443),
+    }
     assert allowed("egress", [80, 443], address="10.0.0.1") == set()
 
 
@@ -127,6 +129,6 @@ def test_readiness_follows_the_database_and_readers_are_still_served(stack, work
         services = [each for each in stack.replicas if each.name in SERVICES]
         return {each.name for each in services if not stack.ready(workloads[each.name], each)}
 
-    eventually(lambda: unready() == {"ingest", "forecaster", "aggregator"})
+    eventually(lambda: unready() == {"ingest", "forecaster", "aggregator", "night"})
     assert all(fetch(f"http://{each.address}:7410/livez").is_success for each in stack.named("ingest"))
     assert admin.forecast(2016).simulations == 50_000

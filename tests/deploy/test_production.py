@@ -10,10 +10,8 @@ import trustme
 
 from ballotcast.client import Client
 from ballotcast.errors import UnavailableError
-from ballotcast.v1.input_service_pb2 import ListFeedsRequest
-from ballotcast.v1.run_service_pb2 import StartRunRequest
 from ballotcast_services.runtime.settings import SERVICES
-from tests.deploy.policies import permits, permitted
+from tests.deploy.policies import call_every_service, permits, permitted
 from tests.deploy.stack import fetch
 from tests.deploy.workloads import Container, Workload, kubernetes_workloads
 from tests.system import eventually
@@ -98,13 +96,11 @@ def stack(empty_stack, secret):
 
 @pytest.fixture(scope="module")
 def admin(stack, secret):
-    """After a Run, and a call that api passes to ingest."""
     ca_file = stack.folder / "api/tls/ca.crt"
     with Client(
         stack.target("ballotcast-api:7400"), secret["BALLOTCAST_ADMIN_KEY"], ca_file=ca_file
     ) as client:
-        client.run(StartRunRequest())
-        client.inputs.ListFeeds(ListFeedsRequest())
+        call_every_service(client)
         yield client
 
 

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from prometheus_client import Gauge
+
 from ballotcast.errors import UnavailableError
 from ballotcast_services.night import store
 from ballotcast_services.night.desk import Desk
@@ -9,6 +11,8 @@ from ballotcast_services.night.state_writer import Writer
 from ballotcast_services.night.store import StoredNight
 from ballotcast_services.runtime.logs import log
 from ballotcast_services.runtime.service import Service
+
+LEASES = Gauge("ballotcast_night_leases", "Leases that this replica holds, on nights and on rehearsals")
 
 _LONGEST_SECONDS = 4
 """Counts and calls wait while a dead replica's lease runs out, so a night's lease is shorter than a Run's."""
@@ -19,7 +23,7 @@ _END_STALLED = """
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE (datname, usename, application_name) = (current_database(), user, current_setting('application_name'))
         AND xact_start < now() - make_interval(secs => $1) AND wait_event_type = 'Client'
-        AND EXISTS (SELECT FROM night.leases WHERE leased_until < now())
+        AND EXISTS (SELECT FROM night.leases WHERE leased_until < now() AND isfinite(leased_until))
 """
 """A replica that is paused in a transaction keeps its locks, so a takeover first ends such transactions."""
 _TAKE = """
@@ -70,6 +74,7 @@ class Leases:
         for cycle, rehearsal, term in taken:
             log.info("night taken up", cycle=cycle, rehearsal=rehearsal)
             self.writers[cycle, rehearsal] = Writer(self._desk, cycle, rehearsal, term)
+        LEASES.set(len(self.writers))
         if taken:
             self._desk.counts_added.set()
             await self._desk.broker.announce("inbox")

@@ -15,11 +15,4 @@ patches:
             containers:
               - name: service
                 args: [serve, forecaster]
-                env:
-                  - name: BALLOTCAST_AP_KEY
-                    valueFrom: {secretKeyRef: {name: ballotcast, key: BALLOTCAST_AP_KEY, optional: true}}
                 resources: {requests: {memory: 768Mi}, limits: {memory: 3Gi}}
-                volumeMounts:
-                  - {name: archive, mountPath: /var/lib/ballotcast}
-            volumes:
-              - {name: archive, emptyDir: {sizeLimit: 1Gi}}
