@@ -147,6 +147,8 @@ class Cluster:
     """`cluster["api"]` is a service's first replica, and `cluster.replicas["api"]` all of them."""
 
     def __init__(self, folder, replicas):
+        """`replicas` is a number for every service, or a dictionary of those that have more than one."""
+        replicas = dict.fromkeys(SERVICES, replicas) if isinstance(replicas, int) else replicas
         self.home, ports = Home(Path(folder)), spare_ports()
         chosen = environment(folder).get("BALLOTCAST_SERVERS_FOLDER")
         programs = programs_folder(folder, chosen and Path(chosen))
@@ -157,7 +159,9 @@ class Cluster:
             lambda port: postgres_server(self.home, postgres_programs(programs, print), port), next(ports)
         )
         self.replicas = {
-            name: [Replica(name, self.home.log_file(f"{name}-{n}"), ports) for n in range(replicas)]
+            name: [
+                Replica(name, self.home.log_file(f"{name}-{n}"), ports) for n in range(replicas.get(name, 1))
+            ]
             for name in SERVICES
         }
         self.everyone = [replica for each in self.replicas.values() for replica in each]

@@ -117,7 +117,7 @@ def test_a_run_and_the_published_forecast_outlive_postgres(newsroom, cluster, fa
             getattr(cluster.postgres, fault)()
         cluster["simulator"].thaw()
 
-        dependants = replicas_of(cluster, "ingest", "forecaster", "aggregator")
+        dependants = replicas_of(cluster, "ingest", "forecaster", "aggregator", "night")
         until(lambda: not any(replica.ready() for replica in dependants))
         assert all(replica.get("/livez").is_success for replica in cluster.everyone)
         assert cluster["api"].ready()

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from ballotcast.v1 import input_service_pb2 as pb
+from ballotcast.v1.forecast_service_pb2 import GetNightRequest
 from ballotcast.v1.log_service_pb2 import ListLogRequest
-from ballotcast.v1.run_service_pb2 import GetRunRequest, StartRunRequest
+from ballotcast.v1.run_service_pb2 import CallUnitRequest, GetRunRequest, StartRunRequest
 from ballotcast_services.local.backup import without_password
 from tests.made_up_files import import_files, made_up_files
 from tests.system import environment, run_command, up
@@ -21,6 +22,7 @@ def contents(admin, run):
         forecast.ClearField("age_seconds")
     return (
         forecasts,
+        admin.forecasts.GetNight(GetNightRequest(cycle=2020)).calls,
         admin.inputs.ListCorrections(pb.ListCorrectionsRequest(cycle=2020)),
         admin.inputs.ListPolls(pb.ListPollsRequest(cycle=2020, page_size=5000)),
         admin.log.ListLog(ListLogRequest()).entries,
@@ -33,6 +35,10 @@ def exclude(admin, pollster):
     return admin.inputs.CreateCorrection(request)
 
 
+def call(admin, unit):
+    return admin.runs.CallUnit(CallUnitRequest(cycle=2020, unit=unit, party="dem", confirmed=True))
+
+
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     file = tmp_path_factory.mktemp("backups") / "first.dump"
@@ -40,6 +46,8 @@ def original(tmp_path_factory):
         import_files(admin, made_up_files(polls=60))
         exclude(admin, "Pollster A")
         run = admin.run(StartRunRequest(cycle=2020))
+        admin.runs.FreezeRun(GetRunRequest(run_id=run.id))
+        call(admin, "CA")
         system.command("database", "backup", file)
         yield SimpleNamespace(system=system, file=file, run=run, contents=contents(admin, run))
 
@@ -61,6 +69,7 @@ def test_a_damaged_backup_restores_nothing_and_a_whole_one_everything(original, 
         assert exclude(
             admin, "Pollster A"
         ).outcome.changed  # the first answer, where a new act would change nothing
+        assert {each.unit for each in call(admin, "NY").calls} == {"CA", "NY"}
 
 
 def test_a_backup_is_for_its_owner_and_replaces_nothing(original):
