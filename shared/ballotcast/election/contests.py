@@ -20,6 +20,11 @@ class Candidate:
     caucus: Party | None = None
     """The party with which a candidate of neither would sit, if that is known."""
 
+    @property
+    def side(self) -> str:
+        """The party toward whose control the seat would count, or "other"."""
+        return self.caucus or self.party
+
 
 @dataclass(frozen=True)
 class Contest:
@@ -32,7 +37,7 @@ class Contest:
     votes: int = 1
     """The electoral votes or the seats that its winner gets."""
     candidates: tuple[Candidate, ...] = ()
-    """Empty for the presidency, whose nominees are the Cycle's."""
+    """The leading ones first. Empty for the presidency, whose nominees are the Cycle's."""
     rule: Rule = "plurality"
     closing_hours: tuple[float, float] | None = None
     """The hours, in Eastern time, at which its first and last polls close, if they are not its state's."""
@@ -54,8 +59,8 @@ class Contest:
         return eastern_hour(election_day, max(self.closing_hours or CLOSING_HOURS[self.state]))
 
     def nominee(self, party: str) -> str:
-        """Return the name of the party's first candidate, or "" if it has none."""
-        return next((each.name for each in self.candidates if each.party == party), "")
+        """Name the candidate on a party's side of the margin: the first who would sit with it, or "" if none would."""
+        return next((each.name for each in self.candidates if each.side == party), "")
 
 
 def in_array_order(contests: Collection[Contest]) -> tuple[Contest, ...]:

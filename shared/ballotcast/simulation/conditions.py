@@ -5,22 +5,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ballotcast.election.contests import Contest
 from ballotcast.election.electorate import Electorate
 from ballotcast.election.states import NATION
 from ballotcast.errors import InputError, LimitError
 from ballotcast.simulation.elections import OTHER
 
 MAX_CONDITIONS = 200
+"""A larger map allows one for each area and one for the winner, so that every race can be called."""
 MAX_CONDITION_LENGTH = 100
 WINNER = "winner"
 
 SIDES = {"dem": (0.0, math.inf), "rep": (-math.inf, 0.0)}
 """The margins at which each party leads in an area."""
+_INDEPENDENT = ("independent", "ind")
 _OUTCOMES = (
     dict.fromkeys(("dem", "d", "dems", "democrat", "democrats", "democratic"), "dem")
     | dict.fromkeys(("rep", "r", "reps", "republican", "republicans", "gop"), "rep")
     | dict.fromkeys(("tie", "tied"), "tie")
-    | dict.fromkeys(("other", "third", "independent", "ind"), OTHER)
+    | dict.fromkeys(("other", "third", *_INDEPENDENT), OTHER)
     | dict.fromkeys(("none", "nobody"), "none")
 )
 _END = r"([+-]?(?:\d+(?:\.\d+)?|\.\d+))?"
@@ -52,8 +55,8 @@ def parse_conditions(
 
     `candidates` names the forecast's third candidates. Before there is a forecast it is None, and any name passes.
     """
-    if len(given) > MAX_CONDITIONS:
-        raise LimitError(f"{len(given):,} conditions are over the limit of {MAX_CONDITIONS}")
+    if len(given) > (limit := max(MAX_CONDITIONS, len(electorate.areas) + 1)):
+        raise LimitError(f"{len(given):,} conditions are over the limit of {limit}")
     return tuple(dict.fromkeys(_parse(text, electorate, candidates) for text in given))
 
 
@@ -73,6 +76,8 @@ def _parse(text: str, electorate: Electorate, candidates: Sequence[str] | None) 
             )
         return Condition(WINNER, -math.inf, math.inf, f"{WINNER}={outcome}", outcome)
     area = electorate.parse(text.partition("=")[0].strip())
+    if area != NATION:
+        outcome = _side_named(value, electorate.contest(area)) or outcome
     if outcome in SIDES:
         return Condition(area, *SIDES[outcome], f"{area}={outcome}", outcome)
     if area != NATION and (
@@ -85,12 +90,26 @@ def _parse(text: str, electorate: Electorate, candidates: Sequence[str] | None) 
     return Condition(area, low, high, f"{area}={'..'.join(ends)}")
 
 
+def _side_named(typed: str, contest: Contest) -> str | None:
+    """Return the party whose side of the margin is held by the one candidate that the text fits, if there is one."""
+    if typed in _INDEPENDENT:
+        found = [each for each in contest.candidates if each.party == OTHER]
+    else:
+        found = [each for each in contest.candidates if typed not in _OUTCOMES and _fits(typed, each.name)]
+    is_nominee = len(found) == 1 and found[0].name in map(contest.nominee, SIDES)
+    return found[0].side if is_nominee else None
+
+
+def _fits(typed: str, name: str) -> bool:
+    """Say whether a name has all the typed words, such as a surname."""
+    return typed[0].isalpha() and set(re.findall(r"\w+", typed)) <= set(re.findall(r"\w+", name.lower()))
+
+
 def _third_named(text: str, typed: str, candidates: Sequence[str] | None) -> str:
-    """Return the one candidate whose name has all the typed words, such as a surname."""
+    """Return the one third candidate whose name fits the text."""
     if candidates is None:
         return typed
-    words = set(re.findall(r"\w+", typed))
-    found = [name for name in candidates if words <= set(re.findall(r"\w+", name.lower()))]
+    found = [name for name in candidates if _fits(typed, name)]
     found = [name for name in found if name.lower() == typed] or found
     if len(found) != 1:
         choices = ", ".join(["dem", "rep", OTHER, *(name for name in candidates if name.lower() != OTHER)])

@@ -13,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ballotcast.election.arrays import Floats, Ints
-from ballotcast.simulation.elections import LANDSLIDE, Margins
+from ballotcast.election.contests import Contest
+from ballotcast.errors import InputError
+from ballotcast.simulation.elections import LANDSLIDE, OTHER, Margins
 from ballotcast.simulation.noise import BATCH_SIZE
 from ballotcast.simulation.outlook import Outlook, Third
 
@@ -65,6 +67,8 @@ class Contention:
         reach = np.array([in_reach(third) for third in outlook.thirds])
         if not reach.any():
             return None
+        for place, unit in np.argwhere(reach).tolist():
+            _check_unaligned(outlook.thirds[place].name, outlook.electorate.contests[unit])
         candidates, units = np.flatnonzero(reach.any(axis=1)), np.flatnonzero(reach.any(axis=0))
         members = outlook.electorate.averaging[units] > 0
         alike = np.where(np.eye(len(units)), 1, _WITHIN_STATE * _in_one_state(outlook, members))
@@ -96,6 +100,15 @@ class Contention:
         rows, columns = np.nonzero(log_odds.max(axis=0) > bars(margins[:, self.units]))
         third[rows, self.units[columns]] = 1 + self.candidates[log_odds[:, rows, columns].argmax(axis=0)]
         return third
+
+
+def _check_unaligned(name: str, contest: Contest) -> None:
+    """A third candidate's seat counts for neither party, which would be wrong of one who sits with a party."""
+    if any(each.name == name and each.side != OTHER for each in contest.candidates):
+        raise InputError(
+            f"cannot simulate a win by {name} in {contest.name}: "
+            "a candidate who would sit with a party must be one of the two whose margin is forecast"
+        )
 
 
 def _in_one_state(outlook: Outlook, members: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -8,21 +8,27 @@ from ballotcast.simulation import simulate
 from ballotcast.simulation.elections import decide
 from ballotcast.simulation.forecast import blank_forecast, fill_forecast
 from ballotcast.simulation.kernel import Kernel
+from ballotcast.simulation.night.calls import as_conditions
+from ballotcast.simulation.scenario import scenario
 from ballotcast.simulation.tally import Tally
+from ballotcast.v1.forecast_service_pb2 import Call
 from ballotcast.wire.outlooks import decode_outlook, encode_outlook
 from tests.unit.simulation.outlooks import OWN_SD, SHARED_SD, chamber
 
 SIMULATIONS = 10_000
 
 
-def exact_seats(outlook):
-    """Given the national error the seats are independent, so their total is a convolution."""
+def exact_seats(outlook, won=None):
+    """Given the national error the seats are independent, so their total is a convolution.
+
+    `won` is the place of a seat that the Democrat is known to have won.
+    """
     swings = np.linspace(-6, 6, 401)
     totals = np.zeros((len(outlook.centre) + 1, len(swings)))
     totals[0] = stats.norm.pdf(swings) / stats.norm.pdf(swings).sum()
-    for chance in stats.norm.cdf((outlook.centre[:, None] + SHARED_SD * swings) / OWN_SD):
-        totals = (1 - chance) * totals + chance * np.roll(totals, 1, axis=0)
-    return totals.sum(axis=1)
+    for seat, chance in enumerate(stats.norm.cdf((outlook.centre[:, None] + SHARED_SD * swings) / OWN_SD)):
+        totals = (seat != won) * (1 - chance) * totals + chance * np.roll(totals, 1, axis=0)
+    return totals.sum(axis=1) / totals.sum()
 
 
 @pytest.mark.parametrize(("seats", "majority"), [(435, 218), (100, 51)])
@@ -44,6 +50,24 @@ def test_a_chamber_that_travels_as_a_run_does_matches_the_exact_distribution_of_
     assert {unit.code: unit.dem_win_probability for unit in forecast.units} == pytest.approx(
         dict(zip(outlook.electorate.units, chances, strict=True)), **close
     )
+
+
+def test_a_scenario_on_435_seats_matches_the_exact_distribution():
+    outlook = chamber([1] * 435)
+    seat = int(np.abs(outlook.centre + 8).argmin())
+    code, run = outlook.electorate.units[seat], blank_forecast(outlook, "test")
+    run.simulations = SIMULATIONS
+    result = scenario(outlook, run, [f"{code}=dem", "winner=rep"])
+
+    exact = exact_seats(outlook, won=seat) * (np.arange(436) < 218)
+    close = {"abs": 2 / np.sqrt(result.effective_simulations)}
+    assert np.cumsum(result.electoral_vote_histogram) == pytest.approx(exact.cumsum() / exact.sum(), **close)
+    assert [unit.code for unit in result.units if unit.decided] == [code]
+
+
+def test_every_one_of_435_seats_can_be_called():
+    house = chamber([1] * 435).electorate
+    assert len(as_conditions([Call(unit=code, party="dem") for code in house.units], house, ())) == 435
 
 
 @pytest.mark.parametrize("votes", [[1] * 435, [1, 1, 1], [40_001, *range(1000, 1100)]], ids=len)
