@@ -140,20 +140,31 @@ class Electorate:
         """Return what `find` does, or raise `InputError`."""
         if code := self.find(text):
             return code
+        if several := self._races_by_state.get(_squash(text)):
+            message = f"{text!r} has {len(several)} races: use a code such as {several[0]} or {several[-1]}"
+            raise InputError(message, reason=Reason.UNKNOWN_CONTEST)
         advice = f"race {text!r}: use a code such as {self.units[0]}"
         if self.office is Office.PRESIDENT:
             advice = f"state {text!r}: use a postal code such as PA, a district such as ME-2"
         raise InputError(f"unknown {advice}, or US", reason=Reason.UNKNOWN_CONTEST)
 
     @cached_property
+    def _races_by_state(self) -> dict[str, list[str]]:
+        """The codes of a state's whole contests, under each of its squashed spellings."""
+        races: dict[str, list[str]] = {}
+        for each in self.wholes:
+            short = (text for text, state in OTHER_SPELLINGS.items() if state == each.state)
+            for text in set(map(_squash, (each.state, STATE_NAMES[each.state], *short))):
+                races.setdefault(text, []).append(each.code)
+        return races
+
+    @cached_property
     def _spellings(self) -> dict[str, str]:
         """A state's spellings name its contest if it has only one. A spelling that fits two contests names neither."""
         pairs = {(text, NATION) for text in _NATION_SPELLINGS}
         pairs |= {(text, each.code) for each in self.contests for text in (each.name, *each.spellings)}
-        for each in self.wholes:
-            short = (text for text, state in OTHER_SPELLINGS.items() if state == each.state)
-            pairs |= {(text, each.code) for text in (each.state, STATE_NAMES[each.state], *short)}
         squashed = {(_squash(text), code) for text, code in pairs}
+        squashed |= {(text, code) for text, codes in self._races_by_state.items() for code in codes}
         fits = Counter(text for text, _ in squashed)
         codes = {_squash(code): code for code in self.units}
         return {text: code for text, code in squashed if fits[text] == 1} | codes

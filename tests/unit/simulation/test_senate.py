@@ -153,7 +153,7 @@ def test_what_conditions_settle_is_what_every_way_of_voting_shows(not_up, tie_br
     [
         (["winner=tie"], "the tie-break gives an even split to the Republicans"),
         (["winner=dem", *(f"{code}=rep" for code in CODES[:18])], "Republicans would have at least 50 seats"),
-        (["Georgia (runoff)=dem"], "unknown race"),
+        (["Georgia=dem"], "has 2 races: use a code such as GA-S2 or GA-S3"),
         (["ME-2=dem"], "unknown race"),
     ],
 )

@@ -45,7 +45,8 @@ def winner_name(call: Call, forecast: Forecast) -> str:
     running = (
         each for contest in forecast.contests if contest.code == call.unit for each in contest.candidates
     )
-    nominee = next((each.name for each in running if each.party == call.party), nominee)
+    if own := next((each for each in running if call.party in (each.party, each.caucus)), None):
+        return f"{own.name} ({'I' if own.party == 'other' else own.party[0].upper()})"
     return f"{nominee} ({call.party[0].upper()})" if nominee else f"the {PARTY_NAMES[call.party]}"
 
 

@@ -1,4 +1,4 @@
-"""The polls of past cycles, from the public archive. docs/polls.md lists the files."""
+"""The polls of past cycles, from the public archive. docs/data/polls.md lists the files."""
 
 from typing import Any
 
