@@ -98,6 +98,11 @@ def test_every_stored_forecast_has_the_republicans_figures_and_its_polls(old):
         assert decode_table(unpack_workings(packed).polls)["discount"].between(0, 1).all()
 
 
+def test_a_stored_failure_has_its_reason(old):
+    failed = [run for run in old.found["runs"] if run["failure"].startswith("no model can run")]
+    assert {run["failure_reason"] for run in failed} == {"NO_MODEL"}
+
+
 def test_every_stored_snapshot_opens_and_keeps_its_hash(old):
     stored = sql(old.system, "SELECT hash, content FROM ingest.snapshots")
     assert stored

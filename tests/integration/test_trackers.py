@@ -122,6 +122,8 @@ def test_a_tracker_is_published_without_a_forecast_and_read_in_every_way(desk):
 def test_a_first_run_that_finds_no_polls_turns_nothing_on(desk):
     with pytest.raises(StateError, match=r"no polls to track.*import some first"):
         desk.editor.run(pb.StartRunRequest(cycle=YEAR, tracker="primary"))
+    [failed] = desk.editor.runs.ListRuns(pb.ListRunsRequest(tracker="primary", page_size=1)).runs
+    assert failed.failure_reason == "NO_POLLS"
     assert desk.editor.runs.GetStatus(pb.GetStatusRequest(cycle=YEAR)).publishing.scheduled == ["approval"]
 
 

@@ -1,7 +1,6 @@
 """Storing what a Run's models built, and handing its Forecasts to the aggregator."""
 
 from ballotcast.errors import Reason, TooLittleDataError
-from ballotcast.runs.states import NO_MODEL
 from ballotcast.simulation.kernel import batch_count
 from ballotcast.v1.internal_pb2 import OpenTalliesRequest
 from ballotcast.v1.run_service_pb2 import RUN_STATE_ESTIMATING, RUN_STATE_SIMULATING, Run
@@ -12,7 +11,7 @@ from ballotcast_services.forecaster.desk import Desk
 
 async def open_run(desk: Desk, run: Run, results: Results, *, simulated: bool = False) -> Run:
     if not results.forecasts:
-        raise TooLittleDataError(f"{NO_MODEL}: {results.skipped[0].reason}", reason=Reason.NO_MODEL)
+        raise TooLittleDataError(f"no model can run: {results.skipped[0].reason}", reason=Reason.NO_MODEL)
     for forecast in results.forecasts:
         forecast.run_id, forecast.kind, forecast.sample = run.id, run.kind, run.sample
     await desk.aggregator.OpenTallies(

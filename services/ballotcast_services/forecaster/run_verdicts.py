@@ -7,6 +7,7 @@ from datetime import UTC
 
 from prometheus_client import Counter, Histogram
 
+from ballotcast.errors import BallotcastError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy import decisions
 from ballotcast.runs.policy.election_runs import ElectionRuns
@@ -120,11 +121,11 @@ async def _findings(desk: Desk, run: pb.Run, report: StoredReport, state: Electi
     return replace(findings, shared=shared, embargoed=bool(await input_checks.embargoed(desk, [run])))
 
 
-async def fail_run(desk: Desk, run_id: str, reason: str) -> None:
+async def fail_run(desk: Desk, run_id: str, error: BallotcastError) -> None:
     """Make an unfinished Run fail."""
     async with desk.deciding((await desk.run(run_id)).cycle) as (connection, now):
         run = await records.get(connection, run_id, for_update=True)
         if has_ended(run):
             return
-        await desk.store(connection, [decisions.fail(run, reason, now)])
+        await desk.store(connection, [decisions.fail(run, error, now)])
     RUNS.labels("failed").inc()

@@ -16,7 +16,7 @@ from structlog.contextvars import bind_contextvars
 
 from ballotcast import __version__
 from ballotcast.election.arrays import Ints
-from ballotcast.errors import StateError, UnavailableError
+from ballotcast.errors import BallotcastError, StateError, UnavailableError
 from ballotcast.models.registry import MODELS
 from ballotcast.runs.products import Method, product_of
 from ballotcast.runs.provenance import sign
@@ -96,7 +96,8 @@ class Driver:
     async def _drive(self, run_id: str) -> None:
         """Wait out whatever is unavailable, until the Run has made no progress for too long."""
         bind_contextvars(run=run_id)
-        self._progress_times[run_id], failure = time.monotonic(), ""
+        self._progress_times[run_id] = time.monotonic()
+        failure: BallotcastError | None = None
         log.info("Run taken up")
         # Kept between attempts, or a wait for one service would bury the others in repeated work.
         estimates = Memo[Any](sum(len(model.estimators) for model in MODELS.values()))
@@ -114,7 +115,7 @@ class Driver:
                     TASK_FAILURES.labels(self._service.name, "drive").inc()
                     log.warning("Run interrupted", error=str(error))
                     if not isinstance(error, UnavailableError) or self._stalled(run_id):
-                        failure = failure or str(error)
+                        failure = failure or error
                     await asyncio.sleep(0.5)
         finally:
             del self._progress_times[run_id]

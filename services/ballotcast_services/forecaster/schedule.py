@@ -6,11 +6,10 @@ from functools import partial
 
 from ballotcast.election.calendar import campaign_day
 from ballotcast.election.offices import Office
-from ballotcast.errors import UnavailableError
+from ballotcast.errors import Reason, UnavailableError
 from ballotcast.runs.repeats import retry_time
-from ballotcast.runs.states import DAILY, NEW_INPUTS, NO_MODEL
+from ballotcast.runs.states import DAILY, NEW_INPUTS
 from ballotcast.runs.subject import Subject
-from ballotcast.trackers.names import NO_POLLS
 from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, Run, StartRunRequest
 from ballotcast_services.forecaster import records
 from ballotcast_services.forecaster.desk import Desk
@@ -73,7 +72,7 @@ class Schedule:
         For the daily Run it must be an editor's, from the daily time on, so that a new desk's first is not made twice.
         """
         if twin.state == RUN_STATE_FAILED:  # the webhook has heard, and these inputs would be too few again
-            return twin.failure.startswith(NO_POLLS) and cause == NEW_INPUTS
+            return twin.failure_reason == Reason.NO_POLLS and cause == NEW_INPUTS
         settings = self._desk.settings
         late = twin.create_time.ToDatetime(settings.timezone).time() >= settings.daily_at
         return cause == NEW_INPUTS or (late and twin.author not in (NEW_INPUTS, DAILY))
@@ -89,8 +88,8 @@ class Schedule:
             run = await start_run(self._desk, request, asked, serves=partial(self._serves, cause))
             occasion.run_id = run.id
         # The same inputs would be too few again, and the next import is an occasion of its own.
-        too_few = run.failure.startswith(NO_POLLS) or (
-            cause == NEW_INPUTS and run.failure.startswith(NO_MODEL)
+        too_few = run.failure_reason == Reason.NO_POLLS or (
+            cause == NEW_INPUTS and run.failure_reason == Reason.NO_MODEL
         )
         if run.state == RUN_STATE_FINISHED or too_few:
             occasion.look_time = None

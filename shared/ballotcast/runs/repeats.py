@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from ballotcast.runs.policy.series import Series, are_twins
-from ballotcast.runs.states import CANCELLED
+from ballotcast.runs.states import was_cancelled
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE
 
@@ -14,7 +14,7 @@ _LASTING = {pb.HOLD_CAUSE_CHECK, pb.HOLD_CAUSE_APPROVAL, pb.HOLD_CAUSE_WITHDRAWA
 
 def retry_time(failed: pb.Run, attempts: int) -> datetime | None:
     """Give the time to try a scheduled Run again, or None if an editor cancelled it."""
-    if failed.failure.startswith(CANCELLED):
+    if was_cancelled(failed):
         return None
     wait: timedelta = _FIRST_WAIT * 4 ** min(attempts - 1, 5)
     return failed.finish_time.ToDatetime(UTC) + min(wait, _LONGEST_WAIT)

@@ -8,8 +8,6 @@ from ballotcast.errors import NotFoundError, Reason, StateError
 from ballotcast.runs.products import Method, product_of
 from ballotcast.v1.run_service_pb2 import RUN_STATE_FAILED, RUN_STATE_FINISHED, Publication, Run, RunState
 
-CANCELLED, NO_MODEL = "cancelled by", "no model can run"
-"""How a Run's failure begins when an editor stopped it, and when its inputs were too few."""
 NEW_INPUTS, DAILY = "new inputs", "daily schedule"
 """The authors of scheduled Runs, with which their request ids begin."""
 
@@ -35,6 +33,10 @@ def age_seconds(run: Run) -> int:
 
 def has_ended(run: Run) -> bool:
     return run.state in (RUN_STATE_FINISHED, RUN_STATE_FAILED)
+
+
+def was_cancelled(run: Run) -> bool:
+    return run.failure_reason == Reason.RUN_CANCELLED
 
 
 def require_finished(run: Run) -> None:

@@ -9,8 +9,6 @@ KINDS_READ: dict[str, tuple[str, ...]] = {
 }
 """For each tracker, the kind of input that holds its polls, and then the other kinds that it reads."""
 TRACKERS = tuple(KINDS_READ)
-NO_POLLS = "no polls to track"
-"""How a Run's failure begins when its tracker has no polls."""
 
 
 def tracker_named(name: str) -> str:

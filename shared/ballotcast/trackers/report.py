@@ -4,7 +4,7 @@ from ballotcast.errors import Reason, TooLittleDataError
 from ballotcast.snapshot import Snapshot
 from ballotcast.trackers.approval import track_approval
 from ballotcast.trackers.general import track_general
-from ballotcast.trackers.names import KINDS_READ, NO_POLLS, tracker_named
+from ballotcast.trackers.names import KINDS_READ, tracker_named
 from ballotcast.trackers.primary import track_primary
 from ballotcast.v1.tracker_pb2 import TrackerHeading, TrackerReport
 
@@ -17,7 +17,7 @@ def track(tracker: str, snapshot: Snapshot) -> TrackerReport:
     report = _TRACK[tracker](snapshot)
     if not report.questions:
         raise TooLittleDataError(
-            f"{NO_POLLS} for {cycle.year} by {snapshot.as_of}: import some first",
+            f"no polls to track for {cycle.year} by {snapshot.as_of}: import some first",
             reason=Reason.NO_POLLS,
             hint=f"add some with `ballotcast import {KINDS_READ[tracker][0]} FILE --cycle {cycle.year}`",
         )

@@ -297,6 +297,7 @@ class Run(_message.Message):
     BATCHES_DONE_FIELD_NUMBER: _builtins.int
     BATCHES_TOTAL_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
+    FAILURE_REASON_FIELD_NUMBER: _builtins.int
     HOLDS_FIELD_NUMBER: _builtins.int
     DEM_WIN_PROBABILITY_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
@@ -337,6 +338,8 @@ class Run(_message.Message):
     batches_total: _builtins.int
     failure: _builtins.str
     """Why it failed."""
+    failure_reason: _builtins.str
+    """The same for programs: the reason of an error, such as "NO_POLLS", "NO_MODEL" or "RUN_CANCELLED"."""
     dem_win_probability: _builtins.float
     """The headline model's, once finished."""
     fits: _builtins.str
@@ -415,6 +418,7 @@ class Run(_message.Message):
         batches_done: _builtins.int = ...,
         batches_total: _builtins.int = ...,
         failure: _builtins.str = ...,
+        failure_reason: _builtins.str = ...,
         holds: _abc.Iterable[_builtins.str] | None = ...,
         dem_win_probability: _builtins.float | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
@@ -436,7 +440,7 @@ class Run(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "create_time", b"create_time", "dem_win_probability", b"dem_win_probability", "finish_time", b"finish_time", "outcome", b"outcome", "publish_time", b"publish_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "credits", b"credits", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "feeds", b"feeds", "finish_time", b"finish_time", "fits", b"fits", "held_with", b"held_with", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "office", b"office", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability", "as_of", b"as_of", "author", b"author", "batches_done", b"batches_done", "batches_total", b"batches_total", "constants", b"constants", "create_time", b"create_time", "credits", b"credits", "cycle", b"cycle", "dem_win_probability", b"dem_win_probability", "failure", b"failure", "failure_reason", b"failure_reason", "feeds", b"feeds", "finish_time", b"finish_time", "fits", b"fits", "held_with", b"held_with", "hold_causes", b"hold_causes", "hold_polls", b"hold_polls", "holds", b"holds", "id", b"id", "kind", b"kind", "models", b"models", "office", b"office", "outcome", b"outcome", "overtaken_by", b"overtaken_by", "publication", b"publication", "publish_time", b"publish_time", "reviews", b"reviews", "sample", b"sample", "seed", b"seed", "simulations", b"simulations", "skipped", b"skipped", "snapshot", b"snapshot", "stamp", b"stamp", "state", b"state", "tracker", b"tracker", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dem_win_probability: _TypeAlias = _typing.Literal["dem_win_probability"]  # noqa: Y015
     _WhichOneofArgType__dem_win_probability: _TypeAlias = _typing.Literal["_dem_win_probability", b"_dem_win_probability"]  # noqa: Y015

@@ -14,7 +14,7 @@ from ballotcast.runs.policy.holds import leads, stopped_runs
 from ballotcast.runs.policy.series import is_public, is_withdrawn
 from ballotcast.runs.policy.shared_holds import followers, held_together, is_free
 from ballotcast.runs.products import PRODUCTS, Method, Product, product_of
-from ballotcast.runs.states import CANCELLED, has_ended, standing_of, title_of
+from ballotcast.runs.states import has_ended, standing_of, title_of, was_cancelled
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_RECOMPUTED
 from ballotcast.wire.times import timestamp
@@ -356,11 +356,9 @@ def cancel(run: pb.Run, reason: str, author: str, now: datetime) -> Decision:
             run=title_of(run),
         )
         return Decision(
-            Outcome("cancel", title_of(run), (stopped,)),
-            act,
-            (decisions.fail(run, f"{CANCELLED} {author}", now),),
+            Outcome("cancel", title_of(run), (stopped,)), act, (decisions.cancel(run, author, now),)
         )
-    if run.failure.startswith(CANCELLED):
-        first = Precedent.of(run.failure.removeprefix(CANCELLED).strip(), run.finish_time)
+    if was_cancelled(run):
+        first = Precedent.of(decisions.canceller(run), run.finish_time)
         return Decision(unchanged("cancel", title_of(run), "it was already stopped", first), act)
     return Decision(unchanged("cancel", title_of(run), f"it had ended, and is {standing_of(run)}"), act)

@@ -8,14 +8,15 @@ from collections.abc import Collection, Iterator
 from copy import deepcopy
 from datetime import UTC, datetime
 
-from ballotcast.errors import Reason, StateError
+from ballotcast.errors import BallotcastError, Reason, StateError
 from ballotcast.models.registry import HEADLINE
 from ballotcast.runs.policy.holds import Findings, holds
 from ballotcast.runs.policy.series import Series, are_twins, is_public, same_basis
-from ballotcast.runs.states import CANCELLED, has_ended, standing_of
+from ballotcast.runs.states import has_ended, standing_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_LIVE, RUN_KIND_TRIAL
 
+_CANCELLED_BY = "cancelled by "
 _UNDECIDED = (pb.PUBLICATION_HELD, pb.PUBLICATION_OVERTAKEN)
 _DOUBTS = {pb.HOLD_CAUSE_JUMP, pb.HOLD_CAUSE_INPUTS, pb.HOLD_CAUSE_CHECK, pb.HOLD_CAUSE_SHARED}
 
@@ -79,12 +80,21 @@ def withdraw_all(series: Series, run_ids: Collection[str], review: pb.Review) ->
     return [_taken_back(series, run, review) for run in series.runs if run.id in run_ids and may_go_out(run)]
 
 
-def fail(run: pb.Run, reason: str, now: datetime) -> pb.Run:
+def fail(run: pb.Run, error: BallotcastError, now: datetime) -> pb.Run:
     """End an unfinished Run."""
     run = deepcopy(run)
-    run.state, run.failure = pb.RUN_STATE_FAILED, reason
+    run.state, run.failure, run.failure_reason = pb.RUN_STATE_FAILED, str(error), error.reason
     run.finish_time.FromDatetime(now)
     return run
+
+
+def cancel(run: pb.Run, author: str, now: datetime) -> pb.Run:
+    return fail(run, StateError(_CANCELLED_BY + author, reason=Reason.RUN_CANCELLED), now)
+
+
+def canceller(run: pb.Run) -> str:
+    """Name the editor who cancelled the Run."""
+    return run.failure.removeprefix(_CANCELLED_BY)
 
 
 def is_undecided(run: pb.Run) -> bool:
@@ -143,11 +153,7 @@ def _taken_back(series: Series, run: pb.Run, review: pb.Review) -> pb.Run:
     if run.id == series.frozen_run_id:
         raise _frozen(series, run)
     run = _decided(run, pb.PUBLICATION_WITHDRAWN if is_public(run) else pb.PUBLICATION_DISCARDED, review)
-    return (
-        run
-        if has_ended(run)
-        else fail(run, f"{CANCELLED} {review.author}", review.review_time.ToDatetime(UTC))
-    )
+    return run if has_ended(run) else cancel(run, review.author, review.review_time.ToDatetime(UTC))
 
 
 def _replaces(series: Series, later: pb.Run, held: pb.Run) -> bool:

@@ -8,7 +8,7 @@ from typing import Self
 from ballotcast.runs.policy import acts, notes
 from ballotcast.runs.policy.series import Series
 from ballotcast.runs.products import Product, product_of, products_of
-from ballotcast.runs.states import CANCELLED
+from ballotcast.runs.states import was_cancelled
 from ballotcast.runs.subject import Subject
 from ballotcast.v1 import run_service_pb2 as pb
 
@@ -66,7 +66,7 @@ class ElectionRuns:
     def failed(self) -> list[pb.Run]:
         """Each Series' latest Run, if it failed and no editor stopped it."""
         latest = (max(each.runs, key=each.rank) for each in self.series.values() if each.runs)
-        return [run for run in latest if run.failure and not run.failure.startswith(CANCELLED)]
+        return [run for run in latest if run.failure and not was_cancelled(run)]
 
     def is_kept(self, outdated: pb.OutdatedRun) -> pb.Act | None:
         """Give the act by which an editor left readers this Run, having seen these very changes."""

@@ -219,4 +219,4 @@ def test_a_failed_run_is_tried_again_ever_more_slowly_unless_it_was_cancelled(de
     failed = pb.Run(failure="no batch came back", finish_time=desk.now())
     waits = [retry_time(failed, attempts) - failed.finish_time.ToDatetime(UTC) for attempts in (1, 2, 99)]
     assert waits == [timedelta(seconds=15), timedelta(minutes=1), timedelta(hours=2)]
-    assert retry_time(pb.Run(failure="cancelled by Editor A"), 1) is None
+    assert retry_time(decisions.cancel(pb.Run(), "Editor A", desk.now()), 1) is None

@@ -9,6 +9,7 @@ import pytest
 from grpc import StatusCode, aio
 
 from ballotcast.election.offices import Office
+from ballotcast.errors import StateError
 from ballotcast.runs.acts import reviews
 from ballotcast.runs.policy import decisions
 from ballotcast.runs.policy.election_runs import ElectionRuns
@@ -85,7 +86,9 @@ def test_a_tracker_waits_for_the_forecast_until_it_ends_and_the_forecast_for_no_
     state = on_the_air().with_runs([forecast, tracker])
     assert (awaits_cover(state, tracker), covers_to_start(state, tracker)) == (True, [])
     assert not awaits_cover(on_the_air().with_runs([tracker, forecast]), forecast)
-    assert not awaits_cover(state.with_runs([decisions.fail(forecast, "broken", next(TIMES))]), tracker)
+    assert not awaits_cover(
+        state.with_runs([decisions.fail(forecast, StateError("broken"), next(TIMES))]), tracker
+    )
     assert not awaits_cover(state.with_act(pb.Act(action=pb.ACTION_OFF)), tracker)
 
 

@@ -7,9 +7,8 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from ballotcast.runs.states import CANCELLED
+from ballotcast.errors import Reason
 from ballotcast.runs.subject import Subject
-from ballotcast.trackers.names import NO_POLLS
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.internal_pb2 import ListStampsResponse, Stamp
 from ballotcast_services.forecaster import schedule
@@ -24,7 +23,9 @@ def test_a_cycle_that_was_only_looked_at_is_not_in_use():
     assert [each.cycle for each in asyncio.run(Desk.cycles_in_use(desk))] == [2020, 2024]
 
 
-@pytest.mark.parametrize(("failure", "seconds"), [("no simulator", [0, 15, 75]), (f"{CANCELLED} A", [0])])
+@pytest.mark.parametrize(
+    ("failure", "seconds"), [(Reason.TIMED_OUT, [0, 15, 75]), (Reason.RUN_CANCELLED, [0])]
+)
 async def test_a_failed_daily_run_is_tried_ever_more_slowly_until_it_finishes_unless_it_was_cancelled(
     monkeypatch, failure, seconds
 ):
@@ -34,7 +35,7 @@ async def test_a_failed_daily_run_is_tried_ever_more_slowly_until_it_finishes_un
         started[asked.request_id] = (now - morning).total_seconds()
         if len(started) == 3:
             return pb.Run(id="sound", state=pb.RUN_STATE_FINISHED)
-        return pb.Run(id="failed", state=pb.RUN_STATE_FAILED, failure=failure, finish_time=now)
+        return pb.Run(id="failed", state=pb.RUN_STATE_FAILED, failure_reason=failure, finish_time=now)
 
     monkeypatch.setattr(schedule, "start_run", start_run)
     daily = schedule.Schedule(None)
@@ -54,5 +55,7 @@ def test_an_editors_run_from_the_daily_time_on_is_the_days_run(author, hour, ser
 
 
 def test_other_inputs_do_not_make_a_tracker_with_no_polls_fail_again():
-    failed = [pb.Run(state=pb.RUN_STATE_FAILED, failure=each) for each in (NO_POLLS, "no simulator")]
+    failed = [
+        pb.Run(state=pb.RUN_STATE_FAILED, failure_reason=each) for each in (Reason.NO_POLLS, Reason.TIMED_OUT)
+    ]
     assert [schedule.Schedule(None)._serves("new inputs", each) for each in failed] == [True, False]
