@@ -83,19 +83,12 @@ class Story:
     @property
     def seats_text(self) -> str:
         """Say how many of a chamber's seats are up, who holds the rest, and what each party needs."""
-        _, held, needed, up = self.words.gettext, self.held, self.needed, self.electorate.total
-        sides = [(self.ballot.side(party).short, held[party]) for party in SIDES if held[party]]
-        holders = self.words.listing(
-            _("{name} holds {count}", name=name, count=count) for name, count in sides
-        )
+        _, held, up = self.words.gettext, self.held, self.electorate.total
         facts = [
             _("{count} of the {total} seats are up.", count=up, total=self.total),
-            _("Of the rest, {holders}. Totals include them.", holders=holders) * bool(sides),
-            _(
-                "For control, Democrats need {dem} and Republicans {rep}.",
-                dem=needed["dem"],
-                rep=needed["rep"],
-            ),
+            _("Of the rest, Democrats hold {dem} and Republicans {rep}. Totals include them.", **held)
+            * any(held.values()),
+            _("For control, Democrats need {dem} and Republicans {rep}.", **self.needed),
         ]
         return " ".join(filter(None, facts))
 

@@ -42,6 +42,7 @@ from tests.unit.page.reading import picture_words, words
 RACES = list(MARGINS)
 """From the most Democratic to the most Republican."""
 NO_TIE_BREAK = replace(CONTROL, tie_break=None)
+INDEPENDENTS = replace(CONTROL, rep_not_up=30, other_not_up=2)
 PRESIDENTIAL = re.compile(
     r"electoral (vote|college)|presiden(tial|cial)|(the|al) presidente?\b|for the white house"
     r"|popular vote|nominee|maine(\u2019s)? and|\b(269|270|538)\b"
@@ -112,9 +113,7 @@ def test_the_page_counts_the_seats_not_up_and_says_what_each_party_needs():
     )
     ends = forecast.rep_electoral_vote_quantiles
     assert f"{number(32 + forecast.rep_electoral_votes)} seats on average {32 + ends.p05:.0f}\u2013" in text
-    assert (
-        "35 of the 100 seats are up. Of the rest, the Democratic Party holds 33 and the Republican Party holds 32."
-    ) in text
+    assert "35 of the 100 seats are up. Of the rest, Democrats hold 33 and Republicans 32." in text
     assert "How well would it have done?" not in text
 
 
@@ -133,8 +132,7 @@ def test_the_histogram_gives_an_even_split_to_the_party_with_the_tie_break(contr
 
 
 def test_the_histogram_gives_nobody_control_where_independents_hold_the_balance():
-    control = replace(CONTROL, rep_not_up=30, other_not_up=2)
-    forecast = senate_report(control).forecast
+    forecast = senate_report(INDEPENDENTS).forecast
     bars = histogram_bars(Story(forecast, Newsroom().words))
     assert [bar["start"] + 0.5 for bar in bars if bar["fill"] == NEUTRAL] == [50, 49]
     assert sum(bar["chance"] for bar in bars if bar["fill"] == REP) == pytest.approx(
@@ -244,6 +242,11 @@ def test_the_night_says_how_many_more_seats_each_party_needs():
     assert "The Republican Party needs 6 more seats" in text
     assert "16 seats not called" in text
     assert "Democrat: 900,000 votes" in text
+
+
+def test_the_night_gives_the_seats_that_independents_hold_to_no_one_candidate():
+    text = words(NightSite(senate_night(7, 12, INDEPENDENTS), Newsroom()).index())
+    assert "Others 2 \u00b7 16 seats not called" in text
 
 
 def test_an_office_that_nobody_controls_has_no_such_page():
