@@ -32,8 +32,8 @@ def _joined(folder: Path, pattern: str) -> str:
 def _script(newsroom: Newsroom) -> str:
     """Join the scripts in one function, so that they share names with each other alone.
 
-    Those in `scripts/core` come first, and each part has a block of its own. The messages that they use go with
-    them, none of which names a chamber.
+    Those in `scripts/core` come first, and each part has a block of its own. They are given the wordings of the
+    messages that they use, for the presidency and for a chamber. No script's message may contain `{chamber}`.
     """
     blocks = "".join(f"{{\n{_joined(part, 'scripts/*.js')}}}\n" for part in PARTS)
     source = f"{_joined(HOME, 'scripts/core/*.js')}\n{_joined(HOME, 'scripts/*.js')}\n{blocks}"

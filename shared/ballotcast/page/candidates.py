@@ -19,7 +19,9 @@ _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Contender:
+    """A candidate, or a whole party, as the page names it."""
+
     party: str
     """dem, rep or other."""
     name: str
@@ -34,7 +36,7 @@ class Candidate:
         return Rating(self.party).fill
 
 
-Odds: TypeAlias = list[tuple[Candidate, float]]
+Odds: TypeAlias = list[tuple[Contender, float]]
 
 
 def surname(name: str) -> str:
@@ -43,7 +45,7 @@ def surname(name: str) -> str:
 
 
 def _sole(names: Sequence[str]) -> str:
-    """Give a party's one candidate. A party that has none or several goes by its own name."""
+    """Give the name of a party's only candidate, or "" if it has none or several."""
     return names[0] if len(names) == 1 else ""
 
 
@@ -76,21 +78,21 @@ class Ballot:
     def _for(self, contest: Forecast | UnitForecast) -> "Ballot":
         return self.at(contest.code) if isinstance(contest, UnitForecast) else self
 
-    def _named(self, party: str, name: str, anonymous: str, label: str) -> Candidate:
+    def _named(self, party: str, name: str, anonymous: str, label: str) -> Contender:
         if not name:
-            return Candidate(party, anonymous, anonymous, label)
+            return Contender(party, anonymous, anonymous, label)
         short = name if self._surnames.count(surname(name)) > 1 else surname(name)
-        return Candidate(party, name, short, short)
+        return Contender(party, name, short, short)
 
-    def third(self, name: str = "") -> Candidate:
+    def third(self, name: str = "") -> Contender:
         _ = self._words.gettext
         return self._named("other", "" if name == UNNAMED else name, _("another candidate"), _("Others"))
 
-    def side(self, party: str, name: str = "") -> Candidate:
+    def side(self, party: str, name: str = "") -> Contender:
         return {"dem": self.dem, "rep": self.rep}.get(party) or self.third(name)
 
-    def likeliest_third(self, contest: Forecast | UnitForecast) -> Candidate:
-        """Name the third candidate whose chance this is, unless several share it."""
+    def likeliest_third(self, contest: Forecast | UnitForecast) -> Contender:
+        """Name the third candidate who has nearly all the third candidates' chance, or else give an unnamed one."""
         chances = {each.candidate: each.win_probability for each in contest.shares if each.party == "other"}
         sole = (name for name, chance in chances.items() if chance > 0.95 * contest.other_win_probability)
         return self.third(next(sole, ""))
@@ -103,7 +105,7 @@ class Ballot:
             odds.append((own.likeliest_third(contest), contest.other_win_probability))
         return odds
 
-    def favourite(self, contest: Forecast | UnitForecast) -> tuple[Candidate, float]:
+    def favourite(self, contest: Forecast | UnitForecast) -> tuple[Contender, float]:
         return max(self.odds(contest), key=lambda pair: pair[1])
 
     def rating(self, unit: UnitForecast) -> Rating:

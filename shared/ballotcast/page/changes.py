@@ -1,14 +1,16 @@
-"""The section on what moved: only what a reader would see as a change, and never under the wrong candidate's name."""
+"""The section on what moved the forecast. It leaves out changes too small to show after rounding."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from ballotcast.movement.unit_order import leading_units
-from ballotcast.page.candidates import Ballot, Candidate
+from ballotcast.page.candidates import Ballot, Contender
 from ballotcast.page.catalogues import N_
 from ballotcast.page.view import View
 from ballotcast.page.words import capital
-from ballotcast.v1.report_pb2 import CorrectionImpact, Movement, PollImpact, UnitMovement
+from ballotcast.v1.report_pb2 import Change, CorrectionImpact, Movement, PollImpact, UnitMovement
 from ballotcast.wording import percent, rounded
 
 _SHOWN = 6
@@ -57,7 +59,7 @@ class Changes:
         return next((Ballot.of(day, self.view.words) for day in days), None)
 
     @property
-    def subject(self) -> Candidate:
+    def candidate(self) -> Contender:
         """Say whose chance moved: the nominee's only if he or she is known to have been the nominee on both days."""
         now = self.view.run.ballot.dem
         return now if self._earlier and self._earlier.dem.name == now.name else Ballot(self.view.words).dem
@@ -69,7 +71,7 @@ class Changes:
         day = words.day(moved.from_as_of, moved.from_as_of[:4] != moved.to_as_of[:4])
         facts = {
             "day": day,
-            "name": self.subject.short,
+            "name": self.candidate.short,
             "before": words.percent(chance.before),
             "after": words.percent(chance.after),
         }
@@ -98,23 +100,15 @@ class Changes:
     def causes(self) -> list[Cause]:
         """List the causes that did anything, and after them their sum. It is empty if none did."""
         moved, words = self.movement, self.view.words
-        chance, votes, margin = moved.dem_win_probability, moved.dem_electoral_votes, moved.popular_margin
-        every = [
-            Cause(
-                words.gettext(name),
-                100 * getattr(chance, cause),
-                getattr(votes, cause),
-                getattr(margin, cause),
-            )
-            for cause, name in _CAUSES.items()
-        ]
+        changes = moved.dem_win_probability, moved.dem_electoral_votes, moved.popular_margin
+
+        def cause(name: str, part: Callable[[Change], float]) -> Cause:
+            chance, votes, margin = map(part, changes)
+            return Cause(words.gettext(name), 100 * chance, votes, margin)
+
+        every = [cause(name, attrgetter(field)) for field, name in _CAUSES.items()]
         shown = [each for each in every if _shows(each.chance, each.votes, each.margin)]
-        total = Cause(
-            words.gettext("In all"),
-            100 * (chance.after - chance.before),
-            votes.after - votes.before,
-            margin.after - margin.before,
-        )
+        total = cause(N_("In all"), lambda change: change.after - change.before)
         return [*shown, total] if shown else []
 
     @cached_property
@@ -124,16 +118,14 @@ class Changes:
 
     @cached_property
     def polls(self) -> list[PollImpact]:
-        return [each for each in self.movement.polls if _shows(100 * each.dem_win_probability, each.margin)][
-            :_SHOWN
-        ]
+        seen = [each for each in self.movement.polls if _shows(100 * each.dem_win_probability, each.margin)]
+        return seen[:_SHOWN]
 
     @cached_property
     def corrections(self) -> list[CorrectionImpact]:
         every = self.movement.corrections
-        return [each for each in every if _shows(100 * each.dem_win_probability, each.popular_margin)][
-            :_SHOWN
-        ]
+        seen = [each for each in every if _shows(100 * each.dem_win_probability, each.popular_margin)]
+        return seen[:_SHOWN]
 
     def act(self, impact: CorrectionImpact) -> str:
         """Say what the desk did."""

@@ -41,7 +41,7 @@ class Head:
 
 
 def version_of(newsroom: Newsroom, *contents: bytes) -> str:
-    """Name what a newsroom's pages make of some contents. It is the same in every process."""
+    """Hash a site's contents with the newsroom's fingerprint. The result is the same in every process."""
     digest = hashlib.sha256(repr((bundle.fingerprint(newsroom), newsroom.kept)).encode())
     for content in contents:
         digest.update(hashlib.sha256(content).digest())
@@ -60,7 +60,7 @@ def document(newsroom: Newsroom, template: str, head: Head, /, **values: object)
 def notice(
     newsroom: Newsroom, title: str, text: str, base: str, *, framed: bool, notes: Sequence[Note] = ()
 ) -> bytes:
-    """Make what a reader gets in place of a page or a frame. Left open, it gives way to the page once that is back."""
+    """Render a notice in place of a page or a frame. If it is left open, it loads the page once that is back."""
     version = version_of(newsroom, repr((title, text, tuple(notes))).encode())
     head = Head(title, text, base, version, notes=notes)
     return document(newsroom, "notice.html", head, framed=framed)

@@ -70,7 +70,7 @@ class Table:
 
 
 def _inert(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(_FORMULA_MARKS) else text
 
 
@@ -116,10 +116,8 @@ def _age_cells(forecast: Forecast) -> list[Cell]:
 
 def toplines(forecasts: Sequence[Forecast]) -> Table:
     """Give a row for each model. The presidency's table has no column for the office."""
-    office = [] if forecasts[0].office else ["office"]
-    names = _plain_fields(
-        Forecast.DESCRIPTOR, [*RUN_COLUMNS, "age_seconds", "effective_simulations", *office]
-    )
+    left_out = [*RUN_COLUMNS, "age_seconds", "effective_simulations"]
+    names = _plain_fields(Forecast.DESCRIPTOR, left_out if forecasts[0].office else [*left_out, "office"])
     rows = [
         run_cells(each) + cells(each, names) + _quantile_cells(each) + _age_cells(each) for each in forecasts
     ]

@@ -39,7 +39,7 @@ def withdrawal(notice: Notice, words: Words) -> Note:
 def run_notes(run: Forecast | TrackerHeading, words: Words, *, framed: bool = False) -> list[Note]:
     """List the desk's notes and the latest withdrawal.
 
-    A frame mentions a withdrawal only while it shows the Run that stepped in for the withdrawn one.
+    A frame mentions a withdrawal only until a newer Run is published.
     """
     published = run.publish_time.ToNanoseconds()
     shown = (each for each in run.notices[:1] if not framed or each.withdraw_time.ToNanoseconds() > published)

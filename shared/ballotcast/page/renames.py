@@ -1,6 +1,6 @@
 """The moment at which a folder changes from one site to the next, which takes renames alone.
 
-`writing` runs this file as a process of its own, so that it finishes even if its command is killed. It must start
+`folder_writer` runs this file as a process of its own, so that it finishes even if its command is killed. It must start
 in milliseconds, so it imports nothing of ours.
 """
 

@@ -19,11 +19,11 @@ from ballotcast.page.changes import Changes
 from ballotcast.page.charts.calibration import horizon_name
 from ballotcast.page.charts.chart import Chart
 from ballotcast.page.charts.margins import margin_position, poll_margin
-from ballotcast.page.credits import credit_line
 from ballotcast.page.documents import Head, Note
 from ballotcast.page.error_page import notices_in_place_of
 from ballotcast.page.folder_writer import Update
 from ballotcast.page.newsroom import Newsroom
+from ballotcast.page.pictures import credit_line
 from ballotcast.page.scores import with_ours
 from ballotcast.page.story import FEWEST_SIMULATIONS
 from ballotcast.page.template_environment import render
@@ -54,7 +54,7 @@ _HELPERS = {
 
 
 def _contents(view: View) -> list[bytes]:
-    """Give all that the files are made from, except for the Run's age, so that replicas agree on the version."""
+    """Give the bytes that name the site's version. The Run's age is left out, so that replicas agree."""
     report, scenario = deepcopy((view.report, view.scenario or Forecast()))
     for forecast in (*report.forecasts, scenario):
         forecast.ClearField("age_seconds")
@@ -65,7 +65,9 @@ def _contents(view: View) -> list[bytes]:
 
 
 class Site(SiteBuilder):
-    """`draws(n)` gives the first n simulated elections of `report.model`.
+    """The page, frames, pictures, cards and exports of a Report.
+
+    `draws(n)` gives the first n simulated elections of `report.model`.
 
     With a `scenario`, the page leads with that forecast in place of the Run's own. While the Run is `frozen`, the
     page is at `forecast.html`, and lacks the files that are election night's. A page that is
@@ -100,8 +102,8 @@ class Site(SiteBuilder):
         self._add_data()
         self._add_charts(state_pictures or self._served)
         self._add_card(paths.card(NATION), partial(forecast_cards.national_card, view))
-        for code in self._units:
-            self._add_card(paths.card(code), partial(forecast_cards.unit_card, view, code))
+        for unit in view.story.forecast.units:
+            self._add_card(paths.card(unit.code), partial(forecast_cards.unit_card, view, unit))
         for code in (*self._units, NATION):
             self._makers[paths.state_page(code)] = partial(self._state_page, code)
         self._makers[self._page] = self.index  # last, so that it is uploaded after all that it names
@@ -109,7 +111,7 @@ class Site(SiteBuilder):
             self._makers.pop(path, None)
 
     def update(self, folder: Path) -> Update:
-        """A frame that only the night had may still be open somewhere, so a notice takes the place of its figures."""
+        """Make the files, and put a notice in each frame that only the night had, since one may still be open."""
         update = super().update(folder)
         nightly = update.outdated & {*paths.night_files(self._units), paths.FINAL_FORECAST}
         left = [path for path in nightly if Path(folder, path).exists()]
@@ -203,7 +205,7 @@ class Site(SiteBuilder):
         return self._document(template, path, head, chart=chart, stamp=stamp)
 
     def _render_area(self, code: str) -> str:
-        """Make the closer look at one area. Its links lead from the site's own folder."""
+        """Render the section on one area, with links that are relative to the site's folder."""
         return render(
             self.newsroom, "area.html", **self._values, base="", code=code, charts=self._area_charts(code)
         )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ballotcast.election.electorate import Electorate
 from ballotcast.election.offices import Office
-from ballotcast.page.candidates import SIDES, Ballot, Candidate
+from ballotcast.page.candidates import SIDES, Ballot, Contender
 from ballotcast.page.catalogues import N_
 from ballotcast.page.palette import LEANING, LIKELY, VERY_LIKELY, Rating
 from ballotcast.page.words import Words, alphabetical, capital
@@ -122,7 +122,7 @@ class Story:
 
     @property
     def may_deadlock(self) -> bool:
-        """Tell whether nobody might win, which takes a tie that nobody breaks or a third side's votes."""
+        """Tell whether the election can end with no majority, by an unbroken tie or by a third side's wins."""
         return self.electorate.tie is not None or self.forecast.no_majority_probability > 0
 
     def rating(self, unit: UnitForecast) -> Rating:
@@ -136,7 +136,7 @@ class Story:
         return self.words.percent(getattr(self.forecast, f"{party}_win_probability"), self.is_settled(party))
 
     @cached_property
-    def headline(self) -> tuple[str, Candidate | None]:
+    def headline(self) -> tuple[str, Contender | None]:
         """Give the headline's wording, and the candidate for its `{name}` if it has one."""
         wording, forecast = self.words.wording, self.forecast
         leader, chance = self.ballot.favourite(forecast)
@@ -158,10 +158,13 @@ class Story:
 
     def odds_text(self, contest: Forecast | UnitForecast) -> str:
         """Write every chance of the election or of a unit, such as "Biden 62%, Trump 38%"."""
-        if isinstance(contest, Forecast):
-            return ", ".join(f"{who.label} {self.chance(who.party)}" for who, _ in self.ballot.odds(contest))
+        return ", ".join(f"{who.label} {text}" for who, _, text in self.written_odds(contest))
+
+    def written_odds(self, contest: Forecast | UnitForecast) -> list[tuple[Contender, float, str]]:
         odds = self.ballot.odds(contest)
-        return ", ".join(f"{who.label} {self.words.percent(chance, contest.decided)}" for who, chance in odds)
+        if isinstance(contest, Forecast):
+            return [(who, chance, self.chance(who.party)) for who, chance in odds]
+        return [(who, chance, self.words.percent(chance, contest.decided)) for who, chance in odds]
 
     def votes_text(self, votes: int) -> str:
         return self.words.ngettext("{count} electoral vote", "{count} electoral votes", votes)

@@ -85,14 +85,8 @@ def load_theme(folder: Path | None = None) -> Theme:
         styles = sheet.read_text("utf-8-sig") if sheet.exists() else ""
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read the theme in {folder}: {error}") from error
-    assets, fonts = _assets(HOME) | _assets(folder), choices.fonts
-    for name in (
-        choices.logo,
-        fonts.text.regular,
-        fonts.text.bold,
-        fonts.headline.regular,
-        fonts.headline.bold,
-    ):
+    assets, text, headline = _assets(HOME) | _assets(folder), choices.fonts.text, choices.fonts.headline
+    for name in (choices.logo, text.regular, text.bold, headline.regular, headline.bold):
         if name and name not in assets:
             raise InputError(f"{folder / 'theme.toml'} names {name}, which is not in {folder / 'assets'}")
-    return Theme(choices.colours, choices.dark, fonts, choices.logo, assets, styles)
+    return Theme(choices.colours, choices.dark, choices.fonts, choices.logo, assets, styles)

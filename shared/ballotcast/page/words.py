@@ -46,7 +46,7 @@ def _eastern(when: datetime | Timestamp) -> datetime:
 
 @lru_cache(1024)
 def _pattern(wording: str) -> str:
-    """Turn a wording into a format string in which nothing but its places has a meaning."""
+    """Turn a wording into a format string, by doubling each brace that is not part of a placeholder."""
     pieces = PLACEHOLDER.split(wording)
     return "".join(
         f"{{{piece}}}" if index % 2 else re.sub("[{}]", r"\g<0>\g<0>", piece)
@@ -59,7 +59,7 @@ def _filled(wording: str, values: dict[str, object]) -> str:
 
 
 class Words:
-    """Messages are written in English, with `{name}` where a value goes. Every method gives plain text."""
+    """Translates messages and formats values, as plain text. A message is in English, with `{name}` for a value."""
 
     def __init__(self, language: str, catalogue: MessageCatalogue) -> None:
         self.language, self.catalogue = language, catalogue
@@ -102,7 +102,7 @@ class Words:
         return contest.name.replace(STATE_NAMES[contest.state], self._places[contest.state])
 
     def wording(self, one: str, many: str = "", count: int = 1) -> str:
-        """Look a message up, in the form that suits `count`, and leave its places unfilled."""
+        """Look a message up, in the form that suits `count`, and leave its placeholders unfilled."""
         return self.catalogue.get(one, (one, many))[0 if count == 1 else -1]
 
     def gettext(self, message: str, /, **values: object) -> str:

@@ -72,7 +72,7 @@ def layered(layers: list[Spec], height: int, width: int = WIDTH, **padding: int)
 
 
 def layer(rows: list[Spec] | None, mark: Spec, **encoding: Spec) -> Spec:
-    """With no rows of its own, a layer uses its parent's."""
+    """Give one layer of a specification. If `rows` is None, it draws its parent's data."""
     return {"mark": mark, "encoding": encoding} | ({} if rows is None else {"data": {"values": rows}})
 
 

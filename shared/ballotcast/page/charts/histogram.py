@@ -1,6 +1,6 @@
 """How the electoral votes, or a chamber's seats, fell across all the simulations."""
 
-from ballotcast.page.candidates import WORTH_NAMING, Candidate
+from ballotcast.page.candidates import WORTH_NAMING, Contender
 from ballotcast.page.charts.chart import TIP, Chart, Spec, layer, layered, literal, number
 from ballotcast.page.palette import DEM, INK, NEUTRAL, PAPER, REP
 from ballotcast.page.story import Story
@@ -22,7 +22,7 @@ def histogram_bars(story: Story) -> list[Spec]:
     words, total, ballot, two_way = story.words, story.total, story.ballot, _is_two_way(story)
     _, chances = words.gettext, [0.0] * story.held["dem"] + list(story.forecast.electoral_vote_histogram)
 
-    def wins(who: Candidate, low: int, high: int) -> str:
+    def wins(who: Contender, low: int, high: int) -> str:
         if story.is_chamber and low == high:
             return _("{name} has control, with {count} seats", name=who.short, count=low)
         return _("{name} wins with {low}\u2013{high} votes", name=who.short, low=low, high=high)

@@ -12,7 +12,7 @@ import msgspec
 from ballotcast.election.electorate import Electorate
 from ballotcast.election.offices import Office
 from ballotcast.election.states import STATE_NAMES, STATES
-from ballotcast.page.candidates import Candidate
+from ballotcast.page.candidates import Contender
 from ballotcast.page.cards import Ring
 from ballotcast.page.charts.chart import Chart, Drawing
 from ballotcast.page.newsroom import Newsroom
@@ -161,7 +161,7 @@ def rating_key(story: Story) -> tuple[Swatch, ...]:
     """Give the scale of the map's colours. It has a third candidate only if one leads somewhere."""
     words, ballot = story.words, story.ballot
 
-    def steps(who: Candidate) -> list[Swatch]:
+    def steps(who: Contender) -> list[Swatch]:
         labels = {step: f"{'' if step else who.label} {words.share(least)}+" for least, step in STEPS.items()}
         return [
             Swatch(Rating(who.party + step).fill, label.strip(), "step") for step, label in labels.items()

@@ -24,7 +24,7 @@ def _length(ends: tuple[float, float]) -> float:
 
 @dataclass(frozen=True)
 class Track:
-    """Straight rows joined by half circles. An odd number of rows puts the midpoint dead centre."""
+    """The path's shape: straight rows joined by half circles. With an odd number of rows, its midpoint is central."""
 
     votes: int
     """How many electoral votes it holds."""

@@ -99,7 +99,7 @@ class Timeline:
         return [_("{day} (recomputed)", day=day) if recomputed else day for day, recomputed in days]
 
     def rows(self, values: Sequence[Spec]) -> list[Spec]:
-        """Date each point's values. No line joins two stretches, and a `lone` point has no line at all."""
+        """Add each point's date and stretch to its values. A `lone` point is the only one in its stretch."""
         return [
             row | place | {"tip": f"{day}\n{row['tip']}"}
             for row, place, day in zip(values, self._places, self._dates, strict=True)
@@ -129,7 +129,7 @@ class Timeline:
         return " ".join(f"{self._dates[end]}: {values[end]['tip']}." for end in ends).replace("\n", ", ")
 
     def chart(self, rows: list[Spec], layers: list[Spec], height: int, on_top: Sequence[Spec] = ()) -> Spec:
-        """Layers without data of their own draw `rows`. Those `on_top` keep their own tooltips."""
+        """Give the whole specification. Layers with no data draw `rows`, and those `on_top` keep their tips."""
         events = self._events()
         top = 10 + _EVENT_ROW * max(len(events), 1)
         stack = [self._shading(), *self._markers(events), *layers, self._hover(), *on_top]
@@ -138,7 +138,7 @@ class Timeline:
         }
 
     def _hover(self) -> Spec:
-        """Give an unseen strip around each day, which holds its tip."""
+        """Give a transparent strip around each day, which shows the day's tip."""
         return layer(None, {"type": "rect", "opacity": 0}, x=X | {"field": "from"}, x2={"field": "to"}, **TIP)
 
     def _shading(self) -> Spec:

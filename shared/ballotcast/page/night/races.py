@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 
-from ballotcast.page.candidates import Ballot, Candidate
+from ballotcast.page.candidates import Ballot, Contender
 from ballotcast.page.night.retractions import Retraction
 from ballotcast.page.night.story import NightStory
 from ballotcast.page.palette import Rating
@@ -37,11 +37,11 @@ class Race:
         return self.story.ballot.at(self.code)
 
     @property
-    def winner(self) -> Candidate | None:
+    def winner(self) -> Contender | None:
         return self.story.calls.get(self.code)
 
     @property
-    def side(self) -> Candidate | None:
+    def side(self) -> Contender | None:
         return self.winner and self.story.side_of(self.winner)
 
     @property
@@ -54,7 +54,7 @@ class Race:
         return self.story.electorate.contest(self.code).last_closing(election_day)
 
     @cached_property
-    def votes(self) -> dict[Candidate, int]:
+    def votes(self) -> dict[Contender, int]:
         """Give the votes so far of the two parties, and of the strongest third candidate if the count has one."""
         ballot, count = self.ballot, self.count
         votes = {ballot.dem: count.dem, ballot.rep: count.rep}
@@ -70,7 +70,7 @@ class Race:
         return sum(self.votes.values())
 
     @cached_property
-    def order(self) -> list[Candidate]:
+    def order(self) -> list[Contender]:
         return sorted(self.votes, key=lambda who: -self.votes[who])
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from ballotcast.page.candidates import Candidate
+from ballotcast.page.candidates import Contender
 from ballotcast.page.documents import Note
 from ballotcast.page.words import Words
 from ballotcast.v1.forecast_service_pb2 import RetractedCall
@@ -20,9 +20,9 @@ def stood_at(retracted: RetractedCall, time: Timestamp) -> bool:
 @dataclass(frozen=True)
 class Retraction:
     record: RetractedCall
-    candidate: Candidate
+    candidate: Contender
     """For whom the unit was called."""
-    winner: Candidate | None
+    winner: Contender | None
     """For whom it is called now."""
     words: Words
 

@@ -24,7 +24,7 @@ _HALF_WIDTH = 472
 
 
 def acts_of(night: Night) -> tuple[object, ...]:
-    """Give all that must reach every file at once when it changes, which is everything but a new count."""
+    """Give the parts of a Night other than its counts. When they change, every file must be made again at once."""
     calls = tuple((call.unit, call.party, call.candidate) for call in night.calls)
     retractions = tuple((each.call.unit, each.note) for each in night.retractions)
     states = night.estimate_on_air, night.HasField("stale_since"), night.HasField("final_time")
@@ -34,9 +34,10 @@ def acts_of(night: Night) -> tuple[object, ...]:
 
 
 class NightSite(SiteBuilder):
-    """A page that is `served_at` an address of the api draws its pictures in other processes.
+    """The page, frames, pictures, cards and exports of a Night.
 
-    One that is `kept` in a folder checks that folder's pulse, and says when that has stopped.
+    A site that is `served_at` an address of the api draws its pictures in other processes. One that is `kept` in a
+    folder warns readers if that folder's pulse stops.
     """
 
     def __init__(self, night: Night, newsroom: Newsroom, *, served_at: str = "", kept: bool = False) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ballotcast.page import notes
-from ballotcast.page.candidates import Candidate
+from ballotcast.page.candidates import Contender
 from ballotcast.page.catalogues import N_
 from ballotcast.page.documents import Note
 from ballotcast.page.night.retractions import Retraction, retraction_label
@@ -24,11 +24,11 @@ class NightStory(Story):
 
     night: Night
 
-    def _called_for(self, call: Call) -> Candidate:
+    def _called_for(self, call: Call) -> Contender:
         return self.ballot.at(call.unit).side(call.party, call.candidate)
 
     @cached_property
-    def calls(self) -> dict[str, Candidate]:
+    def calls(self) -> dict[str, Contender]:
         """Give the winner of each unit that the desk has called."""
         return {call.unit: self._called_for(call) for call in self.night.calls}
 
@@ -52,12 +52,12 @@ class NightStory(Story):
         """Tell whether the desk has ended the night. Nothing is then awaited or estimated."""
         return self.night.HasField("final_time")
 
-    def side_of(self, winner: Candidate) -> Candidate:
+    def side_of(self, winner: Contender) -> Contender:
         """Say towards whose total a unit's winner counts. In a chamber, a party's candidates count together."""
         return winner if winner.party == "other" else self.ballot.side(winner.party)
 
     @cached_property
-    def called_votes(self) -> Counter[Candidate]:
+    def called_votes(self) -> Counter[Contender]:
         """Give the votes that are called or not up: the two parties', then those of any others who have some."""
         held = {party: seats for party, seats in self.held.items() if seats or party != "other"}
         votes = Counter({self.ballot.side(party): seats for party, seats in held.items()})
@@ -67,7 +67,7 @@ class NightStory(Story):
         return votes
 
     @property
-    def thirds(self) -> list[Candidate]:
+    def thirds(self) -> list[Contender]:
         return list(self.called_votes)[2:]
 
     @property
@@ -75,7 +75,7 @@ class NightStory(Story):
         return self.total - self.called_votes.total()
 
     @property
-    def winner(self) -> Candidate | None:
+    def winner(self) -> Contender | None:
         return next(
             (who for who, votes in self.called_votes.items() if votes >= self.needed[who.party]), None
         )
@@ -141,7 +141,7 @@ class NightStory(Story):
         return f"{self.words.gettext('Rehearsal')}: {title}" if self.night.rehearsal else title
 
     @cached_property
-    def headline(self) -> tuple[str, Candidate | None]:
+    def headline(self) -> tuple[str, Contender | None]:
         if self.winner:
             return self.marked(self.words.wording(N_("{name} has won the electoral college"))), self.winner
         return self.marked(capital(self._standing())), None

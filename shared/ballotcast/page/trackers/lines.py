@@ -43,7 +43,7 @@ def thinned_before(days: Sequence[T]) -> list[T]:
 
 
 def strips(positions: Sequence[int], tips: Sequence[str], x: Spec) -> Spec:
-    """Returns an unseen strip around each position, which holds its tip."""
+    """Returns a transparent strip around each position, which shows its tip."""
     edges = [*positions[:1], *((one + other) / 2 for one, other in pairwise(positions)), *positions[-1:]]
     rows = [
         {"x": start, "to": end, "tip": tip} for (start, end), tip in zip(pairwise(edges), tips, strict=True)

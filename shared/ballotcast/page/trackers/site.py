@@ -7,10 +7,10 @@ from pathlib import Path
 from ballotcast.election.states import NATION
 from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.charts.chart import Chart
-from ballotcast.page.credits import credit_line
 from ballotcast.page.documents import Head
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.paths import INDEX
+from ballotcast.page.pictures import credit_line
 from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
 from ballotcast.page.trackers.exports import export_makers
@@ -24,7 +24,9 @@ MOST_POLLS_LISTED = 200
 
 
 class TrackerSite(SiteBuilder):
-    """`home` is the folder's address under the newsroom's, such as "trackers/approval/".
+    """The pages, frames, pictures, cards and exports of a TrackerReport.
+
+    `home` is the folder's address under the newsroom's, such as "trackers/approval/".
 
     A page that is `served` by the api has pictures of every chart. Those are slow to write, so a static page has
     them for the nation alone, unless it has `state_pictures`. `beside` names the cycle's published trackers, and

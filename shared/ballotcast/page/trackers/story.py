@@ -13,7 +13,7 @@ POPULATIONS = {"a": N_("adults"), "rv": N_("registered voters"), "v": N_("voters
 
 
 def headline(view: QuestionView) -> str:
-    """Says where the question stands. It names no place, since the line above it does."""
+    """Writes the headline, such as "Birch leads Ash by 3.5 points". The line above it names the place."""
     words, sides = view.words, view.standing
     _ = words.gettext
     if view.question.superseded:

@@ -23,7 +23,7 @@ async function drawChart(plot) {
   const drawn = await window.vegaEmbed(
     canvas,
     { ...chart.spec, width, config },
-    // `ast` interprets expressions, so that the page needs no eval. Tips are found by pointing.js.
+    // `ast` interprets expressions, so that the page needs no eval. Tips are found by pointer.js.
     { mode: "vega-lite", renderer: "svg", ast: true, actions: false, defaultStyle: false, tooltip: () => {} },
   );
   if (attempt !== chart.attempt) return drawn.finalize();

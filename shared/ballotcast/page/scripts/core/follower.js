@@ -1,4 +1,4 @@
-// An open page is right, or says that it may not be. It keeps asking for its own address, and shows what it is given.
+// Keeps an open page current: it fetches its own address every few seconds, and warns the reader if it cannot.
 
 const FOLLOW_MILLISECONDS = 3000;
 /** A cache that lags can give an older night, or the page from before it. So many such answers in a row are no lag. */
