@@ -146,9 +146,9 @@ class ForbiddenError(BallotcastError):
 
 @contextmanager
 def in_field(field: str) -> Iterator[None]:
-    """Lay any error of the caller's making at this field of the request. A field that it names goes under this one."""
+    """Say that the caller's errors in this block are about this field. Their own `field` becomes a part of it."""
     try:
         yield
     except (InputError, NotFoundError, LimitError) as error:
-        error.field = f"{field}.{error.field}" if error.field else field
+        error.field = ".".join(filter(None, (field, error.field)))
         raise

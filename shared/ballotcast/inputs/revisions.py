@@ -177,7 +177,8 @@ def _refuse_passed(rows: pd.DataFrame, embargo: datetime, now: datetime) -> None
     """Refuse an embargo that has passed, since a mistyped day or hour would publish the poll at once."""
     if (rows["embargo_until"] <= table_time(now)).any():
         raise InputError(
-            f"the embargo, {eastern_time(embargo)}, has passed: check it, or leave it out to publish now"
+            f"the embargo, {eastern_time(embargo)}, has passed: check it, or leave it out to publish now",
+            field="embargo_time",
         )
 
 
