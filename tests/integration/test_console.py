@@ -182,3 +182,52 @@ def test_today_names_a_poll_that_waits(desk):
     row = f"Pollster Swapped,CA,{ago(4)},{ago(2)},800,lv,34,60"
     assert import_rows(desk.admin, "polls", header, [row], accept_suspect=False).waiting
     assert "Pollster Swapped" in screen_of(desk.system, "").partition("What readers see")[0]
+
+
+FEED = {"feed": "own-2", "kind": "polls", "url": "http://127.0.0.1/polls", "layout": "file", "minutes": "60"}
+THIRD = {"candidate": "Candidate T", "since": ago(1), "ballots": "off", "home": ""}
+CONVENTION = {"party": "dem", "start_date": f"{YEAR}-08-10", "end_date": f"{YEAR}-08-13"}
+PASTED = {"kind": "polls", "order": "", "pasted": f"pollster,state,end_date,dem,rep\nB,US,{ago(3)},48,45"}
+LONG = "word " * 2000
+REFUSALS = [
+    ("setup/feed", FEED | {"feed": "a name with spaces"}, "feed"),
+    ("setup/feed", FEED | {"url": "polls.csv"}, "url"),
+    ("setup/feed", FEED | {"kind": "approval", "layout": "pollresults"}, "layout"),
+    ("setup/feed", FEED | {"licence": "CC BY 4.0"}, "credit"),
+    ("setup/feed", FEED | {"credit": "Paper A", "credit_url": "paper"}, "credit_url"),
+    ("setup/feed", FEED | {"credit": "Paper A", "licence": "Own", "licence_url": "terms"}, "licence_url"),
+    ("setup/keys", {"holder": "n" * 70, "role": "editor"}, "holder"),
+    ("setup/candidate", THIRD | {"states": "NY, XX"}, "states"),
+    ("setup/candidate", THIRD | {"states": "ME-2"}, "states"),
+    ("setup/candidate", THIRD | {"candidate": "Candidate A"}, "candidate"),
+    ("setup/candidate", THIRD | {"since": f"{YEAR + 1}-02-01"}, "since"),
+    ("setup/convention", CONVENTION | {"end_date": f"{YEAR}-08-01"}, "end_date"),
+    ("setup/definition", {"toml": "year ="}, "toml"),
+    ("setup/strike", {"candidate": "Nobody Known", "reason": "Left"}, "candidate"),
+    ("setup/backfill", {"first_day": ago(2), "last_day": ago(5)}, "first_day"),
+    ("setup/trial", {"as_of": f"{YEAR + 1}-02-01"}, "as_of"),
+    ("rows/grade?name=Pollster A", {"score": "140", "reason": "Good"}, "score"),
+    ("rows/alias", {"spelling": "Pollster A", "known_as": "Pollster A", "reason": "Same"}, "spelling"),
+    ("rows/embargo?kind=polls&id={row}", {"until": f"{ago(2)}T09:00", "reason": "Asked"}, "until"),
+    ("rows/amend?kind=polls&id={row}", {"dem": "70"}, "dem"),
+    ("rows/amend?kind=polls&id={row}", {"url": "release.pdf"}, "url"),
+    ("runs/publishing/note", {"note": LONG}, "note"),
+    ("polls/import", PASTED | {"embargo": f"{ago(2)}T09:00"}, "embargo"),
+    ("polls/import", PASTED | {"pasted": f"pollster,end_date,dem,rep\nB,01/02/{YEAR - 1},48,45"}, "order"),
+    ("polls/import", PASTED | {"kind": "ratings", "pasted": "pollster,score\nPollster A,70"}, "released"),
+]
+
+
+def test_each_refusal_of_the_api_is_shown_beside_its_field(desk, web):
+    sign_in(web, desk.system.shared["admin_key"])
+    rows = desk.admin.inputs.ListRows(inputs.ListRowsRequest(cycle=YEAR, kind="polls")).rows
+    row = next(each for each in rows if each.cells["pollster"] == "Pollster A")
+    blamed = []
+    for path, typed, _ in REFUSALS:
+        address = f"/desk/{YEAR}/{path.format(row=row.row_id)}"
+        form = {name: html.unescape(value) for name, value in hidden_fields(web.get(address)).items()}
+        if path.startswith("rows/amend"):
+            form |= {**row.cells, "reason": "A slip"}
+        answer = web.post(address, data=form | typed | {"step": "check"})
+        blamed.append((path, re.findall(r'class="error" id="(\w+)-error"', answer.text)))
+    assert blamed == [(path, [name]) for path, _, name in REFUSALS]

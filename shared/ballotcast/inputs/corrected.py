@@ -83,7 +83,7 @@ def corrected(
         polls.leave_out(copies, "a copy of a poll that the desk has amended")
         polls = identify(apply_amendments(kind, polls.rows, amendments))
         _retract_polls(kind, polls, corrections)  # a copy may have the figures as they are amended
-        for rows, reason in impossibilities_of(kind, polls.rows, cycle):
+        for rows, reason, _ in impossibilities_of(kind, polls.rows, cycle):
             polls.leave_out(rows & amended, f"as amended, {reason}")
     if kind is POLLS and (attributions := attributions_in_force(corrections, cycle, as_of)):
         polls = identify(apply_attributions(polls.rows, attributions))

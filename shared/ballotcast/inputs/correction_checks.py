@@ -91,7 +91,7 @@ def _check_amend(amend: Amend, tables: Tables, cycle: Cycle, earlier: Sequence[C
             "nothing to amend: give a share, the sample, the state, a date, the sponsor or the url"
         )
     if foreign := [name for name in values if name not in kind.columns]:
-        raise InputError(f"{kind.name} have no {foreign[0]} to amend", field=f"{foreign[0]}")
+        raise InputError(f"{kind.name} have no {foreign[0]} to amend", field=foreign[0])
     if amend.shares and kind is APPROVAL:
         raise InputError("an approval poll has no candidates' shares to amend", field="shares")
     if any(isinstance(value, float) and not np.isfinite(value) for value in values.values()):
@@ -125,9 +125,9 @@ def _check_amend(amend: Amend, tables: Tables, cycle: Cycle, earlier: Sequence[C
         )
     in_force = [each for each in earlier if isinstance(each, Amend) and each.kind == kind.name]
     amended = apply_amendments(kind, polls, [*in_force, amend]).iloc[version]
-    for rows, reason in impossibilities_of(kind, amended, cycle):
+    for rows, reason, column in impossibilities_of(kind, amended, cycle):
         if rows.any():
-            raise InputError(f"as amended, {reason}")
+            raise InputError(f"as amended, {reason}", field=column)
 
 
 def _is_web_address(url: str) -> bool:

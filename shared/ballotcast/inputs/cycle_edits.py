@@ -76,7 +76,10 @@ def with_nominee(cycle: Cycle, ticket: Ticket) -> Cycle:
 def with_convention(cycle: Cycle, convention: Convention) -> Cycle:
     """Set a convention's dates in place of any that were announced on the same day or later."""
     if convention.start.year != cycle.year or convention.end > cycle.election_day:
-        raise InputError(f"a convention is held in {cycle.year}, before the election on {cycle.election_day}")
+        raise InputError(
+            f"a convention is held in {cycle.year}, before the election on {cycle.election_day}",
+            field="end_date",
+        )
     _refuse_late(cycle, convention.since)
     last = cycle.convention(convention.party, cycle.election_day)
     if last and last.since <= convention.since and replace(last, since=convention.since) == convention:

@@ -11,13 +11,14 @@ from ballotcast.sources.table import Table
 
 
 class Faults:
-    """Keeps each line's first fault, and whether that is routine."""
+    """Keeps each line's first fault, whether that is routine, and the column that it is about."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
         self.lines = table.cells.index
         self.faults = np.full(len(self.lines), "", dtype=object)
         self.routine = np.zeros(len(self.lines), dtype=bool)
+        self._columns = self.faults.copy()
 
     @property
     def sound(self) -> "pd.Series[bool]":
@@ -25,9 +26,18 @@ class Faults:
         return pd.Series(self.faults == "", self.lines)
 
     def reject(
-        self, rows: "pd.Series[bool]", reason: "str | pd.Series[str]", column: str = "", routine: bool = False
+        self,
+        rows: "pd.Series[bool]",
+        reason: "str | pd.Series[str]",
+        column: str = "",
+        routine: bool = False,
+        *,
+        about: str = "",
     ) -> None:
-        """Give these rows a fault. With a column, the reason follows its heading and the row's cell."""
+        """Give these rows a fault. With a column, the reason follows its heading and the row's cell.
+
+        `about` names the column at fault for a reason that is a whole sentence already.
+        """
         new = np.flatnonzero(rows.to_numpy(bool) & (self.faults == ""))
         if not len(new):
             return
@@ -36,16 +46,16 @@ class Faults:
             cells = self._cells(column).iloc[new]
             heading = self._heading(column)
             reasons = [f"{heading} {cell[:60]!r} {text}" for cell, text in zip(cells, reasons, strict=True)]
-        self.faults[new], self.routine[new] = reasons, routine
+        self.faults[new], self.routine[new], self._columns[new] = reasons, routine, column or about
 
     def reject_lines(
-        self, lines: Iterable[int], reason: "str | pd.Series[str]", routine: bool = False
+        self, lines: Iterable[int], reason: "str | pd.Series[str]", routine: bool = False, *, about: str = ""
     ) -> None:
         """Reject these lines, for one reason or for each line's own."""
         reasons = (
             reason if isinstance(reason, str) else reason[~reason.index.duplicated()].reindex(self.lines)
         )
-        self.reject(pd.Series(self.lines.isin(list(lines))), reasons, routine=routine)
+        self.reject(pd.Series(self.lines.isin(list(lines))), reasons, routine=routine, about=about)
 
     def sound_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Keep those of some rows, which are indexed by line, that have no fault so far."""
@@ -54,7 +64,11 @@ class Faults:
     def rejections(self) -> tuple[Rejection, ...]:
         faulty = self.faults != ""
         found = map(
-            Rejection, self.lines[faulty].tolist(), self.faults[faulty], self.routine[faulty].tolist()
+            Rejection,
+            self.lines[faulty].tolist(),
+            self.faults[faulty],
+            self.routine[faulty].tolist(),
+            self._columns[faulty],
         )
         return tuple(sorted([*self.table.rejected, *found], key=lambda rejection: rejection.line))
 

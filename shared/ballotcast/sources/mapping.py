@@ -4,7 +4,7 @@ from datetime import date, datetime, time
 
 import msgspec
 
-from ballotcast.errors import InputError, LimitError
+from ballotcast.errors import InputError, LimitError, Reason
 
 IGNORE, SHARE = "ignore", "share"
 MAX_MAPPING_BYTES = 1_000_000
@@ -12,6 +12,8 @@ MAX_MAPPING_BYTES = 1_000_000
 
 class MappingNeededError(InputError):
     """The file does not settle what its columns mean, so the desk must."""
+
+    reason = Reason.MAPPING_NEEDED
 
     def __init__(self, message: str = "", *, hint: str = "") -> None:
         super().__init__(

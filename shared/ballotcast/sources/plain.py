@@ -99,6 +99,7 @@ def reread(kind: Kind, cells: Mapping[str, str], changes: Mapping[str, str], cyc
     csv.writer(text).writerows([row.keys(), row.values()])
     reading = read_input(kind, text.getvalue().encode(), cycle)
     if reading.rejected:
-        raise InputError(f"as amended, {reading.rejected[0].reason}")
+        fault = reading.rejected[0]
+        raise InputError(f"as amended, {fault.reason}", field=f"cells.{fault.column or min(changes)}")
     amended = plain_cells(kind, kind.conform(reading.rows))[0]
     return {name: amended[name] for name in figure_names(kind) if amended[name] != cells[name]}

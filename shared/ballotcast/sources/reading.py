@@ -34,6 +34,8 @@ class Rejection:
     reason: str
     routine: bool = False
     """True for a sound row that is not wanted, such as a subsample or a repeat, which needs nobody's attention."""
+    column: str = ""
+    """The plain layout's name for the column at fault, where one is."""
 
 
 @dataclass(frozen=True, eq=False)

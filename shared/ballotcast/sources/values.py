@@ -61,7 +61,7 @@ class Values(Faults):
         found = [None if empty else read(text) for text, empty in zip(texts, blank, strict=True)]
         unread = np.array([value is None for value in found], dtype=bool) & ~blank
         if required:
-            self.reject(pd.Series(blank[codes]), f"{self._heading(column)} is missing")
+            self.reject(pd.Series(blank[codes]), f"{self._heading(column)} is missing", about=column)
         self.reject(pd.Series(unread[codes]), fault, column)
         if dtype == TEXT:
             found = [value or "" for value in found]
@@ -122,7 +122,7 @@ class Values(Faults):
                 self.reject(self._cells(column).str.lower() == "#n/a", "is a spreadsheet's error", column)
             if required:
                 missing = shares[column].isna() & ~self._cells(column).isin(tiny)
-                self.reject(missing, f"{self._heading(column)} is missing")
+                self.reject(missing, f"{self._heading(column)} is missing", about=column)
         if not any("%" in text for text in texts - tiny) and 0 < shares[self.sound].max().max() <= 1:
             self.notes.append("shares are fractions, and were multiplied by 100")
             shares = (100 * shares).round(10)

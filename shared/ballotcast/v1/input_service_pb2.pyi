@@ -293,20 +293,24 @@ class Rejection(_message.Message):
     LINE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     ROUTINE_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
     line: _builtins.int
     reason: _builtins.str
     routine: _builtins.bool
     """True for a sound row that is not wanted, such as a subsample or a repeat, which needs nobody's attention."""
+    column: _builtins.str
+    """The plain layout's name for the column at fault, where one is."""
     def __init__(
         self,
         *,
         line: _builtins.int = ...,
         reason: _builtins.str = ...,
         routine: _builtins.bool = ...,
+        column: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["line", b"line", "reason", b"reason", "routine", b"routine"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "line", b"line", "reason", b"reason", "routine", b"routine"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

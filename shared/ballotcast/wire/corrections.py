@@ -10,7 +10,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from ballotcast.election.calendar import embargo_instant, parse_day
 from ballotcast.election.cycles import Cycle
 from ballotcast.election.units import parse_unit
-from ballotcast.errors import InputError
+from ballotcast.errors import InputError, in_field
 from ballotcast.inputs.amendments import applies_to
 from ballotcast.inputs.corrections import (
     Accept,
@@ -101,14 +101,16 @@ def _parsed(fields: dict[str, Any], kind: str) -> dict[str, Any]:
         **dict.fromkeys(("population", "partisan"), lambda text: text.strip().lower()),
         **dict.fromkeys(("sponsor", "url"), str.strip),
     }
-    return {name: readers[name](value) if name in readers else value for name, value in fields.items()}
+    parsed = dict(fields)
+    for name in filter(readers.__contains__, fields):
+        with in_field(name):
+            parsed[name] = readers[name](fields[name])
+    return parsed
 
 
 def _shares(shares: Mapping[str, float]) -> str:
     if not all(name.strip() and 0 <= share <= 100 for name, share in shares.items()):
-        raise InputError(
-            "each share needs a candidate's name, and a percentage from 0 to 100", field="shares"
-        )
+        raise InputError("each share needs a candidate's name, and a percentage from 0 to 100")
     return write_shares({name.strip(): share for name, share in shares.items()})
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from ballotcast.election.calendar import CAMPAIGN_ZONE, parse_day
 from ballotcast.election.cycles import Cycle
-from ballotcast.errors import InputError, LimitError
+from ballotcast.errors import InputError, LimitError, Reason, in_field
 from ballotcast.inputs.kinds import POLLS, Kind
 from ballotcast.inputs.ledger import noting_unnamed, open_polls, with_generic_names
 from ballotcast.inputs.shares import write_shares
@@ -39,11 +39,16 @@ def _options(file: File) -> ReadOptions:
 
 @contextmanager
 def _naming(file: File) -> Iterator[None]:
+    """Put the file's name before any error in reading it."""
     try:
-        yield
+        with in_field("file"):
+            yield
     except (InputError, LimitError) as error:
         through = f", read through the saved mapping {file.mapping_name!r}" if file.mapping_name else ""
-        raise type(error)(f"{file.name or 'the file'}{through}: {error}", hint=error.hint) from error
+        error.args = (f"{file.name or 'the file'}{through}: {error}",)
+        if error.reason == Reason.INVALID:
+            error.reason = Reason.UNREADABLE_FILE
+        raise
 
 
 def read_file(kind: Kind, file: File, cycle: Cycle) -> Reading:
@@ -72,11 +77,16 @@ def read_typed_polls(polls: Sequence[Poll], cycle: Cycle) -> Reading:
 def read_sound_polls(polls: Sequence[Poll], cycle: Cycle) -> Reading:
     """Read typed polls, and raise an error if any of them is rejected."""
     reading = read_typed_polls(polls, cycle)
-    if len(polls) > 1 and reading.rejected:
-        raise InputError("; ".join(f"poll {each.line}: {each.reason}" for each in reading.rejected))
-    if reading.rejected:
-        raise InputError(reading.rejected[0].reason)
-    return reading
+    if not reading.rejected:
+        return reading
+    first = reading.rejected[0]
+    field = first.column if first.column in Poll.DESCRIPTOR.fields_by_name else ""
+    if len(polls) == 1:
+        raise InputError(first.reason, field=field)
+    with in_field(f"polls[{first.line - 1}]"):
+        raise InputError(
+            "; ".join(f"poll {each.line}: {each.reason}" for each in reading.rejected), field=field
+        )
 
 
 def _fields(poll: Poll) -> dict[str, str]:
@@ -87,14 +97,15 @@ def _fields(poll: Poll) -> dict[str, str]:
     }
     if "state" not in given:  # in a file a blank state is the nation, but in a form it is a slip
         raise InputError(
-            "a poll needs pollster, state, end_date, dem and rep: for the nation, give the state US"
+            "a poll needs pollster, state, end_date, dem and rep: for the nation, give the state US",
+            field="state",
         )
     return dict.fromkeys(("pollster", "start_date", "end_date", "dem", "rep"), "") | given
 
 
 def no_usable_rows(rejected: Sequence[Rejection]) -> InputError:
     if not rejected:
-        return InputError("no usable rows")
+        return InputError("no usable rows", reason=Reason.UNREADABLE_FILE, field="file")
     return NoUsableRowsError(f"no usable rows (line {rejected[0].line}: {rejected[0].reason})")
 
 

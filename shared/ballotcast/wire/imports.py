@@ -83,7 +83,7 @@ def plan_etag(plan: ImportPlan) -> str:
 
 
 def encode_rejections(rejected: Iterable[Rejection]) -> list[pb.Rejection]:
-    return [pb.Rejection(line=each.line, reason=each.reason, routine=each.routine) for each in rejected]
+    return [pb.Rejection(**vars(each)) for each in rejected]
 
 
 def _checked_rows(part: PlannedRows, max_rows: int | None) -> list[pb.CheckedRow]:

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from ballotcast.election.calendar import default_as_of
 from ballotcast.election.cycles import Cycle
-from ballotcast.errors import InputError, NotFoundError, Reason, StateError
+from ballotcast.errors import InputError, NotFoundError, Reason, StateError, in_field
 from ballotcast.inputs.amendments import amended_rows, revision_of
 from ballotcast.inputs.attributions import apply_attributions, attributions_in_force
 from ballotcast.inputs.correction_checks import check_correction
@@ -39,6 +39,11 @@ _VERSIONS_SHOWN = 3
 
 def settled_correction(sent: pb.Correction, holdings: Holdings, now: datetime) -> pb.Correction:
     """Return the correction as it is to be stored, or raise an error that says why it cannot be made."""
+    with in_field("correction"), in_field(sent.WhichOneof("action") or ""):
+        return _settled(sent, holdings, now)
+
+
+def _settled(sent: pb.Correction, holdings: Holdings, now: datetime) -> pb.Correction:
     message = pb.Correction(create_time=timestamp(now))
     if (action := sent.WhichOneof("action")) == "attribute":
         raise InputError("say that plain polls were about a nominee when you name that nominee")

@@ -74,7 +74,6 @@ class Nominee(_CycleEdit, Declared):
 
 class Convention(_CycleEdit, Declared):
     act = CONVENTION
-    clues: ClassVar[Mapping[str, str]] = {"end_date": "dates|lasts"}
 
     def fill(self) -> None:
         """The API chooses the day of the announcement."""
@@ -90,7 +89,11 @@ class TakeBack(_CycleEdit, Declared):
 
 class ThirdCandidate(_Rewrite):
     title, button = "Add or change a third candidate", "Save the candidate"
-    clues: ClassVar[Mapping[str, str]] = {"candidate": "name|candidate", "states": "state|postal code"}
+    sent_as: ClassVar[Mapping[str, str]] = {
+        "name": "candidate",
+        "on_ballot": "states",
+        "off_ballot": "states",
+    }
     candidate = fields.text("Name", required=True)
     home = fields.home_state("Home state")
     since = fields.day("From")
@@ -133,7 +136,6 @@ class ThirdCandidate(_Rewrite):
 
 class Define(_Rewrite):
     title, button = "Edit the whole definition", "Replace the definition"
-    clues: ClassVar[Mapping[str, str]] = {"toml": r"\w+"}
     toml = fields.ParagraphField("Definition, in TOML", render_kw={"rows": 24, "spellcheck": "false"})
     reason = fields.reason(required=False)
 

@@ -19,7 +19,6 @@ from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.declared import Declared
 from ballotcast_services.api.console.forms import Act, RefusedError, blame
 from ballotcast_services.api.console.phrases import when
-from ballotcast_services.api.console.poll_forms import POLL_CLUES
 from ballotcast_services.api.console.rows import row_named
 from ballotcast_services.api.console.visits import Screen, Visit
 from ballotcast_services.declared.corrections import ACCEPT, UNDO_CORRECTION, UNDO_IMPORT
@@ -94,7 +93,8 @@ def _public_revision(details: pb.RowDetails) -> pb.StoredRow | None:
 
 
 class Amend(_RowCorrection):
-    title, button, template, clues = "Amend", "Amend it", "amend", POLL_CLUES
+    title, button, template = "Amend", "Amend it", "amend"
+    sent_as: ClassVar[Mapping[str, str]] = {"unit": "state"}
     shown = fields.HiddenField()
     """The row's cells when the form was opened. Only what the editor has changed from them is sent."""
 
@@ -131,7 +131,9 @@ class Amend(_RowCorrection):
             raise InputError("you have changed nothing")
         for each in changed:
             if each.data is None:
-                raise InputError(f"{each.name.replace('_', ' ')} can be corrected, but not emptied")
+                raise InputError(
+                    f"{each.name.replace('_', ' ')} can be corrected, but not emptied", field=each.name
+                )
             if not self.row.poll_id:
                 terms.setdefault("cells", {})[each.name] = str(each.data)
             elif isinstance(each, fields.SharesField):
@@ -183,7 +185,7 @@ class Retract(_RowCorrection):
 
 class Embargo(_RowCorrection):
     title = "Embargo"
-    clues: ClassVar[Mapping[str, str]] = {"until": "time"}
+    sent_as: ClassVar[Mapping[str, str]] = {"until_time": "until"}
     until = fields.EasternTimeField("Embargoed until", description="Leave it empty to lift an embargo now.")
     reason = fields.reason()
 

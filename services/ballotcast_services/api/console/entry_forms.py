@@ -16,22 +16,9 @@ from ballotcast.v1.run_service_pb2 import PreviewPollRequest
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.file_forms import FileForm
-from ballotcast_services.api.console.forms import (
-    ONLY_LOG,
-    Act,
-    Confirmation,
-    RefusedError,
-    blame,
-    field_named,
-)
+from ballotcast_services.api.console.forms import ONLY_LOG, Act, Confirmation, RefusedError, blame
 from ballotcast_services.api.console.phrases import counted, sentence
-from ballotcast_services.api.console.poll_forms import (
-    POLL_CLUES,
-    ApprovalFields,
-    PollFields,
-    PrimaryFields,
-    SurveyFields,
-)
+from ballotcast_services.api.console.poll_forms import ApprovalFields, PollFields, PrimaryFields, SurveyFields
 from ballotcast_services.api.console.visits import Later, Screen, Visit
 
 _MOST_TYPED, _LINES_SHOWN = 50, 500
@@ -40,6 +27,7 @@ _MOST_TYPED, _LINES_SHOWN = 50, 500
 class _Entry(Act):
     """What typed polls and files share: the check, and the button by which an editor accepts what it doubts."""
 
+    sent_as: ClassVar[Mapping[str, str]] = {"embargo_time": "embargo"}
     embargo: fields.EasternTimeField
     etag = fields.HiddenField()
     """Of the check. It names the rows that the editor saw doubted, so that no other is accepted."""
@@ -124,11 +112,10 @@ class _Typed(_Entry):
         elif len(entries) > 1:
             entries[:] = [each for each in entries if step != f"remove {each.name}"]
 
-    def refuse(self, faults: Iterable[tuple[int, str]]) -> None:
+    def refuse(self, faults: Iterable[tuple[int, str, str]]) -> None:
         """Put each fault beside its poll's field. Typed polls go in together or not at all."""
-        for number, reason in (distinct := dict.fromkeys(faults)):
-            poll = self.polls[number - 1].form
-            blame(field_named(reason, poll, POLL_CLUES) or poll.pollster, reason)
+        for number, column, reason in (distinct := dict.fromkeys(faults)):
+            blame(self.polls[number - 1].form.field_of(column), reason)
         if distinct:
             raise RefusedError
 
@@ -159,7 +146,7 @@ class TypePolls(_Typed):
     async def confirmation(self) -> Confirmation:
         request = self.request()
         check = await self.check(request)
-        self.refuse((each.line, each.reason) for each in check.report.rejected)
+        self.refuse((each.line, each.column, each.reason) for each in check.report.rejected)
         return await self.checked(check, PreviewPollRequest(cycle=self.cycle, polls=request.polls))
 
 
@@ -179,7 +166,7 @@ class _TypedAsFile(_Typed):
 
     async def confirmation(self) -> Confirmation:
         check, places = await self.check(self.request()), self._file().poll_of_line
-        self.refuse((places[each.line], each.reason) for each in check.report.rejected)
+        self.refuse((places[each.line], each.column, each.reason) for each in check.report.rejected)
         return await self.checked(check, None, places)
 
 

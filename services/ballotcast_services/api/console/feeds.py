@@ -17,11 +17,11 @@ from ballotcast_services.declared.feeds import DISABLE_FEEDS, ENABLE_FEEDS
 
 class SetFeed(Act):
     title, button, leads_back_to = "Add a feed", "Add the feed", "setup"
-    clues: ClassVar[Mapping[str, str]] = {
-        "feed": "name",
-        "url": "address",
-        "layout": "format",
-        "minutes": "interval",
+    sent_as: ClassVar[Mapping[str, str]] = {
+        "name": "feed",
+        "format": "layout",
+        "interval_seconds": "minutes",
+        "credit.name": "credit",
     }
     feed = fields.text("Name", "Letters, digits, dots and dashes.", required=True)
     kind = fields.choice("Kind of input", fields.KINDS_OF_INPUT)

@@ -20,7 +20,7 @@ from ballotcast.v1.input_service_pb2 import File
 from ballotcast.v1.mapping_service_pb2 import MappingProposal, ProposeMappingRequest, SavedMapping
 from ballotcast.wire.hashes import content_hash
 from ballotcast_services.api.console import fields
-from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame, field_named
+from ballotcast_services.api.console.forms import Act, Confirmation, RefusedError, blame, field_at
 from ballotcast_services.api.console.mapping_form import SAVED_CHOICE, MappingForm
 from ballotcast_services.api.console.mapping_menus import has_menus, reading_fault
 from ballotcast_services.api.console.visits import Visit
@@ -136,8 +136,7 @@ class FileForm(Act):
         except InputError as error:
             if await self._needs_mapping():
                 raise _UnmappedError from error
-            asked = [each for each in self if each.name in ("order", "released", "embargo")]
-            culprit = field_named(str(error), asked, {"order": "comes first"})
+            culprit = field_at(error.field, self, {"day_first": "order", **self.sent_as})
             blame(culprit or (self.upload if self.file_name.data else self.pasted), self.unnamed(str(error)))
             raise RefusedError from error
         except NotFoundError:

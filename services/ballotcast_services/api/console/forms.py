@@ -1,6 +1,5 @@
 """How every act is done: fill in a form, read what will happen, and confirm it."""
 
-import re
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -39,22 +38,14 @@ class RefusedError(InputError):
     """The form's fields already hold the reasons."""
 
 
-def field_named(message: str, fields: Iterable[Field], clues: Mapping[str, str]) -> Field | None:
-    """Find the field that one of the API's messages is about.
-
-    `clues` has a pattern for each field whose own name the messages do not use.
-    """
-    shown = [each for each in fields if not each.flags.hidden]
-    for each in shown:
-        if each.raw_data and isinstance(each.raw_data[0], str) and repr(each.raw_data[0].strip()) in message:
-            return each
-    patterns = ((each, clues.get(each.short_name, each.short_name.replace("_", "[ _]"))) for each in shown)
-    found = [
-        (match.start(), each)
-        for each, clue in patterns
-        if (match := re.search(rf"\b({clue})\b", message, re.I))
-    ]
-    return min(found, key=lambda pair: pair[0])[1] if found else None
+def field_at(path: str, form: Form, sent_as: Mapping[str, str]) -> Field | None:
+    """Find the visible field that an error's `field` means, by the longest end of that path which the form knows."""
+    parts = path.split(".")
+    for start in range(len(parts)):
+        end = ".".join(parts[start:])
+        if (name := sent_as.get(end, end.replace(".", "_"))) in form and not form[name].flags.hidden:
+            return form[name]
+    return None
 
 
 def blame(culprit: Field, message: object) -> None:
@@ -77,7 +68,8 @@ class Act(Form):
     leads_back_to: ClassVar[str] = ""
     one_step: ClassVar[bool] = False
     """True if the form can say what will happen before anything is typed."""
-    clues: ClassVar[Mapping[str, str]] = {}
+    sent_as: ClassVar[Mapping[str, str]] = {}
+    """For each field of the request that the form names otherwise, the form's name."""
 
     nonce = HiddenField(default=lambda: secrets.token_hex(12))
     outcome_etag = HiddenField()
@@ -213,7 +205,7 @@ class Act(Form):
             self.catch_up()
         elif isinstance(error, UnavailableError):
             self.failure = f"{sentence(error)} What you typed is kept, and it is safe to send it again."
-        elif not isinstance(error, RefusedError) and (culprit := field_named(str(error), self, self.clues)):
+        elif culprit := field_at(error.field, self, self.sent_as):
             blame(culprit, error)
         elif str(error):
             self.failure = sentence(error)

@@ -23,7 +23,7 @@ _ROLES = [
 
 class CreateKey(Act):
     title, button, template, leads_back_to = "Keys", "Make the key", "keys", "setup"
-    clues: ClassVar[Mapping[str, str]] = {"holder": "name"}
+    sent_as: ClassVar[Mapping[str, str]] = {"name": "holder"}
     holder = fields.text(
         "Name", "Give each person a key. The log names it for all that it does.", required=True
     )

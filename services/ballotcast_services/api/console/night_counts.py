@@ -19,7 +19,7 @@ from ballotcast_services.declared import night as declared
 
 class TypeCount(NightAct):
     title, button, one_step = "Enter a count", "Save the count", False
-    clues: ClassVar[Mapping[str, str]] = {"percent_in": "percent|percent_in", "counted_at": "dated"}
+    sent_as: ClassVar[Mapping[str, str]] = {"count_time": "counted_at"}
     unit = fields.place("State or district", nation=False)
     percent_in = fields.NumberField("Percent of the expected vote counted")
     dem = fields.NumberField("Democrat's votes", whole=True)
@@ -102,7 +102,7 @@ class Follow(SimpleNightAct):
 
 class SetFeed(NightAct):
     title, button, one_step = "Add a feed of counts", "Add the feed", False
-    clues: ClassVar[Mapping[str, str]] = {"feed": "name", "url": "address", "layout": "format"}
+    sent_as: ClassVar[Mapping[str, str]] = {"name": "feed", "format": "layout"}
     feed = fields.text("Name", required=True)
     layout = fields.choice("Format", [("ap", "The Associated Press's API"), ("file", "A file of counts")])
     url = fields.text("Address", "For the AP, by default its own.")

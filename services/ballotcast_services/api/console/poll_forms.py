@@ -2,20 +2,12 @@
 
 from typing import Any, ClassVar
 
-from wtforms import BooleanField, Form
+from wtforms import BooleanField, Field, Form
 
 from ballotcast.sources.polls.typed_files import TypedPoll
 from ballotcast.v1.report_pb2 import Poll
 from ballotcast_services.api.console import fields
 
-POLL_CLUES = {
-    "dem": "dem|shares?",
-    "approve": "approv(e|al)|a share",
-    "shares": "shares?|pct|candidates?",
-    "end_date": "end.date|fieldwork|dates",
-    "url": "url|address",
-    "state": "state|unit",
-}
 _DAYS = ("start_date", "end_date", "released")
 
 
@@ -46,6 +38,11 @@ class SurveyFields(Form):
         own = [each for each in self if not hasattr(SurveyFields, each.short_name)]
         common = [each for each in self if each not in own]
         return [*common[:4], *own, *common[4:]]
+
+    def field_of(self, column: str) -> Field:
+        """Find the field that fills a column of the plain layout. Each named candidate has a column too."""
+        names = (column, "others", "shares", "pollster") if column else ("pollster",)
+        return next(self[name] for name in names if name in self)
 
     def entries(self) -> dict[str, Any]:
         return self.data | {name: fields.iso(getattr(self, name)) for name in _DAYS}

@@ -113,15 +113,15 @@ def answer_with(outcome: Outcome, *, validate_only: bool = False, seen_etag: str
     )
 
 
-def checked_text(text: str) -> str:
+def checked_text(text: str, field: str = "reason") -> str:
     """Trim an editor's note or reason, and refuse one that is too long."""
     if len(text) > MAX_TEXT_LENGTH:
-        raise LimitError(f"a note or a reason may have at most {MAX_TEXT_LENGTH:,} characters")
+        raise LimitError(f"a note or a reason may have at most {MAX_TEXT_LENGTH:,} characters", field=field)
     return text.strip()
 
 
 def required_reason(reason: str, *, validate_only: bool = False) -> str:
     """Give the trimmed reason of an act that must have one. A dry run needs none."""
     if not (reason := checked_text(reason)) and not validate_only:
-        raise InputError("give a reason: it is kept with your name")
+        raise InputError("give a reason: it is kept with your name", field="reason")
     return reason

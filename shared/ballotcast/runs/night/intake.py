@@ -12,7 +12,7 @@ from ballotcast.election.cycles import Cycle, ThirdCandidate, Ticket, built_in_c
 from ballotcast.election.electorate import Electorate
 from ballotcast.election.parties import PARTIES
 from ballotcast.election.states import NATION
-from ballotcast.errors import InputError, LimitError, Reason
+from ballotcast.errors import InputError, LimitError, Reason, in_field
 from ballotcast.runs.mappings.feeds import FeedLayout, Response, read_response
 from ballotcast.runs.mappings.saved import choose_mapping
 from ballotcast.sources.associated_press import read_ap_reply
@@ -25,6 +25,7 @@ from ballotcast.wire.counts import MOST_VOTES, decode_count
 from ballotcast.wire.files import no_usable_rows, read_count_file
 from ballotcast.wire.times import timestamp
 
+_SIDES = ("dem", "rep", "other")
 MOST_COUNTS = 500_000
 """In one file or request. Every unit reporting every ten seconds for a day would make fewer."""
 _CLOCK_SLACK = timedelta(minutes=10)
@@ -94,14 +95,18 @@ def _intake(counts: Iterable[Count], rejected: list[Rejection], occasion: Occasi
     """A count from the future is test data or has a wrong zone, and it would hide every true count after it."""
     kept = []
     for count in counts:
-        if max(abs(count.dem), abs(count.rep), abs(count.other or 0)) > MOST_VOTES:
-            fault = "has more votes than there are people"
+        if huge := [side for side in _SIDES if abs(getattr(count, side) or 0) > MOST_VOTES]:
+            column, fault = huge[0], "has more votes than there are people"
         elif occasion.is_ahead(count):
-            fault = "is dated in the future: check its time zone, and play test data in a rehearsal"
+            column, fault = (
+                "count_time",
+                "is dated in the future: check its time zone, and play test data in a rehearsal",
+            )
         else:
             kept.append(count)
             continue
-        rejected.append(Rejection(reason=f"{count.unit}'s count of {count.time:%Y-%m-%d %H:%M %Z} {fault}"))
+        reason = f"{count.unit}'s count of {count.time:%Y-%m-%d %H:%M %Z} {fault}"
+        rejected.append(Rejection(reason=reason, column=column))
     if len(kept) > MOST_COUNTS:
         raise LimitError(f"there are more than {MOST_COUNTS:,} counts: send them in parts")
     return Intake(kept, rejected)
@@ -110,23 +115,31 @@ def _intake(counts: Iterable[Count], rejected: list[Rejection], occasion: Occasi
 def from_messages(messages: Iterable[pb.Count], occasion: Occasion, electorate: Electorate) -> Intake:
     """Take counts that were typed, all or none. One with no time is of `occasion.now`."""
     counts = []
-    for given in messages:
-        message = pb.Count.FromString(given.SerializeToString())
+    for place, message in enumerate(messages):
+        with in_field(f"counts[{place}]"):
+            counts.append(_typed_count(message, occasion, electorate))
+    return _intake(counts, [], occasion)
+
+
+def _typed_count(given: pb.Count, occasion: Occasion, electorate: Electorate) -> Count:
+    message = pb.Count.FromString(given.SerializeToString())
+    with in_field("unit"):
         message.unit = unit_named(message.unit, electorate)
-        if min(message.dem, message.rep, message.other) < 0:
-            raise InputError(f"{message.unit}'s votes cannot be negative")
-        if not (math.isfinite(message.percent_in) and 0 <= message.percent_in <= 100):
-            raise InputError(f"{message.unit}'s percent of the expected vote must be from 0 to 100")
-        if not message.HasField("count_time"):
-            message.count_time.FromDatetime(occasion.now.astimezone(UTC))
-        try:
-            counts.append(decode_count(message))
-        except (ValueError, OverflowError):
-            raise InputError(f"{message.unit}'s count has an impossible time") from None
-    intake = _intake(counts, [], occasion)
-    if intake.rejected:
-        raise InputError(intake.rejected[0].reason)
-    return intake
+    if negative := [side for side in _SIDES if getattr(message, side) < 0]:
+        raise InputError(f"{message.unit}'s votes cannot be negative", field=negative[0])
+    if not (math.isfinite(message.percent_in) and 0 <= message.percent_in <= 100):
+        raise InputError(
+            f"{message.unit}'s percent of the expected vote must be from 0 to 100", field="percent_in"
+        )
+    if not message.HasField("count_time"):
+        message.count_time.FromDatetime(occasion.now.astimezone(UTC))
+    try:
+        count = decode_count(message)
+    except (ValueError, OverflowError):
+        raise InputError(f"{message.unit}'s count has an impossible time", field="count_time") from None
+    if rejected := _intake([count], [], occasion).rejected:
+        raise InputError(rejected[0].reason, field=rejected[0].column)
+    return count
 
 
 def _from_reading(reading: CountReading, file: File, occasion: Occasion) -> Intake:

@@ -99,8 +99,8 @@ def read_approval(content: bytes, cycle: Cycle, options: ReadOptions) -> Reading
     values.reject(rows["released"] < end, "is before the fieldwork ended", "released")
     too_few = rows["sample_size"] < LEAST_SAMPLE_SIZE
     values.reject(too_few, f"is impossible: the least is {LEAST_SAMPLE_SIZE}", "sample_size")
-    for impossible, reason in impossibilities_of(APPROVAL, APPROVAL.check(rows), cycle):
-        values.reject(impossible, reason)
+    for impossible, reason, column in impossibilities_of(APPROVAL, APPROVAL.check(rows), cycle):
+        values.reject(impossible, reason, about=column)
     rows = rows if first_lines is None else rows[first_lines == rows.index]
     return poll_reading(values, APPROVAL, cycle, _keep_broadest(values, rows), first_lines)
 

@@ -67,7 +67,9 @@ def answers_in_columns(values: Values, surveys: pd.DataFrame) -> pd.DataFrame:
     columns = [each for each in values.table.family(SHARE) if not nobody_role(headings[each])]
     shares = values.percents(*columns).reindex(values.lines)
     values.reject(
-        shares.isna().all(axis=1), "no candidate has a share: give each one a column, under the name"
+        shares.isna().all(axis=1),
+        "no candidate has a share: give each one a column, under the name",
+        about="shares",
     )
     answers = shares.melt(var_name="column", value_name="pct", ignore_index=False).dropna()
     names, marks = ({each: heading_name(headings[each])[part] for each in columns} for part in (0, 1))
@@ -121,7 +123,7 @@ def primary_questions(values: Values, answers: pd.DataFrame) -> tuple[pd.DataFra
         ),
         (total < MIN_TWO_PARTY_PERCENT, "the shares are too small: write them all in percent"),
     ):
-        values.reject_lines(answers.index[question.isin(support.index[faulty])], reason)
+        values.reject_lines(answers.index[question.isin(support.index[faulty])], reason, about="shares")
     rows, first_lines = one_row_each(values.sound_rows(answers))
     number = rows["question_number"]
     shares = shares_by_question(named).reindex(number).set_axis(rows.index)

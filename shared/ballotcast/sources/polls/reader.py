@@ -104,8 +104,8 @@ def poll_reading(
     first_lines: "pd.Series[int] | None" = None,
 ) -> Reading:
     """Keep one possible row for each key. `first_lines` gives, by line, the row that the line is part of."""
-    for impossible, reason in impossibilities_of(kind, kind.check(rows), cycle):
-        values.reject_lines(rows.index[impossible], reason)
+    for impossible, reason, column in impossibilities_of(kind, kind.check(rows), cycle):
+        values.reject_lines(rows.index[impossible], reason, about=column)
     reject_possible_subsamples(values, kind, rows)
     polls, left_out = assemble(kind, values.sound_rows(rows))
     left_out = left_out[~left_out.index.isin(polls["line"])]

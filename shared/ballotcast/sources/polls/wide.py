@@ -89,7 +89,7 @@ def read_wide(values: Values, surveys: pd.DataFrame, cycle: Cycle) -> pd.DataFra
     shares = values.percents(*dems, *reps, *thirds, "other", *values.table.family("other")[1:])
     offered = [shares[columns].count(axis=1) for columns in (dems, reps)]
     for party, count in zip(PARTIES, offered, strict=True):
-        values.reject(count == 0, f"{values.table.headings[party]} is missing")
+        values.reject(count == 0, f"{values.table.headings[party]} is missing", about=party)
     values.reject(
         (offered[0] > 1) & (offered[1] > 1), "has several candidates of each party: give each matchup a row"
     )

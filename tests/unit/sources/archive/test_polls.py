@@ -65,7 +65,7 @@ def test_a_cycles_polls_are_sound_and_public_only_after_their_fieldwork(archive,
     cycle, polls = built_in_cycle(year), archive_polls(archive, year)
     assert list(polls.columns) == list(POLLS.columns)
     assert not polls.duplicated(list(POLLS.key)).any()
-    assert not any(rows.any() for rows, _ in impossibilities_of(POLLS, polls, cycle))
+    assert not any(rows.any() for rows, *_ in impossibilities_of(POLLS, polls, cycle))
     assert set(polls["unit"]) <= set(AREAS)
     assert polls["released"].between(polls["end_date"], pd.Timestamp(cycle.election_day)).all()
     assert polls["end_date"].max() >= pd.Timestamp(cycle.election_day) - pd.Timedelta(days=2)

@@ -206,7 +206,7 @@ def make_calls(state: NightState, request: CallUnitsRequest, hand: Hand) -> Call
 
 
 def retract_call(state: NightState, unit: str, note: str, hand: Hand) -> Acted:
-    unit, note = unit_named(unit, electorate_of(state.forecast)), checked_text(note)
+    unit, note = unit_named(unit, electorate_of(state.forecast)), checked_text(note, "note")
     place, call = place_name(unit, state.forecast), call_of(state.calls, unit)
     if call is None:
         if not (first := precedent(state, f"call {unit}")):

@@ -78,7 +78,8 @@ def set_feed(
         raise InputError("a night's feed has the format ap or file", field="feed.format")
     if not 0 <= asked.interval_seconds <= _LONGEST_INTERVAL or len(name) > 60:
         raise InputError(
-            f"a feed needs a short name, and an interval from 1 to {_LONGEST_INTERVAL:,} seconds"
+            f"a feed needs a short name, and an interval from 1 to {_LONGEST_INTERVAL:,} seconds",
+            field="feed.name" if len(name) > 60 else "feed.interval_seconds",
         )
     if not present and len(feeds) >= _MOST_FEEDS:
         raise LimitError(f"a night may have at most {_MOST_FEEDS} feeds")

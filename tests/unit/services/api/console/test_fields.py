@@ -1,13 +1,17 @@
 """The console's fields read what people type, and the API's messages find their fields."""
 
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from starlette.datastructures import FormData
 
-from ballotcast_services.api.console.entry_forms import POLL_CLUES, PollFields
+from ballotcast.election.cycles import built_in_cycle
+from ballotcast.wire.files import read_typed_polls
+from ballotcast_services.api.console.feeds import SetFeed
 from ballotcast_services.api.console.fields import EasternTimeField
-from ballotcast_services.api.console.forms import field_named
+from ballotcast_services.api.console.forms import field_at
+from ballotcast_services.api.console.poll_forms import PollFields
 
 TYPED = {"pollster": " Pollster A ", "state": "PA", "start_date": "2028-10-01", "end_date": "2028-10-03"}
 TYPED |= {"dem": "48", "rep": "45"}
@@ -49,16 +53,40 @@ def test_an_unreadable_value_is_an_error_of_its_field_and_is_kept(name, text):
 
 
 @pytest.mark.parametrize(
-    ("message", "name"),
+    ("cells", "name"),
     [
-        ("the shares sum to more than 100", "dem"),
-        ("fieldwork starts after it ends: check the dates", "end_date"),
-        ("the sample size is not between 10 and 5,000,000", "sample_size"),
-        ("no state is called 'Pollster A'", "pollster"),
+        ({"dem": "60"}, "dem"),
+        ({"rep": "145"}, "rep"),
+        ({"start_date": "2028-10-09"}, "end_date"),
+        ({"sample_size": "3"}, "sample_size"),
+        ({"others": "Candidate C 170"}, "others"),
+        ({"pollster": "RCP Average"}, "pollster"),
     ],
 )
-def test_a_message_finds_its_field(message, name):
-    assert field_named(message, typed(), POLL_CLUES).name == name
+def test_a_rejected_poll_finds_its_field(cells, name):
+    form = typed(**cells)
+    [rejection] = read_typed_polls([form.poll()], built_in_cycle(2028)).rejected
+    assert form.field_of(rejection.column).name == name
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("url", "url"),
+        ("feeds[0].url", "url"),
+        ("credit.url", "credit_url"),
+        ("name", "feed"),
+        ("credit.name", "credit"),
+        ("outcome_etag", None),
+        ("cycle", None),
+        ("", None),
+    ],
+)
+def test_an_errors_field_finds_the_forms_visible_one(path, name):
+    found = field_at(
+        path, SetFeed(SimpleNamespace(posted=None, csrf={}, api=None, cycle=2028)), SetFeed.sent_as
+    )
+    assert (found and found.name) == name
 
 
 def test_an_embargo_in_the_repeated_hour_lifts_at_its_later_reading():
