@@ -58,7 +58,7 @@ def logo(theme: Theme) -> Logo | None:
         if path.suffix.lower() == ".svg":
             content = convert("png", _with_spare_font(content), apart=False)
         image = Image.open(BytesIO(content)).convert("RGBA")
-    except (OSError, ValueError, ElementTree.ParseError) as error:
+    except (OSError, ValueError, RuntimeError, ElementTree.ParseError) as error:
         raise InputError(
             f"cannot read the logo {path}, which must be an SVG, PNG or JPEG: {error}"
         ) from error

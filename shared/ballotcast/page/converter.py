@@ -1,7 +1,7 @@
 """Vega without Node, through vl-convert: pictures of charts, and the library that draws them in a browser.
 
-vl-convert holds Python's global lock while it works, and keeps 130 MB afterwards. So a server runs each job `apart`,
-and a thread that has many jobs gives them to a process of its own. Both are `python -m ballotcast.page.converter`.
+vl-convert holds Python's global lock while it works, and keeps 130 MB afterwards, so a server or an export has a child
+process run it. That is a plain child, since a pool of `multiprocessing` would run the calling script a second time.
 """
 
 import pickle
@@ -12,10 +12,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from importlib.metadata import version
-from threading import Lock
+from threading import Lock, Timer
 from typing import Literal, TypeAlias
 
-from ballotcast.errors import InputError, LimitError
+from ballotcast.errors import InputError, LimitError, Reason, UnavailableError
 from ballotcast.page.folder_writer import write_files
 from ballotcast.sources.home import home_folder
 
@@ -23,9 +23,7 @@ Job: TypeAlias = Literal["library", "svg", "png"]
 _COMMAND = [sys.executable, "-P", "-m", "ballotcast.page.converter"]
 _PATIENCE_SECONDS = 30
 _ONE_AT_A_TIME = Lock()
-_OWN_PROCESS: ContextVar[Callable[[], "subprocess.Popen[bytes]"] | None] = ContextVar(
-    "converter", default=None
-)
+_CHILD: ContextVar[Callable[[], "subprocess.Popen[bytes]"] | None] = ContextVar("converter", default=None)
 
 
 @cache
@@ -52,37 +50,48 @@ def _convert(job: Job, source: bytes, fonts: str) -> bytes:
 
 @contextmanager
 def own_process() -> Iterator[None]:
-    """Send this thread's jobs to one other process, which starts with the first of them."""
+    """Send this thread's jobs to one child process, which starts with the first of them."""
     with ExitStack() as stack:
         pipes = subprocess.PIPE
         start = cache(lambda: stack.enter_context(subprocess.Popen(_COMMAND, stdin=pipes, stdout=pipes)))
-        stack.callback(_OWN_PROCESS.reset, _OWN_PROCESS.set(start))
+        stack.callback(_CHILD.reset, _CHILD.set(start))
         yield
+
+
+def _ask(child: "subprocess.Popen[bytes]", *job: object) -> bytes:
+    """Have the child do one job, and raise what it raises. A child that hangs is killed."""
+    assert child.stdin and child.stdout
+    (deadline := Timer(_PATIENCE_SECONDS, child.kill)).start()
+    try:
+        child.stdin.write(pickle.dumps(job))
+        child.stdin.flush()
+        answer = pickle.load(child.stdout)
+    except (OSError, EOFError, pickle.UnpicklingError):
+        raise UnavailableError("the process that draws pictures hung or died: try again") from None
+    finally:
+        deadline.cancel()
+    if isinstance(answer, Exception):
+        raise answer
+    return bytes(answer)
 
 
 def convert(job: Job, source: bytes = b"", fonts: str = "", *, apart: bool) -> bytes:
     """`svg` takes a Vega-Lite specification, `png` takes an SVG, and `library` takes nothing.
 
-    `fonts` is a folder of TrueType or OpenType files to draw with, beside those that are installed.
+    `fonts` is a folder of TrueType or OpenType files to draw with, beside those that are installed. Outside
+    `own_process`, a job that is done `apart` has a child to itself, and such jobs take turns.
     """
-    request = pickle.dumps((job, source, fonts))
-    if start := _OWN_PROCESS.get():
-        process = start()
-        assert process.stdin and process.stdout
-        process.stdin.write(request)
-        process.stdin.flush()
-        return bytes(pickle.load(process.stdout))
+    if child := _CHILD.get():
+        return _ask(child(), job, source, fonts)
     if not apart:
         return _convert(job, source, fonts)
     if not _ONE_AT_A_TIME.acquire(timeout=_PATIENCE_SECONDS):
-        raise LimitError("too many pictures are being drawn: try again in a minute")
+        raise LimitError("too many pictures are being drawn: try again in a minute", reason=Reason.BUSY)
     try:
-        done = subprocess.run(
-            _COMMAND, input=request, stdout=subprocess.PIPE, check=True, timeout=_PATIENCE_SECONDS
-        )
+        with own_process():
+            return convert(job, source, fonts, apart=True)
     finally:
         _ONE_AT_A_TIME.release()
-    return bytes(pickle.loads(done.stdout))
 
 
 def chart_library(*, apart: bool) -> bytes:
@@ -98,5 +107,8 @@ def chart_library(*, apart: bool) -> bytes:
 
 if __name__ == "__main__":
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
-        pickle.dump(_convert(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+        try:
+            pickle.dump(_convert(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+        except (ValueError, RuntimeError) as error:
+            pickle.dump(error, sys.stdout.buffer)
         sys.stdout.buffer.flush()
