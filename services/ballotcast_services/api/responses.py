@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ballotcast.errors import BallotcastError
-from ballotcast.wire.status import code_of
+from ballotcast.wire.status import code_of, json_of
 from ballotcast_services.api.access import Caller, Keys, Role
 from ballotcast_services.api.documents import Document
 from ballotcast_services.runtime.metrics import LATENCY, REQUESTS
@@ -82,9 +82,7 @@ def sent(request: Request, document: Document, *, lasting: bool = False) -> Resp
 
 
 def _as_json(_: Request, error: BallotcastError, status: int) -> Response:
-    hint = {"hint": error.hint} if error.hint else {}
-    body = {"code": code_of(error).name, "message": str(error), "reason": error.reason, "field": error.field}
-    return Response(msgspec.json.encode(body | hint), status, media_type="application/json")
+    return Response(msgspec.json.encode(json_of(error)), status, media_type="application/json")
 
 
 async def _unless_abandoned(request: Request, endpoint: Endpoint) -> Response:

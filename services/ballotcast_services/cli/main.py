@@ -8,7 +8,7 @@ from importlib import import_module
 import typer
 
 from ballotcast import __version__
-from ballotcast.errors import BallotcastError
+from ballotcast.errors import BallotcastError, InputError
 
 COMMANDS = {
     "forecast": ("forecast:forecast", "Run every model, and print one's forecast."),
@@ -80,13 +80,23 @@ def _application(asked: str) -> typer.Typer:
     return app
 
 
+def _fail(error: BallotcastError) -> None:
+    from ballotcast.wire.status import json_of
+    from ballotcast_services.cli.terminal import JSON_OWED, plain, print_json
+
+    if JSON_OWED.get():
+        print_json(json_of(error))
+    sys.exit(f"ballotcast: {plain(error.with_hint)}")
+
+
 def main() -> None:
     os.environ.update(_GRPC_DEFAULTS | dict(os.environ) | _ENVIRONMENT)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="ballotcast")
-    except (BallotcastError, UnicodeError) as error:
-        message = error.with_hint if isinstance(error, BallotcastError) else str(error)
-        sys.exit("ballotcast: " + "".join(c if c.isprintable() else " " for c in message))
+    except BallotcastError as error:
+        _fail(error)
+    except UnicodeError as error:
+        _fail(InputError(str(error)))
     except KeyboardInterrupt:
         sys.exit(130)

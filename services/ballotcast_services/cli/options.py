@@ -14,7 +14,7 @@ from ballotcast.errors import InputError, LimitError
 from ballotcast.sources.limits import MAX_FILE_BYTES
 from ballotcast.sources.mapping import read_mapping
 from ballotcast.v1.input_service_pb2 import File
-from ballotcast_services.cli.terminal import desk_zone, tell
+from ballotcast_services.cli.terminal import desk_zone, expect_json, tell
 from ballotcast_services.local.sessions import session
 from ballotcast_services.runtime.settings import Settings
 
@@ -38,7 +38,9 @@ AsOf = Annotated[
 Model = Annotated[
     str, Option(metavar="NAME", show_default=False, help="The model to show; by default the ensemble.")
 ]
-Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
+Json = Annotated[
+    bool, Option("--json", callback=expect_json, help="Print one JSON object, and nothing else.")
+]
 RunId = Annotated[str, Argument(metavar="RUN", help="A Run's id.")]
 Reason = Annotated[str, Option(metavar="TEXT", help="Why. It is kept, with your name.")]
 InputFile = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, xlsx or JSON.")]

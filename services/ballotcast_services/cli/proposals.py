@@ -17,6 +17,7 @@ from ballotcast.v1.mapping_service_pb2 import (
     SavedMapping,
 )
 from ballotcast.wire.json import as_json_value
+from ballotcast.wire.status import json_of
 from ballotcast_services.cli.options import connect
 from ballotcast_services.cli.terminal import count, print_json, say
 from ballotcast_services.local.sessions import has_desk
@@ -78,7 +79,11 @@ def proposal_on_refusal(
         except InputError:
             raise refusal from None
         if proposal.why and as_json:
-            print_json({"accepted": [], "rejected": [], "error": str(refusal)} | proposal_as_json(proposal))
+            print_json(
+                {"accepted": [], "rejected": [], "error": str(refusal)}
+                | json_of(refusal)
+                | proposal_as_json(proposal)
+            )
         elif proposal.why:
             say(f"This file needs a mapping. {proposal.why}")
             show_proposal(proposal)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC
 from functools import cache
 from typing import Protocol
@@ -21,6 +22,7 @@ from ballotcast.wire.json import as_json_value
 _WIDTH_IN_A_PIPE = 120
 _NARROWEST_TEXT = 10
 _GAP = 2
+JSON_OWED = ContextVar("json_owed", default=False)
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -28,27 +30,34 @@ if not out.is_terminal:
     out.width = _WIDTH_IN_A_PIPE
 
 
-def _plain(text: object) -> str:
-    """Users' text must not steer the terminal."""
+def plain(text: object) -> str:
+    """Replace control characters, so that users' text cannot steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in str(text))
 
 
 def say(text: str = "", style: str = "") -> None:
-    out.print(_plain(text), style=style, soft_wrap=True)
+    out.print(plain(text), style=style, soft_wrap=True)
 
 
 def tell(text: str) -> None:
-    err.print(_plain(text), style="dim", soft_wrap=True)
+    err.print(plain(text), style="dim", soft_wrap=True)
+
+
+def expect_json(asked: bool) -> bool:
+    """Note that a command was given --json, and so owes one object even if it fails."""
+    JSON_OWED.set(asked)
+    return asked
 
 
 def print_json(value: Message | dict[str, object]) -> None:
+    JSON_OWED.set(False)
     print(json.dumps(as_json_value(value) if isinstance(value, Message) else value, indent=2))
 
 
 def table(headings: str, rows: Iterable[Iterable[object]], empty: str = "") -> None:
     """`headings` are separated by |. One that starts with > is aligned right, and one with ~ may wrap."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    cells = [list(map(_plain, row)) for row in rows]
+    cells = [list(map(plain, row)) for row in rows]
     needed = -_GAP
     for heading, *column in zip(headings.split("|"), *cells, strict=True):
         right, wraps = heading.startswith(">"), heading.startswith("~")

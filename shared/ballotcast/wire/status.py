@@ -36,6 +36,12 @@ def code_of(error: errors.BallotcastError) -> StatusCode:
     return next((_CODES[kind] for kind in type(error).__mro__ if kind in _CODES), StatusCode.INTERNAL)
 
 
+def json_of(error: errors.BallotcastError) -> dict[str, object]:
+    """Give the object that stands for an error in the API's JSON, and in a command's."""
+    facts = {"code": code_of(error).name, "message": str(error), "reason": error.reason, "field": error.field}
+    return {**facts, "hint": error.hint} if error.hint else {**facts}
+
+
 def _fitted(text: str, most_bytes: int) -> str:
     """Cut the text to what takes so many bytes in a trailer, where all but plain ASCII is percent-encoded."""
     text = text[:most_bytes].encode(errors="replace").decode()

@@ -1,6 +1,10 @@
 """What the command line reads and prints."""
 
 import io
+import json
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -49,3 +53,14 @@ def test_a_daily_time_with_a_zone_of_its_own_is_refused(monkeypatch):
     monkeypatch.setenv("BALLOTCAST_DAILY_AT", "06:00Z")
     with pytest.raises(InputError, match="BALLOTCAST_TIMEZONE"):
         Settings.load()
+
+
+@pytest.mark.parametrize("asked", [["--json"], []])
+def test_a_command_that_fails_prints_its_error_as_json_only_if_asked(home, asked):
+    command = [sys.executable, "-m", "ballotcast_services", "runs", "list", "--cycle", "2028", *asked]
+    done = subprocess.run(
+        command, env=os.environ | {"BALLOTCAST_TIMEZONE": "Nowhere"}, capture_output=True, text=True
+    )
+    assert done.returncode == 1 and done.stderr.startswith("ballotcast: BALLOTCAST_TIMEZONE")
+    error = {"code": "INVALID_ARGUMENT", "message": done.stderr[12:-1], "reason": "INVALID", "field": ""}
+    assert (done.stdout and json.loads(done.stdout)) == (error if asked else "")
