@@ -1,7 +1,7 @@
 """Starting Runs, trials and backfills."""
 
-from collections.abc import AsyncIterable, Mapping
-from typing import Any, ClassVar
+from collections.abc import AsyncIterable
+from typing import Any
 
 from google.protobuf.message import Message
 
@@ -64,7 +64,6 @@ class Trial(_Start):
 
 class Backfill(Act):
     title, button, leads_back_to = "Recompute past days", "Start the backfill", "setup"
-    clues: ClassVar[Mapping[str, str]] = {"last_day": "last day"}
     first_day = fields.day("First day")
     last_day = fields.day("Last day", "By default yesterday.", required=False)
 

@@ -60,7 +60,7 @@ def change_publishing(
 
 
 def _act_of(state: ElectionRuns, request: pb.ActRequest, author: str, now: datetime) -> pb.Act:
-    action, note, product = request.action, checked_text(request.note), product_of(request)
+    action, note, product = request.action, checked_text(request.note, "note"), product_of(request)
     of_a_series = action in (pb.ACTION_ON, pb.ACTION_OFF, pb.ACTION_KEEP)
     if action not in acts.STANDING_ACTIONS:
         raise InputError("the action must be to pause, resume, note, keep, or turn on or off", field="action")

@@ -113,7 +113,10 @@ def approve(
     now: datetime,
 ) -> Decision:
     """Publish held Runs of one Series, and the other products' Runs that were waiting only for them."""
-    note, reason = checked_text(request.readers_note), checked_text(request.reason or request.note)
+    note, reason = (
+        checked_text(request.readers_note, "readers_note"),
+        checked_text(request.reason or request.note),
+    )
     act, product = _act(pb.ACTION_APPROVE, runs, note, reason, author, now), product_of(runs[0])
     review = pb.Review(author=author, note=reason, readers_note=note, review_time=act.act_time)
     series, changed = state.series[product], dict[str, pb.Run]()
@@ -260,7 +263,11 @@ def withdraw(
     now: datetime,
 ) -> Decision:
     """Discard a held Run with its followers, or withdraw a published one with its twins."""
-    text, reason, series = checked_text(request.note), checked_text(request.reason), state.series_of(run)
+    text, reason, series = (
+        checked_text(request.note, "note"),
+        checked_text(request.reason),
+        state.series_of(run),
+    )
     told = is_public(run) or is_withdrawn(run)
     word, action = ("withdraw", pb.ACTION_WITHDRAW) if told else ("discard", pb.ACTION_DISCARD)
     note, reason = (text, reason) if told else ("", ". ".join(filter(None, (text, reason))))
@@ -298,7 +305,7 @@ def withdraw_input(
     now: datetime,
 ) -> Decision:
     """Withdraw, discard or stop every Run that rests on an input."""
-    note, reason = checked_text(request.note), checked_text(request.reason)
+    note, reason = checked_text(request.note, "note"), checked_text(request.reason)
     reason = ". ".join(filter(None, (reason, f"They rested on {found.name}")))
     review = pb.Review(
         author=author, note=note, review_time=timestamp(now), input=found.name, corrected=found.corrected

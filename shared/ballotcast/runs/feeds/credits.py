@@ -27,16 +27,18 @@ def checked_credit(sent: Credit) -> Credit | None:
     credit = Credit(**{field.name: " ".join(value.split()) for field, value in sent.ListFields()})
     if not credit.ListFields():
         return None
-    names = credit.name, credit.licence
-    if not credit.name or any(len(each) > _LONGEST_NAME or not each.isprintable() for each in names):
-        raise InputError(
-            f"a credit needs a name, which like its licence has up to {_LONGEST_NAME} characters"
-        )
-    for url in filter(None, (credit.url, credit.licence_url)):
-        if len(url) > _LONGEST_ADDRESS or not (
-            url.isprintable() and re.fullmatch(r"https?://[^/\s@]+(/\S*)?", url)
-        ):
-            raise InputError("a credit's link starts with https:// or http://, and holds no password")
+    for field, name in (("credit.name", credit.name), ("credit.licence", credit.licence)):
+        if not credit.name or len(name) > _LONGEST_NAME or not name.isprintable():
+            raise InputError(
+                f"a credit needs a name, which like its licence has up to {_LONGEST_NAME} characters",
+                field=field,
+            )
+    for field, url in (("credit.url", credit.url), ("credit.licence_url", credit.licence_url)):
+        is_link = url.isprintable() and re.fullmatch(r"https?://[^/\s@]+(/\S*)?", url)
+        if url and (len(url) > _LONGEST_ADDRESS or not is_link):
+            raise InputError(
+                "a credit's link starts with https:// or http://, and holds no password", field=field
+            )
     if credit.licence_url and not credit.licence:
         raise InputError("give the licence's name with its link", field="credit.licence")
     if not credit.licence_url:
