@@ -11,10 +11,10 @@ import asyncio
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 from urllib.parse import quote
 
 import grpc
@@ -22,7 +22,12 @@ from grpc import aio
 
 from ballotcast.errors import Reason, StateError, UnavailableError
 from ballotcast.v1.forecast_pb2 import Forecast
-from ballotcast.v1.forecast_service_pb2 import GetForecastRequest, GetScenarioRequest, ListHistoryRequest
+from ballotcast.v1.forecast_service_pb2 import (
+    GetForecastRequest,
+    GetScenarioRequest,
+    ListHistoryRequest,
+    WatchChangesRequest,
+)
 from ballotcast.v1.forecast_service_pb2_grpc import ForecastServiceStub
 from ballotcast.v1.input_service_pb2_grpc import InputServiceStub
 from ballotcast.v1.key_service_pb2_grpc import KeyServiceStub
@@ -48,14 +53,31 @@ from ballotcast.wire.watches import (
     watching_async,
 )
 
+if TYPE_CHECKING:
+    from ballotcast.v1.forecast_service_pb2_grpc import ForecastServiceAsyncStub
+    from ballotcast.v1.tracker_service_pb2_grpc import TrackerServiceAsyncStub
+
 DEFAULT_ADDRESS = "127.0.0.1:7400"
 DEADLINE_SECONDS = 180
 RETRY_SECONDS = 15
 
 
-class _Connection(ABC):
+_Forecast = TypeVar("_Forecast")
+_Tracker = TypeVar("_Tracker")
+_Changes = TypeVar("_Changes")
+_Nights = TypeVar("_Nights")
+_Trackers = TypeVar("_Trackers")
+
+
+class _Connection(ABC, Generic[_Forecast, _Tracker, _Changes, _Nights, _Trackers]):
+    """What the two clients share. The type's parameters say whether an answer is awaited, and how a watch is read."""
+
     _grpc: Any
     """The module that makes channels."""
+    _watching: Any
+    _closed: Any
+    forecasts: Any
+    trackers: Any
 
     def __init__(
         self,
@@ -88,6 +110,83 @@ class _Connection(ABC):
     def _open(self) -> None:
         """Make the stubs."""
 
+    def forecast(
+        self, cycle: int = 0, *, as_of: date | str = "", run_id: str = "", model: str = "", office: str = ""
+    ) -> _Forecast:
+        """Give the latest published forecast, a day's or a Run's."""
+        request = GetForecastRequest(cycle=cycle, as_of=str(as_of), run_id=run_id, model=model, office=office)
+        return cast(_Forecast, self.forecasts.GetForecast(request))
+
+    def scenario(
+        self, given: Sequence[str], cycle: int = 0, *, run_id: str = "", model: str = "", office: str = ""
+    ) -> _Forecast:
+        """Give the forecast under conditions such as "PA=dem"."""
+        request = GetScenarioRequest(given=given, cycle=cycle, run_id=run_id, model=model, office=office)
+        return cast(_Forecast, self.forecasts.GetScenario(request))
+
+    def watch(
+        self,
+        cycle: int = 0,
+        *,
+        model: str = "",
+        after: str = "",
+        office: str = "",
+        on_outage: OnOutage = log_outage,
+    ) -> _Changes:
+        """Yield the standing forecast, then every publication and withdrawal, across any outage of the API."""
+        watch = ForecastWatch(WatchChangesRequest(cycle=cycle, model=model, after=after, office=office))
+        return cast(_Changes, self._watching(watch, self.forecasts.WatchChanges, on_outage, self._closed))
+
+    def watch_night(self, cycle: int = 0, *, on_outage: OnOutage = log_outage) -> _Nights:
+        """Yield election night as it stands, then again whenever it changes, across any outage of the API."""
+        return cast(
+            _Nights, self._watching(NightWatch(cycle), self.forecasts.WatchNight, on_outage, self._closed)
+        )
+
+    def tracker(
+        self,
+        tracker: str,
+        cycle: int = 0,
+        *,
+        state: str = "",
+        question: str = "",
+        as_of: date | str = "",
+        since: date | str = "",
+        run_id: str = "",
+    ) -> _Tracker:
+        """Give the published "approval", "general" or "primary" tracker, for the nation or one state."""
+        request = GetTrackerRequest(
+            tracker=tracker,
+            cycle=cycle,
+            state=state,
+            question=question,
+            as_of=str(as_of),
+            since=str(since),
+            run_id=run_id,
+        )
+        return cast(_Tracker, self.trackers.GetTracker(request))
+
+    def watch_tracker(
+        self,
+        tracker: str,
+        cycle: int = 0,
+        *,
+        state: str = "",
+        question: str = "",
+        since: date | str = "",
+        on_outage: OnOutage = log_outage,
+    ) -> _Trackers:
+        """Yield the tracker as it stands, then again whenever it changes, across any outage of the API.
+
+        One whose heading has no `run_id` means that nothing stands, so take yours down.
+        """
+        watch = TrackerWatch(
+            WatchTrackerRequest(
+                tracker=tracker, cycle=cycle, state=state, question=question, since=str(since)
+            )
+        )
+        return cast(_Trackers, self._watching(watch, self.trackers.WatchTracker, on_outage, self._closed))
+
 
 def _succeeded(run: Run) -> Run:
     if run.state == RUN_STATE_FAILED:
@@ -95,8 +194,12 @@ def _succeeded(run: Run) -> Run:
     return run
 
 
-class Client(_Connection):
-    _grpc = grpc
+class Client(
+    _Connection[Forecast, Tracker, Iterator[ForecastChange], Iterator[NightChange], Iterator[Tracker]]
+):
+    _grpc, _watching = grpc, staticmethod(watching)
+    forecasts: ForecastServiceStub
+    trackers: TrackerServiceStub
 
     def _open(self) -> None:
         channel = grpc.intercept_channel(self._channel, Interceptor(self._calling))
@@ -117,87 +220,17 @@ class Client(_Connection):
         self._closed.set()
         self._channel.close()
 
-    def forecast(
-        self, cycle: int = 0, *, as_of: date | str = "", run_id: str = "", model: str = ""
-    ) -> Forecast:
-        """Give the latest published forecast, a day's or a Run's."""
-        return self.forecasts.GetForecast(
-            GetForecastRequest(cycle=cycle, as_of=str(as_of), run_id=run_id, model=model)
-        )
-
-    def scenario(
-        self, given: Sequence[str], cycle: int = 0, *, run_id: str = "", model: str = ""
-    ) -> Forecast:
-        """Give the forecast under conditions such as "PA=dem"."""
-        return self.forecasts.GetScenario(
-            GetScenarioRequest(given=given, cycle=cycle, run_id=run_id, model=model)
-        )
-
-    def history(self, cycle: int = 0, *, model: str = "", unit: str = "") -> Iterator[HistoryPoint]:
+    def history(
+        self, cycle: int = 0, *, model: str = "", unit: str = "", office: str = ""
+    ) -> Iterator[HistoryPoint]:
         """Yield every day's published forecast, oldest first."""
-        request = ListHistoryRequest(cycle=cycle, model=model, unit=unit)
+        request = ListHistoryRequest(cycle=cycle, model=model, unit=unit, office=office)
         while True:
             page = self.forecasts.ListHistory(request)
             yield from page.points
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
-
-    def watch(
-        self, cycle: int = 0, *, model: str = "", after: str = "", on_outage: OnOutage = log_outage
-    ) -> Iterator[ForecastChange]:
-        """Yield the standing forecast, then every publication and withdrawal, across any outage of the API."""
-        watch = ForecastWatch(cycle, model, after)
-        return watching(watch, self.forecasts.WatchChanges, on_outage, self._closed)
-
-    def watch_night(self, cycle: int = 0, *, on_outage: OnOutage = log_outage) -> Iterator[NightChange]:
-        """Yield election night as it stands, then again whenever it changes, across any outage of the API."""
-        return watching(NightWatch(cycle), self.forecasts.WatchNight, on_outage, self._closed)
-
-    def tracker(
-        self,
-        tracker: str,
-        cycle: int = 0,
-        *,
-        state: str = "",
-        question: str = "",
-        as_of: date | str = "",
-        since: date | str = "",
-        run_id: str = "",
-    ) -> Tracker:
-        """Give the published "approval", "general" or "primary" tracker, for the nation or one state."""
-        return self.trackers.GetTracker(
-            GetTrackerRequest(
-                tracker=tracker,
-                cycle=cycle,
-                state=state,
-                question=question,
-                as_of=str(as_of),
-                since=str(since),
-                run_id=run_id,
-            )
-        )
-
-    def watch_tracker(
-        self,
-        tracker: str,
-        cycle: int = 0,
-        *,
-        state: str = "",
-        question: str = "",
-        since: date | str = "",
-        on_outage: OnOutage = log_outage,
-    ) -> Iterator[Tracker]:
-        """Yield the tracker as it stands, then again whenever it changes, across any outage of the API.
-
-        One whose heading has no `run_id` means that nothing stands, so take yours down.
-        """
-        watch = TrackerWatch(
-            WatchTrackerRequest(
-                tracker=tracker, cycle=cycle, state=state, question=question, since=str(since)
-            )
-        )
-        return watching(watch, self.trackers.WatchTracker, on_outage, self._closed)
 
     def run(self, request: StartRunRequest, on_progress: Callable[[Run], object] = lambda _: None) -> Run:
         """Start a Run, and wait for it to finish. Ctrl-C cancels it."""
@@ -220,10 +253,20 @@ class Client(_Connection):
             raise
 
 
-class AsyncClient(_Connection):
+class AsyncClient(
+    _Connection[
+        Coroutine[Any, Any, Forecast],
+        Coroutine[Any, Any, Tracker],
+        AsyncIterator[ForecastChange],
+        AsyncIterator[NightChange],
+        AsyncIterator[Tracker],
+    ]
+):
     """The same as `Client`, with calls to await. Make it inside the event loop that will use it."""
 
-    _grpc = aio
+    _grpc, _watching = aio, staticmethod(watching_async)
+    forecasts: "ForecastServiceAsyncStub"
+    trackers: "TrackerServiceAsyncStub"
 
     def _open(self) -> None:
         channel = cast(aio.Channel, AsyncChannel(self._channel, self._calling))
@@ -243,24 +286,10 @@ class AsyncClient(_Connection):
         self._closed.set()
         await self._channel.close()
 
-    async def forecast(
-        self, cycle: int = 0, *, as_of: date | str = "", run_id: str = "", model: str = ""
-    ) -> Forecast:
-        return await self.forecasts.GetForecast(
-            GetForecastRequest(cycle=cycle, as_of=str(as_of), run_id=run_id, model=model)
-        )
-
-    async def scenario(
-        self, given: Sequence[str], cycle: int = 0, *, run_id: str = "", model: str = ""
-    ) -> Forecast:
-        return await self.forecasts.GetScenario(
-            GetScenarioRequest(given=given, cycle=cycle, run_id=run_id, model=model)
-        )
-
     async def history(
-        self, cycle: int = 0, *, model: str = "", unit: str = ""
+        self, cycle: int = 0, *, model: str = "", unit: str = "", office: str = ""
     ) -> AsyncIterator[HistoryPoint]:
-        request = ListHistoryRequest(cycle=cycle, model=model, unit=unit)
+        request = ListHistoryRequest(cycle=cycle, model=model, unit=unit, office=office)
         while True:
             page = await self.forecasts.ListHistory(request)
             for point in page.points:
@@ -268,55 +297,6 @@ class AsyncClient(_Connection):
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
-
-    def watch(
-        self, cycle: int = 0, *, model: str = "", after: str = "", on_outage: OnOutage = log_outage
-    ) -> AsyncIterator[ForecastChange]:
-        watch = ForecastWatch(cycle, model, after)
-        return watching_async(watch, self.forecasts.WatchChanges, on_outage, self._closed)
-
-    def watch_night(self, cycle: int = 0, *, on_outage: OnOutage = log_outage) -> AsyncIterator[NightChange]:
-        return watching_async(NightWatch(cycle), self.forecasts.WatchNight, on_outage, self._closed)
-
-    async def tracker(
-        self,
-        tracker: str,
-        cycle: int = 0,
-        *,
-        state: str = "",
-        question: str = "",
-        as_of: date | str = "",
-        since: date | str = "",
-        run_id: str = "",
-    ) -> Tracker:
-        return await self.trackers.GetTracker(
-            GetTrackerRequest(
-                tracker=tracker,
-                cycle=cycle,
-                state=state,
-                question=question,
-                as_of=str(as_of),
-                since=str(since),
-                run_id=run_id,
-            )
-        )
-
-    def watch_tracker(
-        self,
-        tracker: str,
-        cycle: int = 0,
-        *,
-        state: str = "",
-        question: str = "",
-        since: date | str = "",
-        on_outage: OnOutage = log_outage,
-    ) -> AsyncIterator[Tracker]:
-        watch = TrackerWatch(
-            WatchTrackerRequest(
-                tracker=tracker, cycle=cycle, state=state, question=question, since=str(since)
-            )
-        )
-        return watching_async(watch, self.trackers.WatchTracker, on_outage, self._closed)
 
     async def run(
         self, request: StartRunRequest, on_progress: Callable[[Run], object] = lambda _: None

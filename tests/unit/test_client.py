@@ -3,6 +3,8 @@
 import asyncio
 import inspect
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from types import SimpleNamespace
 
 import grpc
 import pytest
@@ -112,3 +114,24 @@ def test_waiting_for_a_run_goes_on_after_its_stream_breaks(api, ask):
     seen = []
     assert ask(lambda client: client.run(pb.StartRunRequest(), seen.append)).batches_done == 2
     assert ([run.batches_done for run in seen], len(api.requests)) == ([1, 2], 1)
+
+
+@pytest.mark.parametrize("kind", [Client, AsyncClient])
+async def test_a_forecast_a_scenario_and_a_history_can_be_another_offices(kind):
+    client, asked = kind("127.0.0.1:1"), []
+
+    def answer(request):
+        asked.append(request.office)
+        raise errors.NotFoundError
+
+    client.forecasts = SimpleNamespace(GetForecast=answer, GetScenario=answer, ListHistory=answer)
+    first = next if kind is Client else anext
+    for call in (
+        client.forecast,
+        partial(client.scenario, ["GA-S2=dem"]),
+        lambda office: first(client.history(office=office)),
+    ):
+        with pytest.raises(errors.NotFoundError):
+            await call(office="senate")
+    await (client.close() or asyncio.sleep(0))
+    assert asked == ["senate"] * 3

@@ -59,8 +59,8 @@ class Watch(Protocol[T]):
 
 
 class ForecastWatch:
-    def __init__(self, cycle: int, model: str, after: str) -> None:
-        self._request = WatchChangesRequest(cycle=cycle, model=model, after=after)
+    def __init__(self, request: WatchChangesRequest) -> None:
+        self._request = request
 
     def request(self) -> WatchChangesRequest:
         return self._request
@@ -145,9 +145,7 @@ def watching(
         except (UnavailableError, LimitError) as error:
             if not closed.is_set():
                 on_outage(error)
-        except (
-            ValueError
-        ):  # which is how gRPC refuses a call on a channel that another thread has just closed
+        except ValueError:  # gRPC's refusal of a call on a channel that another thread has just closed
             if not closed.is_set():
                 raise
         closed.wait(next(waits))
