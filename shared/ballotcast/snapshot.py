@@ -101,7 +101,8 @@ def take_snapshot(
     if not cycle.election.first_day <= as_of <= cycle.election_day:
         raise InputError(
             f"{as_of} is outside the {cycle.year} cycle: "
-            f"choose a day from {cycle.election.first_day} to election day, {cycle.election_day}"
+            f"choose a day from {cycle.election.first_day} to election day, {cycle.election_day}",
+            field="as_of",
         )
     cutoff = table_time(cutoff_of(as_of, now))
     known = {}

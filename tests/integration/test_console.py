@@ -187,7 +187,8 @@ def test_today_names_a_poll_that_waits(desk):
 FEED = {"feed": "own-2", "kind": "polls", "url": "http://127.0.0.1/polls", "layout": "file", "minutes": "60"}
 THIRD = {"candidate": "Candidate T", "since": ago(1), "ballots": "off", "home": ""}
 CONVENTION = {"party": "dem", "start_date": f"{YEAR}-08-10", "end_date": f"{YEAR}-08-13"}
-PASTED = {"kind": "polls", "order": "", "pasted": f"pollster,state,end_date,dem,rep\nB,US,{ago(3)},48,45"}
+ROW = "pollster,state,start_date,end_date,sample_size,population,dem,rep\nPollster B,US,{0},{0},800,lv,48,45"
+PASTED = {"kind": "polls", "order": "", "pasted": ROW.format(ago(3))}
 LONG = "word " * 2000
 REFUSALS = [
     ("setup/feed", FEED | {"feed": "a name with spaces"}, "feed"),
@@ -213,7 +214,7 @@ REFUSALS = [
     ("rows/amend?kind=polls&id={row}", {"url": "release.pdf"}, "url"),
     ("runs/publishing/note", {"note": LONG}, "note"),
     ("polls/import", PASTED | {"embargo": f"{ago(2)}T09:00"}, "embargo"),
-    ("polls/import", PASTED | {"pasted": f"pollster,end_date,dem,rep\nB,01/02/{YEAR - 1},48,45"}, "order"),
+    ("polls/import", PASTED | {"pasted": ROW.format(f"01/02/{YEAR - 1}")}, "order"),
     ("polls/import", PASTED | {"kind": "ratings", "pasted": "pollster,score\nPollster A,70"}, "released"),
 ]
 
@@ -222,12 +223,13 @@ def test_each_refusal_of_the_api_is_shown_beside_its_field(desk, web):
     sign_in(web, desk.system.shared["admin_key"])
     rows = desk.admin.inputs.ListRows(inputs.ListRowsRequest(cycle=YEAR, kind="polls")).rows
     row = next(each for each in rows if each.cells["pollster"] == "Pollster A")
-    blamed = []
-    for path, typed, _ in REFUSALS:
+    misplaced = []
+    for path, typed, name in REFUSALS:
         address = f"/desk/{YEAR}/{path.format(row=row.row_id)}"
         form = {name: html.unescape(value) for name, value in hidden_fields(web.get(address)).items()}
         if path.startswith("rows/amend"):
             form |= {**row.cells, "reason": "A slip"}
         answer = web.post(address, data=form | typed | {"step": "check"})
-        blamed.append((path, re.findall(r'class="error" id="(\w+)-error"', answer.text)))
-    assert blamed == [(path, [name]) for path, _, name in REFUSALS]
+        if (blamed := re.findall(r'class="error" id="(\w+)-error"', answer.text)) != [name]:
+            misplaced.append(f"{path}: {blamed} for {name}, {re.findall('role=.alert.*', answer.text)}")
+    assert not misplaced, "\n".join(misplaced)

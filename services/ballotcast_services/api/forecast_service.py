@@ -62,7 +62,7 @@ class Reading:
         model, product = model_named(choice.model or HEADLINE).name, product_named(office=choice.office)
         if choice.run_id:
             return await self.named(choice.run_id, caller, product.office), model
-        day = parse_day(choice.as_of).isoformat() if choice.as_of else ""
+        day = parse_day(choice.as_of, "as_of").isoformat() if choice.as_of else ""
         return self._shelf.catalogue.standing(choice.cycle, day, product), model
 
     async def _computed(

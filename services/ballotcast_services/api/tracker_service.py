@@ -36,8 +36,8 @@ def _compare(after: bytes, before: bytes | None) -> pb.CompareTrackersResponse:
     )
 
 
-def _day(text: str) -> str:
-    return parse_day(text).isoformat() if text else ""
+def _day(text: str, field: str) -> str:
+    return parse_day(text, field).isoformat() if text else ""
 
 
 class Tracking:
@@ -56,7 +56,7 @@ class Tracking:
         """Give the Run that a request names, or that stands for its tracker, cycle and day."""
         if not request.run_id:
             return self._shelf.catalogue.standing(
-                request.cycle, _day(request.as_of), tracker_product(request.tracker)
+                request.cycle, _day(request.as_of, "as_of"), tracker_product(request.tracker)
             )
         run = await self._named(request.run_id, caller)
         require_figures(run, Method.TRACKED)
@@ -80,7 +80,11 @@ class Tracking:
         return heading
 
     async def GetTracker(self, request: pb.GetTrackerRequest, caller: Caller) -> Tracker:
-        choice = (parse_unit(request.state) if request.state else "", request.question, _day(request.since))
+        choice = (
+            parse_unit(request.state) if request.state else "",
+            request.question,
+            _day(request.since, "since"),
+        )
         run = await self.chosen(request, caller)
         # A whole tracker is what every reader asks for, so it must not wait behind scenarios.
         view, run = await self._computed(caller, run, _view, *choice, page=not request.since)

@@ -48,7 +48,11 @@ async def _span(desk: Desk, subject: Subject, request: pb.BackfillRequest) -> li
     yesterday = campaign_day(datetime.now(UTC)) - timedelta(days=1)
     latest = await desk.snapshots.ingest.TakeSnapshot(subject.request(request.last_day, trial=True))
     last = min(date.fromisoformat(latest.as_of), yesterday)
-    first = parse_day(request.first_day) if request.first_day else last - timedelta(days=_DEFAULT_DAYS - 1)
+    first = (
+        parse_day(request.first_day, "first_day")
+        if request.first_day
+        else last - timedelta(days=_DEFAULT_DAYS - 1)
+    )
     if first > last:
         raise InputError(
             f"nothing to backfill: the first day is after the last past one, {last}", field="first_day"

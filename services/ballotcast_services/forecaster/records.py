@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date
 
 from ballotcast.election.offices import Office
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import NotFoundError, Reason
 from ballotcast.models.configuration import Configuration
 from ballotcast.pipeline import RunSettings
 from ballotcast.runs.policy import acts
@@ -75,7 +75,12 @@ async def first(connection: Connection, clauses: str, *arguments: object) -> pb.
 async def get(connection: Connection, run_id: str, *, for_update: bool = False) -> pb.Run:
     runs = await select(connection, f"WHERE id = $1 {'FOR NO KEY UPDATE' if for_update else ''}", run_id)
     if not runs:
-        raise NotFoundError(f"there is no Run {run_id!r}", hint="see `ballotcast runs list`")
+        raise NotFoundError(
+            f"there is no Run {run_id!r}",
+            reason=Reason.UNKNOWN_RUN,
+            field="run_id",
+            hint="see `ballotcast runs list`",
+        )
     return runs[0]
 
 

@@ -88,7 +88,8 @@ class Store:
         try:
             return built_in_cycle(year)
         except NotFoundError as error:
-            raise NotFoundError(str(error), hint="or add it with `ballotcast cycles define`") from None
+            error.hint = "or add it with `ballotcast cycles define`"
+            raise
 
     async def holdings(self, year: int) -> Holdings:
         return (await self._load(year)).holdings

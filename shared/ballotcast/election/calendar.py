@@ -19,11 +19,12 @@ def eastern_time(time: datetime) -> str:
     return f"{local:%b} {local.day}, {local.year}, at {local.hour % 12 or 12}:{local:%M %p} {zone}"
 
 
-def parse_day(text: str) -> date:
+def parse_day(text: str, field: str = "") -> date:
+    """Read a day. `field` names the part of a request that it came in."""
     try:
         return date.fromisoformat(text.strip())
     except ValueError:
-        raise InputError(f"{text!r} is not a day: write it as YYYY-MM-DD") from None
+        raise InputError(f"{text!r} is not a day: write it as YYYY-MM-DD", field=field) from None
 
 
 def eastern_hour(day: date, hour: float) -> datetime:

@@ -13,7 +13,7 @@ from ballotcast.election.offices import ElectionId, election_before
 from ballotcast.election.parties import PARTIES, Party
 from ballotcast.election.states import NATION, STATES
 from ballotcast.election.units import DISTRICTS, DISTRICTS_OF, STATE_OF, UNITS
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import NotFoundError, Reason
 
 _HOUSE_SEATS = 435
 MAX_CONVENTION_DAYS = 21
@@ -185,7 +185,11 @@ def built_in_cycles() -> dict[int, Cycle]:
 def built_in_cycle(year: int) -> Cycle:
     cycles = built_in_cycles()
     if year not in cycles:
-        raise NotFoundError(f"unknown cycle {year}: choose one of {', '.join(map(str, cycles))}")
+        raise NotFoundError(
+            f"unknown cycle {year}: choose one of {', '.join(map(str, cycles))}",
+            reason=Reason.UNKNOWN_CYCLE,
+            field="cycle",
+        )
     return cycles[year]
 
 

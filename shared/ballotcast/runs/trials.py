@@ -36,7 +36,7 @@ def requested_subject(cycle: int, product: Product) -> Subject:
 
 
 def requested_day(as_of: str, cycle: Cycle, now: datetime) -> date:
-    return parse_day(as_of) if as_of else default_as_of(cycle, now)
+    return parse_day(as_of, "as_of") if as_of else default_as_of(cycle, now)
 
 
 def requested_settings(request: StartRunRequest, own: Configuration) -> RunSettings:
@@ -57,7 +57,7 @@ def is_trial(request: StartRunRequest, own: Configuration, now: datetime) -> boo
         or request.HasField("live")
         or request.dem_candidate
         or request.rep_candidate
-        or (request.as_of and parse_day(request.as_of) > campaign_day(now))
+        or (request.as_of and parse_day(request.as_of, "as_of") > campaign_day(now))
         or requested_settings(request, own) != RunSettings(own)
     )
 

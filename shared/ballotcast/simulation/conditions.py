@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ballotcast.election.contests import Contest
 from ballotcast.election.electorate import Electorate
 from ballotcast.election.states import NATION
-from ballotcast.errors import InputError, LimitError
+from ballotcast.errors import InputError, LimitError, in_field
 from ballotcast.simulation.elections import OTHER
 
 MAX_CONDITIONS = 200
@@ -56,8 +56,9 @@ def parse_conditions(
     `candidates` names the forecast's third candidates. Before there is a forecast it is None, and any name passes.
     """
     if len(given) > (limit := max(MAX_CONDITIONS, len(electorate.areas) + 1)):
-        raise LimitError(f"{len(given):,} conditions are over the limit of {limit}")
-    return tuple(dict.fromkeys(_parse(text, electorate, candidates) for text in given))
+        raise LimitError(f"{len(given):,} conditions are over the limit of {limit}", field="given")
+    with in_field("given"):
+        return tuple(dict.fromkeys(_parse(text, electorate, candidates) for text in given))
 
 
 def _parse(text: str, electorate: Electorate, candidates: Sequence[str] | None) -> Condition:

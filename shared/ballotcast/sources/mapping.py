@@ -1,4 +1,4 @@
-"""How one source is read, as the desk says it in a TOML file. docs/mappings.md has the format."""
+"""How one source is read, as the desk says it in a TOML file. docs/data/mappings.md has the format."""
 
 from datetime import date, datetime, time
 

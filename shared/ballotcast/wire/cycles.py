@@ -11,8 +11,9 @@ from ballotcast.election.calendar import parse_day
 from ballotcast.election.cycles import Convention, Cycle, Ticket, cycle_from
 from ballotcast.election.offices import Office
 from ballotcast.election.parties import PARTIES, Party
+from ballotcast.election.states import STATES
 from ballotcast.election.units import parse_unit
-from ballotcast.errors import InputError
+from ballotcast.errors import InputError, Reason, in_field
 from ballotcast.inputs.cycle_edits import (
     ENTRY_FIELDS,
     describe_entry,
@@ -85,8 +86,8 @@ def _removal(request: pb.RemoveCycleEntryRequest) -> CycleEdit:
         raise InputError(
             f"unknown kind of entry {request.kind!r}: choose one of {', '.join(ENTRY_FIELDS)}", field="kind"
         )
-    name = request.name.strip() if kind == "candidate" else _party(request.name)
-    since = parse_day(request.since) if request.since else None
+    name = request.name.strip() if kind == "candidate" else _party(request.name, "name")
+    since = parse_day(request.since, "since") if request.since else None
     asked = f"{kind} {name}" + f" from {since}" * bool(since)
 
     def change(cycle: Cycle, _: date) -> tuple[Cycle, str]:
@@ -118,7 +119,7 @@ def _definition(toml: str) -> CycleEdit:
 
 
 def _nominee(request: pb.SetNomineeRequest) -> CycleEdit:
-    party, since = _party(request.party), parse_day(request.since)
+    party, since = _party(request.party), parse_day(request.since, "since")
     homes = {name: getattr(request, name).strip().upper() for name in ("home", "running_mate_home")}
     ticket = _checked(
         lambda: Ticket(
@@ -137,12 +138,18 @@ def _nominee(request: pb.SetNomineeRequest) -> CycleEdit:
 
 
 def _convention(request: pb.SetConventionRequest) -> CycleEdit:
-    party, start, end = _party(request.party), parse_day(request.start_date), parse_day(request.end_date)
+    party, start, end = (
+        _party(request.party),
+        parse_day(request.start_date, "start_date"),
+        parse_day(request.end_date, "end_date"),
+    )
 
     def change(cycle: Cycle, today: date) -> tuple[Cycle, str]:
-        since = parse_day(request.since) if request.since else min(today, start)
+        since = parse_day(request.since, "since") if request.since else min(today, start)
         summary = f"the {party} convention is from {start} to {end}, as announced on {since}"
-        return with_convention(cycle, Convention(party, since, start, end)), summary
+        with in_field("end_date"):
+            convention = _checked(lambda: Convention(party, since, start, end), "convention")
+        return with_convention(cycle, convention), summary
 
     return CycleEdit(request.cycle, "convention", change)
 
@@ -151,35 +158,42 @@ def _third_candidate(request: pb.SetThirdCandidateRequest) -> CycleEdit:
     changes: dict[str, object] = {}
     said = []
     if request.HasField("home"):
-        changes["home"] = request.home.strip() and parse_unit(request.home)
+        changes["home"] = request.home.strip() and _states([request.home], "home")[0]
         said.append(f"home {changes['home'] or 'unknown'}")
     if request.HasField("on_ballot"):
-        changes |= {"on_ballot": (codes := _states(request.on_ballot.codes)), "off_ballot": ()}
+        changes |= {"on_ballot": (codes := _states(request.on_ballot.codes, "on_ballot")), "off_ballot": ()}
         said.append(f"on the ballot in {', '.join(codes) or 'no state'}")
     if request.HasField("off_ballot"):
-        changes |= {"on_ballot": None, "off_ballot": (codes := _states(request.off_ballot.codes))}
+        changes |= {
+            "on_ballot": None,
+            "off_ballot": (codes := _states(request.off_ballot.codes, "off_ballot")),
+        }
         said.append(f"on every ballot{' but ' * bool(codes)}{', '.join(codes)}")
     if request.HasField("withdrawn"):
         changes["withdrawn"] = request.withdrawn
         said.append("withdrawn" if request.withdrawn else "running")
 
     def change(cycle: Cycle, today: date) -> tuple[Cycle, str]:
-        since = parse_day(request.since) if request.since else min(today, cycle.election_day)
+        since = parse_day(request.since, "since") if request.since else min(today, cycle.election_day)
         summary = "; ".join([f"{request.name.strip()} from {since}", *said])
         return with_third_candidate(cycle, request.name, since, changes), summary
 
     return CycleEdit(request.cycle, "third candidate", change)
 
 
-def _states(codes: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted({parse_unit(code) for code in codes}))
+def _states(texts: Iterable[str], field: str) -> tuple[str, ...]:
+    with in_field(field):
+        codes = set(map(parse_unit, texts))
+        if odd := codes.difference(STATES):
+            raise InputError(f"{min(odd)!r} is not a state's postal code", reason=Reason.UNKNOWN_CONTEST)
+    return tuple(sorted(codes))
 
 
-def _party(text: str) -> Party:
+def _party(text: str, field: str = "party") -> Party:
     for party in PARTIES:
         if party == text.strip().lower():
             return party
-    raise InputError(f"unknown party {text!r}: choose dem or rep")
+    raise InputError(f"unknown party {text!r}: choose dem or rep", field=field)
 
 
 def _checked(make: Callable[[], _Made], what: str) -> _Made:

@@ -31,7 +31,7 @@ class NoUsableRowsError(MappingNeededError):
 def _options(file: File) -> ReadOptions:
     return ReadOptions(
         day_first=file.day_first if file.HasField("day_first") else None,
-        released=parse_day(file.released) if file.released else None,
+        released=parse_day(file.released, "released") if file.released else None,
         zone=_zone(file.timezone) if file.timezone else CAMPAIGN_ZONE,
         mapping=file_mapping(file),
     )

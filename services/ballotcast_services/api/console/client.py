@@ -45,9 +45,13 @@ class Channel:
         return call
 
     def unary_stream(self, path: str, **_: object) -> Callable[[Message], AsyncIterator[Any]]:
-        def call(request: Message) -> AsyncIterator[Any]:
+        async def call(request: Message) -> AsyncIterator[Any]:
             self.caller.require(self.methods[path].role)
-            return cast(AsyncIterator[Any], self.methods[path].stream(request, self.caller, self.pace))
+            try:
+                async for answer in self.methods[path].stream(request, self.caller, self.pace):
+                    yield answer
+            except aio.AioRpcError as failure:
+                raise as_error(failure) from failure
 
         return call
 
