@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
 from ballotcast.election.calendar import campaign_day
-from ballotcast.election.offices import Office
+from ballotcast.election.offices import Office, election_before
 from ballotcast.errors import Reason, UnavailableError
 from ballotcast.runs.repeats import retry_time
 from ballotcast.runs.states import DAILY, NEW_INPUTS
@@ -43,9 +43,8 @@ class Schedule:
         for each in await self._desk.cycles_in_use():
             async with self._desk.database.transaction() as connection:
                 scheduled = await records.scheduled(connection, each.cycle, Office.PRESIDENT)
-            campaign = each.cycle - 4 < local.year and campaign_day(now) <= date.fromisoformat(
-                each.election_day
-            )
+            election_day = date.fromisoformat(each.election_day)
+            campaign = election_before(each.cycle) < local.year and campaign_day(now) <= election_day
             for subject in (Subject(each.cycle, product) for product in scheduled):
                 if each.stamp:
                     await self._keep(subject, NEW_INPUTS, each.stamp, now)
