@@ -113,9 +113,9 @@ def three_way_run():
 
 
 @cache
-def senate_report(control=CONTROL, office=Office.SENATE):
+def senate_report(control=CONTROL, office=Office.SENATE, three_way=False):
     """The made-up Senate on election day, with two earlier days on which the nation leaned otherwise."""
-    outlook, forecast = senate_run(control, office)
+    outlook, forecast = senate_run(control, office, three_way=three_way)
     history = [history_point(senate_run(control, office, lean, 1000)[1]) for lean in (-3.0, 2.0)]
     history[0].as_of, history[1].as_of = "2030-09-01", "2030-10-01"
     report = Report(model=forecast.model, forecasts=[forecast], history=[*history, history_point(forecast)])

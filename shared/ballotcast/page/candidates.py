@@ -1,6 +1,6 @@
 """Who is running, as the page names them, and each one's chance."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -44,11 +44,6 @@ def surname(name: str) -> str:
     return words[-1] if words else name
 
 
-def _sole(names: Sequence[str]) -> str:
-    """Give the name of a party's only candidate, or "" if it has none or several."""
-    return names[0] if len(names) == 1 else ""
-
-
 class Ballot:
     """The candidates of one forecast, or of one day of its history."""
 
@@ -65,10 +60,9 @@ class Ballot:
         others = [each.candidate for each in shares if each.party == "other"]
         ballot = cls(words, forecast.dem_nominee, forecast.rep_nominee, others)
         for contest in (each for each in contests if each.candidates):
-            dem, rep, others = (
-                [each.name for each in contest.candidates if each.party == side] for side in SIDES
-            )
-            ballot._races[contest.code] = cls(words, _sole(dem), _sole(rep), others)
+            sides = contest.nominee("dem"), contest.nominee("rep")
+            others = [each.name for each in contest.candidates if each.name not in sides]
+            ballot._races[contest.code] = cls(words, *sides, others)
         return ballot
 
     def at(self, code: str) -> "Ballot":

@@ -23,6 +23,7 @@ CHAMBER_MESSAGES: dict[str, str | tuple[str, str]] = {
     "The race for the White House could go either way": N_("The race for {chamber} could go either way"),
     "The chance of winning the electoral college": N_("The chance of controlling {chamber}"),
     "Other inputs and the nominees": N_("Other inputs and the candidates"),
+    "D is {dem} and R is {rep}.": N_("D is the candidate who would sit with {dem}, and R with {rep}."),
     "chance of winning": N_("chance of control"),
     "{name}\u2019s chance of winning the election after losing here": N_(
         "{name}\u2019s chance of control after losing here"

@@ -213,6 +213,18 @@ def test_a_race_goes_by_its_own_name_and_candidates():
     )
 
 
+def test_an_independent_is_named_and_counts_for_the_party_that_he_or_she_would_sit_with():
+    site = senate_report(three_way=True).site()
+    maine, nebraska, page = (site.read(f"{path}.html") for path in ("states/ME-S2", "states/NE-S2", "index"))
+    assert "Linden\u2019s chance of winning this seat" in words(maine)
+    assert "Vale\u2019s chance of winning this seat" in words(nebraska)
+    assert "Neither party has control" in words(page)
+    assert not PRESIDENTIAL.search(told(nebraska + page))
+    night = words(NightSite(senate_night(18), Newsroom()).read("states/ME-S2.html"))
+    assert "Called for Linden" in night
+    assert "51 The Democratic Party" in night
+
+
 def test_the_exports_have_the_chambers_own_races():
     site = senate_report().site()
     assert {row["code"] for row in rows(site, "states")} == set(RACES)
