@@ -10,6 +10,7 @@ from ballotcast.models.configuration import Configuration
 from ballotcast.v1 import forecast_service_pb2 as read
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast
+from ballotcast.v1.log_service_pb2 import ListLogRequest
 from ballotcast.v1.tracker_service_pb2 import CompareTrackersRequest, GetTrackerRequest, ListTrackersRequest
 from ballotcast.wire.outlooks import encode_outlook
 from ballotcast_services.forecaster.desk import NO_CHANGES
@@ -45,7 +46,8 @@ def senate_verdict(desk, run_id, cycle=YEAR, national=0.0):
         " SELECT $1, $2, 'senate', $3, $4, false, as_of, kind, 'simulating', 'unspecified'"
         " FROM forecaster.runs WHERE id = $5),"
         " outlook AS (INSERT INTO forecaster.outlooks VALUES ($1, 'ensemble', $1, $6))"
-        " INSERT INTO forecaster.reports (run_id, packed, models, forecasts) VALUES ($1, '', '{ensemble}', $7)",
+        " INSERT INTO forecaster.reports (run_id, packed, models, forecasts)"
+        " SELECT $1, packed, '{ensemble}', $7 FROM forecaster.reports WHERE run_id = $5",
         *(run_id, cycle, run.SerializeToString(), Configuration.of().to_json(), like.id),
         *(encode_outlook(outlook).SerializeToString(), [forecast.SerializeToString()]),
     )
@@ -166,7 +168,14 @@ def test_the_pages_and_the_console_show_only_the_presidency(desk):
     assert all(desk.president.id in text for text in screens)
     for text in (front.text, *screens):
         assert not [run_id for run_id in SENATE_RUNS if run_id in text]
-    assert not any("Senate" in text for text in (front.text, *screens, *(page.text for page in absent)))
+    others = (screen_of(desk.system, "log"), *(page.text for page in absent))
+    assert not any("Senate" in text for text in (front.text, *screens, *others))
+
+
+def test_the_senates_page_is_at_its_own_address(desk):
+    page = httpx.get(f"{desk.system.page}cycles/{YEAR}/senate/", timeout=120, trust_env=False)
+    assert page.status_code == 200
+    assert "The Senate waits" in page.text
 
 
 def test_the_gauges_have_only_the_presidency(desk):
@@ -174,6 +183,15 @@ def test_the_gauges_have_only_the_presidency(desk):
     assert eventually(lambda: metric("published_dem_win_probability")) == desk.president.dem_win_probability
     assert metric("runs_waiting", "held") == 0
     assert metric("election_timestamp_seconds", str(MIDTERM)) == metric("scheduled", str(MIDTERM)) == 0
+
+
+def test_each_office_has_its_own_log(desk):
+    def actions(**office):
+        return [each.action for each in desk.editor.log.ListLog(ListLogRequest(**office)).entries]
+
+    assert actions(**SENATE) == ["pause"]
+    assert actions()[0] == "start run"
+    assert "Senate" not in desk.editor.log.ExportLog(ListLogRequest()).csv
 
 
 def test_no_run_of_the_senate_can_be_started_yet(desk):

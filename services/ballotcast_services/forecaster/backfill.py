@@ -89,7 +89,8 @@ async def _start(desk: Desk, subject: Subject, days: Sequence[date], asked: Aske
     async def decide(connection: Connection, now: datetime) -> Outcome:
         outcome = asked.told(backfill_outcome(await desk.election_runs(connection, subject), days))
         if not asked.validate_only:
-            await log_act(connection, entry_name("backfill"), subject.cycle, outcome, asked.author, now)
+            name = entry_name("backfill")
+            await log_act(connection, name, subject.cycle, outcome, asked.author, now, office=subject.office)
         return outcome
 
     return await desk.act_once(subject.cycle, asked, Outcome, decide)

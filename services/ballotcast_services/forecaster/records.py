@@ -12,7 +12,7 @@ from ballotcast.pipeline import RunSettings
 from ballotcast.runs.policy import acts
 from ballotcast.runs.policy.election_runs import ElectionRuns
 from ballotcast.runs.policy.series import Series
-from ballotcast.runs.products import Product, product_named
+from ballotcast.runs.products import PRODUCTS, Method, Product, product_named, product_of
 from ballotcast.runs.states import word
 from ballotcast.runs.subject import Subject
 from ballotcast.v1 import run_service_pb2 as pb
@@ -24,9 +24,10 @@ from ballotcast_services.forecaster import reports
 from ballotcast_services.runtime.database import Connection
 from ballotcast_services.runtime.journal import log_act
 
+_TRACKED = ", ".join(f"'{each.tracker}'" for each in PRODUCTS if each.method is Method.TRACKED)
 STARTS_A_SCHEDULE = (
     "NOT sample AND kind <> 'trial' AND (publication IN ('published', 'withdrawn')"
-    " OR (tracker = '' OR state = 'finished') AND NOT scheduled)"
+    f" OR (tracker NOT IN ({_TRACKED}) OR state = 'finished') AND NOT scheduled)"
 )
 """The condition on a Run that turns on what it is a Run of: readers have had it, or an editor started it.
 
@@ -153,9 +154,8 @@ async def add_act(connection: Connection, act: pb.Act) -> None:
     told = copy(act.outcome)
     if unnamed := [each for each in act.run_ids if each not in told.summary]:
         told.summary += f"; Runs {' '.join(unnamed)}"
-    await log_act(
-        connection, f"act {number}", act.cycle, told, act.author, act.act_time.ToDatetime(UTC), act.reason
-    )
+    time, office = act.act_time.ToDatetime(UTC), product_of(act).office
+    await log_act(connection, f"act {number}", act.cycle, told, act.author, time, act.reason, office)
 
 
 async def _started(connection: Connection, cycle: int, office: Office) -> frozenset[Product]:

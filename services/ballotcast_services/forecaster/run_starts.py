@@ -147,7 +147,9 @@ async def start_run(
             if outcome and run.kind != RUN_KIND_TRIAL:
                 told = Outcome(action=outcome.action, summary=f"{outcome.summary}; Run {run.id}")
                 time = run.create_time.ToDatetime(UTC)
-                await log_act(connection, f"run {run.id}", run.cycle, told, asked.author, time)
+                await log_act(
+                    connection, f"run {run.id}", run.cycle, told, asked.author, time, office=subject.office
+                )
         desk.run_added.set()
         run.MergeFrom(answer)
         return run

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from google.protobuf.message import Message
 
+from ballotcast.election.offices import Office, parse_office
 from ballotcast.errors import InputError, Reason
 from ballotcast.runs.acts.outcome import Outcome, answer_with
 from ballotcast.v1 import act_pb2
@@ -96,12 +97,14 @@ async def log_act(
     author: str,
     time: datetime,
     reason: str = "",
+    office: Office = Office.PRESIDENT,
 ) -> None:
     """Add an act's entry, made from the Outcome that its author was given. An entry of cycle 0 is every cycle's."""
     entry = LogEntry(
         id=name,
         act_time=timestamp(time),
         cycle=cycle,
+        office=office.stored,
         author=author,
         action=outcome.action,
         summary=outcome.summary + (outcome.note and f"; note: {outcome.note}"),
@@ -109,8 +112,8 @@ async def log_act(
     )
     words = _searchable(" ".join((name, author, entry.action, entry.summary, reason)))
     await connection.execute(
-        "INSERT INTO journal.entries VALUES ($1, $2, $3, $4, $5)",
-        *(name, time, cycle, words, entry.SerializeToString()),
+        "INSERT INTO journal.entries (id, act_time, cycle, office, words, entry) VALUES ($1, $2, $3, $4, $5, $6)",
+        *(name, time, cycle, entry.office, words, entry.SerializeToString()),
     )
 
 
@@ -128,11 +131,12 @@ async def find_entries(
     except (ValueError, OverflowError):
         raise InputError("a time is out of range") from None
     rows = await database.fetch(
-        "SELECT place, entry FROM journal.entries WHERE ($1 IN (0, cycle) OR cycle = 0)"
+        "SELECT place, entry FROM journal.entries WHERE ($1 IN (0, cycle) AND office = $7 OR cycle = 0)"
         " AND act_time >= $2 AND act_time < $3 AND place < $4"
         " AND NOT EXISTS (SELECT FROM unnest($5::text[]) AS word WHERE strpos(words, word) = 0)"
         " ORDER BY place DESC LIMIT $6",
         *(request.cycle, start, end, before or 2**63 - 1, _searchable(request.query).split(), most),
+        parse_office(request.office).stored,
     )
     return {row["place"]: row["entry"] for row in rows}
 

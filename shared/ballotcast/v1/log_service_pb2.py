@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x62\x61llotcast/v1/log_service.proto\x12\rballotcast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb3\x01\n\x0eListLogRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05query\x18\x02 \x01(\t\x12.\n\nstart_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"\x94\x01\n\x08LogEntry\x12\n\n\x02id\x18\x01 \x01(\t\x12,\n\x08\x61\x63t_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x63ycle\x18\x03 \x01(\x05\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x05 \x01(\t\x12\x0f\n\x07summary\x18\x06 \x01(\t\x12\x0e\n\x06reason\x18\x07 \x01(\t\"T\n\x0fListLogResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.ballotcast.v1.LogEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x18\n\tLogExport\x12\x0b\n\x03\x63sv\x18\x01 \x01(\t2\x9c\x01\n\nLogService\x12H\n\x07ListLog\x12\x1d.ballotcast.v1.ListLogRequest\x1a\x1e.ballotcast.v1.ListLogResponse\x12\x44\n\tExportLog\x12\x1d.ballotcast.v1.ListLogRequest\x1a\x18.ballotcast.v1.LogExportb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x62\x61llotcast/v1/log_service.proto\x12\rballotcast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc3\x01\n\x0eListLogRequest\x12\r\n\x05\x63ycle\x18\x01 \x01(\x05\x12\r\n\x05query\x18\x02 \x01(\t\x12.\n\nstart_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\x12\x0e\n\x06office\x18\x07 \x01(\t\"\xa4\x01\n\x08LogEntry\x12\n\n\x02id\x18\x01 \x01(\t\x12,\n\x08\x61\x63t_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x63ycle\x18\x03 \x01(\x05\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x05 \x01(\t\x12\x0f\n\x07summary\x18\x06 \x01(\t\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x0e\n\x06office\x18\x08 \x01(\t\"T\n\x0fListLogResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.ballotcast.v1.LogEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x18\n\tLogExport\x12\x0b\n\x03\x63sv\x18\x01 \x01(\t2\x9c\x01\n\nLogService\x12H\n\x07ListLog\x12\x1d.ballotcast.v1.ListLogRequest\x1a\x1e.ballotcast.v1.ListLogResponse\x12\x44\n\tExportLog\x12\x1d.ballotcast.v1.ListLogRequest\x1a\x18.ballotcast.v1.LogExportb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,13 +33,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ballotcast.v1.log_service_p
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LISTLOGREQUEST']._serialized_start=84
-  _globals['_LISTLOGREQUEST']._serialized_end=263
-  _globals['_LOGENTRY']._serialized_start=266
-  _globals['_LOGENTRY']._serialized_end=414
-  _globals['_LISTLOGRESPONSE']._serialized_start=416
-  _globals['_LISTLOGRESPONSE']._serialized_end=500
-  _globals['_LOGEXPORT']._serialized_start=502
-  _globals['_LOGEXPORT']._serialized_end=526
-  _globals['_LOGSERVICE']._serialized_start=529
-  _globals['_LOGSERVICE']._serialized_end=685
+  _globals['_LISTLOGREQUEST']._serialized_end=279
+  _globals['_LOGENTRY']._serialized_start=282
+  _globals['_LOGENTRY']._serialized_end=446
+  _globals['_LISTLOGRESPONSE']._serialized_start=448
+  _globals['_LISTLOGRESPONSE']._serialized_end=532
+  _globals['_LOGEXPORT']._serialized_start=534
+  _globals['_LOGEXPORT']._serialized_end=558
+  _globals['_LOGSERVICE']._serialized_start=561
+  _globals['_LOGSERVICE']._serialized_end=717
 # @@protoc_insertion_point(module_scope)

@@ -29,6 +29,7 @@ class ListLogRequest(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     cycle: _builtins.int
     """By default every cycle's. Acts on keys belong to no cycle, and always match."""
     query: _builtins.str
@@ -37,6 +38,8 @@ class ListLogRequest(_message.Message):
     """50 by default, 1,000 at most."""
     page_token: _builtins.str
     """From the previous page."""
+    office: _builtins.str
+    """"senate", "house" or "governor". By default "president". An entry of no cycle is every office's."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """Only entries from this time on."""
@@ -54,10 +57,11 @@ class ListLogRequest(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "end_time", b"end_time", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "start_time", b"start_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "end_time", b"end_time", "office", b"office", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "start_time", b"start_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -76,6 +80,7 @@ class LogEntry(_message.Message):
     ACTION_FIELD_NUMBER: _builtins.int
     SUMMARY_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    OFFICE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names the entry, such as "import 12" or "undo correction 3"."""
     cycle: _builtins.int
@@ -86,6 +91,8 @@ class LogEntry(_message.Message):
     summary: _builtins.str
     """What was done, and to what."""
     reason: _builtins.str
+    office: _builtins.str
+    """Its office. Empty for the presidency, and for an entry of no cycle."""
     @_builtins.property
     def act_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -98,10 +105,11 @@ class LogEntry(_message.Message):
         action: _builtins.str = ...,
         summary: _builtins.str = ...,
         reason: _builtins.str = ...,
+        office: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time", "action", b"action", "author", b"author", "cycle", b"cycle", "id", b"id", "reason", b"reason", "summary", b"summary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act_time", b"act_time", "action", b"action", "author", b"author", "cycle", b"cycle", "id", b"id", "office", b"office", "reason", b"reason", "summary", b"summary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

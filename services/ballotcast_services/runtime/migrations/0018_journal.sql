@@ -7,7 +7,8 @@ CREATE TABLE journal.entries (
     cycle integer NOT NULL, -- 0 for an act of no cycle
     words text NOT NULL, -- what is searched, case-folded
     entry bytea NOT NULL, -- LogEntry
-    place bigint -- in the order of commits, so an entry never appears behind one that has been read
+    place bigint, -- in the order of commits, so an entry never appears behind one that has been read
+    office text NOT NULL DEFAULT '' -- empty for the presidency
 );
 CREATE INDEX ON journal.entries (place);
 
