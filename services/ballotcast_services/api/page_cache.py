@@ -128,8 +128,8 @@ class PageCache:
         """Gather one tracker's site, or the `front` page of several."""
         catalogue, cycle, beside = self._shelf.catalogue, runs[0].cycle, []
         if standing := _is_standing(home):
-            beside = [run.tracker for run in standing_trackers(catalogue, cycle)]
-            beside += [""] * has_forecast(catalogue, cycle)
+            beside = [product_of(run) for run in standing_trackers(catalogue, cycle)]
+            beside += [FORECAST] * has_forecast(catalogue, cycle)
         headings = [self._reading.tracking.stamp(TrackerHeading(), run) for run in runs]
 
         async def gather() -> Recipe:

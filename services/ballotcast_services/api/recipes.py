@@ -11,6 +11,7 @@ from ballotcast.page.builder import SiteBuilder
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.trackers.front import FrontSite
 from ballotcast.page.trackers.site import TrackerSite
+from ballotcast.runs.products import FORECAST, Product
 from ballotcast.v1.tracker_pb2 import TrackerHeading
 from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.trackers import unpack_tracker
@@ -44,7 +45,7 @@ def trackers_site(
     trackers: Sequence[tuple[bytes, TrackerHeading]],
     newsroom: Newsroom,
     home: str,
-    beside: Sequence[str],
+    beside: Sequence[Product],
     front: bool,
 ) -> SiteBuilder:
     """Build one tracker's site, or the `front` page of several. Each comes packed, with what its heading has gained."""
@@ -53,5 +54,5 @@ def trackers_site(
         report.heading.MergeFrom(heading)
         report.heading.draft = heading.draft
     if front:
-        return FrontSite(reports, newsroom, home, served=True, forecast="" in beside)
+        return FrontSite(reports, newsroom, home, served=True, forecast=FORECAST in beside)
     return TrackerSite(reports[0], newsroom, home, beside, served=True)

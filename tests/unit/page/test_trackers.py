@@ -14,6 +14,7 @@ from ballotcast.election.cycles import Ticket, built_in_cycle
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.trackers.front import FrontSite
 from ballotcast.page.trackers.site import TrackerSite
+from ballotcast.runs.products import FORECAST, product_named
 from ballotcast.trackers.names import TRACKERS
 from ballotcast.trackers.views import tracker_view
 from tests.made_up_trackers import approval, made_up_tracker, matchup, primary, tracked
@@ -132,3 +133,10 @@ def test_a_matchup_that_a_nomination_ruled_out_says_so_and_has_no_average_today(
         made.read("polls/candidate-ash-vs-candidate-birch/US.html")
     )
     assert "47.0%" not in words(made.read("index.html"))
+
+
+def test_a_trackers_page_links_to_the_products_beside_it():
+    beside = [product_named("approval"), FORECAST]
+    page = site(made_up_tracker("approval"), beside=beside).read("index.html").decode()
+    assert re.search(r'<a href="[^"]*trackers/approval/index.html" aria-current="page">', page)
+    assert re.search(r'<a href="[./]*index.html">Forecast</a>', page)

@@ -126,7 +126,7 @@ class Exporter:
             product: self.client.trackers.GetTrackerReport(GetTrackerReportRequest(run_id=run_id))
             for product, run_id in section.run_ids.items()
         }
-        beside, update = [*(each.tracker for each in reports), *[""] * standing.has_forecast], Update()
+        beside, update = [*reports, *[FORECAST] * standing.has_forecast], Update()
         for product in (each for each in reports if each not in unchanged):
             home, report = product.folder, reports[product]
             site = TrackerSite(report, self.newsroom, home, beside, state_pictures=self.state_pictures)

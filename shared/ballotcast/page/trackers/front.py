@@ -10,6 +10,7 @@ from ballotcast.page.paths import PULSE
 from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
 from ballotcast.page.trackers.question_view import QuestionView
+from ballotcast.runs.products import FORECAST, tracker_product
 from ballotcast.v1.tracker_pb2 import TrackerReport
 
 _MOST_OTHER_MATCHUPS = 4
@@ -64,7 +65,10 @@ class FrontSite(SiteBuilder):
             path,
             head,
             leads=[(view, average_chart(view), others.get(view, [])) for view in leads],
-            beside=[*(report.heading.tracker for report in self._reports), *[""] * self._forecast],
+            beside=[
+                *(tracker_product(each.heading.tracker) for each in self._reports),
+                *[FORECAST] * self._forecast,
+            ],
             story=story,
             paths=paths,
         )

@@ -17,6 +17,7 @@ from ballotcast.page.trackers.exports import export_makers
 from ballotcast.page.trackers.presidents import presidents_chart
 from ballotcast.page.trackers.question_view import CHANGE_DAYS, QuestionView
 from ballotcast.page.trackers.tracker_cards import tracker_card
+from ballotcast.runs.products import Product
 from ballotcast.trackers.views import earlier_presidents
 from ballotcast.v1.tracker_pb2 import TrackerReport
 
@@ -29,8 +30,8 @@ class TrackerSite(SiteBuilder):
     `home` is the folder's address under the newsroom's, such as "trackers/approval/".
 
     A page that is `served` by the api has pictures of every chart. Those are slow to write, so a static page has
-    them for the nation alone, unless it has `state_pictures`. `beside` names the cycle's published trackers, and
-    "" its forecast, for the links between them.
+    them for the nation alone, unless it has `state_pictures`. `beside` has the cycle's published products, for
+    the links between them.
     """
 
     def __init__(
@@ -38,12 +39,12 @@ class TrackerSite(SiteBuilder):
         report: TrackerReport,
         newsroom: Newsroom,
         home: str = "",
-        beside: Sequence[str] = (),
+        beside: Sequence[Product] = (),
         *,
         served: bool = False,
         state_pictures: bool = False,
     ) -> None:
-        options = repr((tuple(beside), state_pictures)).encode()
+        options = repr(([each.name for each in beside], state_pictures)).encode()
         super().__init__(
             newsroom, report.SerializeToString(deterministic=True), options, home=home, served=served
         )
