@@ -31,6 +31,8 @@ WITH_THE_ARCHIVE = (
     "nuts",
     "waiting",
     "names",
+    "storage",
+    "memory",
 )
 
 

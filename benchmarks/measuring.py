@@ -42,13 +42,13 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def separate_services(simulators: int) -> Iterator[Cluster]:
+def separate_services(simulators: int, **settings: object) -> Iterator[Cluster]:
     """Every service as a process of its own, with the default patience."""
     with scratch() as home, closing(Cluster(home, simulators)) as system:
         for name, replicas in system.replicas.items():
             del replicas[simulators if name == "simulator" else 1 :]
         system.everyone = [replica for each in system.replicas.values() for replica in each]
-        system.start({name: Settings.model_fields[name].default for name in _AS_SHIPPED})
+        system.start({name: Settings.model_fields[name].default for name in _AS_SHIPPED} | settings)
         yield system
 
 
