@@ -17,6 +17,7 @@ from ballotcast.errors import InputError, NotFoundError, StateError
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, GetNightRequest
 from ballotcast.v1.run_service_pb2 import CallUnitRequest, GetRunRequest, RetractCallRequest, StartRunRequest
+from tests.integration.test_console import sign_in
 from tests.made_up_counts import ap_reply, count_of, every_state, plain_file
 from tests.system import eventually, up
 from tests.web_server import web_server
@@ -185,6 +186,15 @@ def test_a_rehearsal_is_marked_and_no_reader_finds_it(desk, tmp_path):
     with pytest.raises(NotFoundError):
         desk.reader.forecasts.GetNight(GetNightRequest(rehearsal=True))
     assert (shown(desk).calls, shown(desk).counts) == (before.calls, before.counts)
+    with httpx.Client(base_url=desk.system.page, timeout=120, trust_env=False) as web:
+        home = f"/desk/rehearsals/{desk.run.cycle}/"
+        assert "Rehearsal" not in web.get(home).text + web.get("/").text
+        sign_in(web, desk.system.shared["admin_key"])
+        page = web.get(home).text
+        assert "Rehearsal" in page and f'data-base="{home}"' in page
+        assert web.get(f"{home}assets/page.css").is_success
+        preview = f"/desk/pages/{desk.run.id}/"
+        assert f'data-base="{preview}"' in web.get(preview).text
     desk.runs.ThawCycle(GetNightRequest(rehearsal=True))
     with pytest.raises(NotFoundError):
         desk.editor.forecasts.GetNight(GetNightRequest(rehearsal=True))
