@@ -105,6 +105,23 @@ def test_each_check_finds_its_fault(tmp_path):
     assert found == [["#there"], ["runs list --hled"], ["HOTS"], ["ballotcast.clint"], ["api/shlf.py"]]
 
 
+def test_every_page_that_the_source_or_the_deployment_files_name_exists():
+    folders = ("shared", "services", "benchmarks", "protos", "deploy", "k8s")
+    kinds = {".py", ".html", ".proto", ".toml", ".json", ".yml", ".yaml", ".conf", ".env"}
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*") if file.suffix in kinds]
+    named = {
+        link
+        for file in (*files, ROOT / "docker-compose.yml")
+        for link in re.findall(r"\b(docs/[\w/-]+\.md)(?:#([\w-]+))?", file.read_text("utf-8"))
+    }
+    assert ("docs/operators/alerts.md", "runheld") in named
+    assert [
+        (page, anchor)
+        for page, anchor in named
+        if not (ROOT / page).exists() or (anchor and anchor not in anchors(ROOT / page))
+    ] == []
+
+
 def test_every_setting_is_documented():
     assert {name.upper() for name in Settings.model_fields} <= settings_in(
         ROOT / "docs/operators/settings.md"
