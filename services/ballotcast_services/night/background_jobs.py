@@ -76,9 +76,10 @@ class BackgroundJobs:
     async def copy_catalogue(self) -> None:
         """Keep each night's copy of what is published, for an api replica that cannot reach the forecaster."""
         for writer, night in await self._leases.held_nights():
-            # A sample night must hear of the first real Run, which may be held and so make no new edition.
-            catalogue = await self._desk.forecaster.catalogue(night.edition if night.has_real_runs else 0)
+            catalogue = await self._desk.forecaster.catalogue(night.edition)
             if (catalogue.edition, catalogue.has_real_runs) != (night.edition, night.has_real_runs):
+                if catalogue.edition == night.edition:  # a real Run that is not published makes no edition
+                    catalogue = await self._desk.forecaster.catalogue()
                 async with writer.transaction() as connection:
                     night = await store.get(connection, night.id, for_update=True)
                     if await store.keep_catalogue(connection, night.id, night.cycle, catalogue):
