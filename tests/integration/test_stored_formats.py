@@ -18,7 +18,6 @@ from ballotcast.v1.log_service_pb2 import ListLogRequest
 from ballotcast.v1.night_pb2 import CallUnitsRequest, ChangeNightRequest
 from ballotcast.v1.report_pb2 import Poll
 from ballotcast.v1.run_service_pb2 import (
-    HOLD_CAUSE_FREEZE,
     RUN_STATE_FINISHED,
     CallUnitRequest,
     GetRunRequest,
@@ -157,7 +156,6 @@ def test_an_old_run_can_be_drawn_from_shown_and_recomputed(old):
 def test_old_inputs_make_a_new_run(old):
     run = old.admin.run(StartRunRequest(cycle=CYCLE, simulations=500))
     before, after = (old.admin.forecast(run_id=each) for each in (old.stored["on_air"], run.id))
-    assert HOLD_CAUSE_FREEZE in run.hold_causes
     rows = {each.kind: each.rows for each in after.inputs}
     assert all(rows[each.kind] == each.rows for each in before.inputs)
     assert old.admin.forecasts.GetMovement(
@@ -226,3 +224,5 @@ def test_an_open_night_takes_a_call_and_keeps_its_counts(old):
     assert [each.unit for each in after.calls] == [*(each.unit for each in before.calls), "VT"]
     assert (after.counts, after.estimate_on_air) == (before.counts, before.estimate_on_air)
     assert after.sequence > before.sequence
+    [(frozen,)] = sql(old.system, "SELECT run_id FROM forecaster.freezes")
+    assert frozen == before.forecast.run_id
