@@ -1,12 +1,15 @@
 """A made-up Senate's Runs, stored beside a presidential one. A caller that names no office never gets them."""
 
+import re
 from types import SimpleNamespace
 
 import httpx
 import pytest
 
+from ballotcast.election.offices import Office
 from ballotcast.errors import InputError, NotFoundError, Reason
 from ballotcast.models.configuration import Configuration
+from ballotcast.runs.products import products_of
 from ballotcast.v1 import forecast_service_pb2 as read
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import Forecast
@@ -170,6 +173,14 @@ def test_the_pages_and_the_console_show_only_the_presidency(desk):
         assert not [run_id for run_id in SENATE_RUNS if run_id in text]
     others = (screen_of(desk.system, "log"), *(page.text for page in absent))
     assert not any("Senate" in text for text in (front.text, *screens, *others))
+
+
+def test_the_console_offers_only_the_presidencys_products(desk):
+    setup = screen_of(desk.system, "setup")
+    assert re.findall(r'aria-label="Run now: (.*?)"', setup) == [
+        each.title for each in products_of(Office.PRESIDENT)
+    ]
+    assert ">Name a nominee</a>" in setup
 
 
 def test_the_senates_page_is_at_its_own_address(desk):
