@@ -40,7 +40,7 @@ from ballotcast.v1.tracker_pb2 import Tracker
 from ballotcast.v1.tracker_service_pb2 import GetTrackerRequest, WatchTrackerRequest
 from ballotcast.v1.tracker_service_pb2_grpc import TrackerServiceStub
 from ballotcast.wire.channels import AUTHOR, channel_options
-from ballotcast.wire.retries import AsyncChannel, Calling, Interceptor, pauses
+from ballotcast.wire.retries import AsyncChannel, CallRules, Interceptor, pauses
 from ballotcast.wire.watches import (
     ForecastChange,
     ForecastWatch,
@@ -103,7 +103,7 @@ class _Connection(ABC, Generic[_Forecast, _Tracker, _Changes, _Nights, _Trackers
         metadata = [(AUTHOR, quote(author))]
         if key:
             metadata.append(("authorization", f"Bearer {quote(key.strip(), safe='+/=')}"))
-        self._calling = Calling(address, tuple(metadata), min(retry_seconds, deadline_seconds))
+        self._rules = CallRules(address, tuple(metadata), min(retry_seconds, deadline_seconds))
         self._open()
 
     @abstractmethod
@@ -202,7 +202,7 @@ class Client(
     trackers: TrackerServiceStub
 
     def _open(self) -> None:
-        channel = grpc.intercept_channel(self._channel, Interceptor(self._calling))
+        channel = grpc.intercept_channel(self._channel, Interceptor(self._rules))
         self.forecasts, self.trackers = ForecastServiceStub(channel), TrackerServiceStub(channel)
         self.runs, self.inputs = RunServiceStub(channel), InputServiceStub(channel)
         self.keys, self.log = KeyServiceStub(channel), LogServiceStub(channel)
@@ -244,7 +244,7 @@ class Client(
                         on_progress(run)
                     return _succeeded(run)
                 except UnavailableError:
-                    waits = waits or pauses(self._calling.retry_seconds)
+                    waits = waits or pauses(self._rules.retry_seconds)
                     if (pause := next(waits, None)) is None or self._closed.is_set():
                         raise
                     time.sleep(pause)
@@ -269,7 +269,7 @@ class AsyncClient(
     trackers: "TrackerServiceAsyncStub"
 
     def _open(self) -> None:
-        channel = cast(aio.Channel, AsyncChannel(self._channel, self._calling))
+        channel = cast(aio.Channel, AsyncChannel(self._channel, self._rules))
         self.forecasts, self.trackers = ForecastServiceStub(channel), TrackerServiceStub(channel)
         self.runs, self.inputs = RunServiceStub(channel), InputServiceStub(channel)
         self.keys, self.log = KeyServiceStub(channel), LogServiceStub(channel)
@@ -311,7 +311,7 @@ class AsyncClient(
                     on_progress(run)
                 return _succeeded(run)
             except UnavailableError:
-                waits = waits or pauses(self._calling.retry_seconds)
+                waits = waits or pauses(self._rules.retry_seconds)
                 if (pause := next(waits, None)) is None:
                     raise
                 await asyncio.sleep(pause)

@@ -1,6 +1,5 @@
 """The Electorate of a stored Outlook or a published Forecast. One that describes none has the presidential map."""
 
-from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
@@ -15,7 +14,7 @@ from ballotcast.v1 import forecast_pb2, values_pb2
 
 def electorate_of(message: forecast_pb2.Forecast | values_pb2.Outlook) -> Electorate:
     """Return the message's map. A Forecast knows only each contest's share of the voters, so those stand in."""
-    contests = _decode_contests(message.contests)
+    contests = in_array_order([_decode_contest(each) for each in message.contests])
     if isinstance(message, values_pb2.Outlook):
         votes, voters = list(message.electoral_votes), np.array(message.voters)
     else:
@@ -27,10 +26,6 @@ def electorate_of(message: forecast_pb2.Forecast | values_pb2.Outlook) -> Electo
         return presidential_electorate(votes, voters)
     control = _decode_control(message.control) if message.HasField("control") else None
     return Electorate(parse_office(message.office), contests, voters, control)
-
-
-def _decode_contests(messages: Sequence[forecast_pb2.Contest]) -> tuple[Contest, ...]:
-    return in_array_order([_decode_contest(each) for each in messages])
 
 
 def _decode_contest(message: forecast_pb2.Contest) -> Contest:

@@ -39,7 +39,7 @@ def pauses(seconds: float) -> Iterator[float]:
 
 
 @dataclass(frozen=True)
-class Calling:
+class CallRules:
     """The rules of one client's calls."""
 
     address: str
@@ -80,25 +80,25 @@ def _countdown(timeout: float | None) -> Callable[[], float | None]:
 
 
 class Interceptor(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor):
-    def __init__(self, calling: Calling) -> None:
-        self._calling = calling
+    def __init__(self, rules: CallRules) -> None:
+        self._rules = rules
 
     def intercept_unary_unary(self, continuation: Any, client_call_details: Any, request: Any) -> Any:
-        details = client_call_details._replace(metadata=self._calling.metadata)
-        request, waits = self._calling.plan(details.method, request, details.timeout)
+        details = client_call_details._replace(metadata=self._rules.metadata)
+        request, waits = self._rules.plan(details.method, request, details.timeout)
         left = _countdown(details.timeout)
         while (call := continuation(details._replace(timeout=left()), request)).code() != StatusCode.OK:
             if not isinstance(call.exception(), grpc.RpcError):  # such as a call on a closed client
                 break
-            time.sleep(self._calling.pause_after(call, waits))
+            time.sleep(self._rules.pause_after(call, waits))
         return call
 
     def intercept_unary_stream(self, continuation: Any, client_call_details: Any, request: Any) -> Any:
-        call = continuation(client_call_details._replace(metadata=self._calling.metadata), request)
+        call = continuation(client_call_details._replace(metadata=self._rules.metadata), request)
         try:
             yield from call
         except grpc.RpcError:
-            raise self._calling.error(call) from None
+            raise self._rules.error(call) from None
         finally:
             call.cancel()
 
@@ -106,32 +106,32 @@ class Interceptor(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterc
 class AsyncChannel:
     """Stands for the channel in a stub, since grpc.aio's interceptors cannot raise errors of their own."""
 
-    def __init__(self, channel: aio.Channel, calling: Calling) -> None:
-        self._channel, self._calling = channel, calling
+    def __init__(self, channel: aio.Channel, rules: CallRules) -> None:
+        self._channel, self._rules = channel, rules
 
     def unary_unary(self, path: str, **codec: Any) -> Any:
-        method, calling = self._channel.unary_unary(path, **codec), self._calling
+        method, rules = self._channel.unary_unary(path, **codec), self._rules
 
         async def call(request: Any, *, timeout: float | None = None) -> Any:
-            (request, waits), left = calling.plan(path, request, timeout), _countdown(timeout)
+            (request, waits), left = rules.plan(path, request, timeout), _countdown(timeout)
             while True:
                 try:
-                    return await method(request, timeout=left(), metadata=calling.metadata)
+                    return await method(request, timeout=left(), metadata=rules.metadata)
                 except aio.AioRpcError as failure:
-                    await asyncio.sleep(calling.pause_after(failure, waits))
+                    await asyncio.sleep(rules.pause_after(failure, waits))
 
         return call
 
     def unary_stream(self, path: str, **codec: Any) -> Any:
-        method, calling = self._channel.unary_stream(path, **codec), self._calling
+        method, rules = self._channel.unary_stream(path, **codec), self._rules
 
         async def stream(request: Any, *, timeout: float | None = None) -> AsyncIterator[Any]:
-            call = method(request, timeout=timeout, metadata=calling.metadata)
+            call = method(request, timeout=timeout, metadata=rules.metadata)
             try:
                 async for response in call:
                     yield response
             except aio.AioRpcError as failure:
-                raise calling.error(failure) from None
+                raise rules.error(failure) from None
             finally:
                 call.cancel()
 
