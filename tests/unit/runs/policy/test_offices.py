@@ -4,6 +4,7 @@ import pytest
 
 from ballotcast.election.offices import Office
 from ballotcast.errors import InputError, NotFoundError, Reason
+from ballotcast.inputs.kinds import KINDS, PRIMARIES
 from ballotcast.runs.changes import next_step
 from ballotcast.runs.policy.catalogue import Catalogue
 from ballotcast.runs.policy.series import is_public
@@ -37,6 +38,10 @@ def together(*desks):
 @pytest.mark.parametrize("product", PRODUCTS, ids=lambda product: product.title)
 def test_a_request_names_its_product(product):
     assert product_of(Subject(CYCLE, product).request()) is product
+
+
+def test_the_presidential_forecast_reads_every_kind_of_input_but_the_primaries():
+    assert set(FORECAST.reads) == KINDS.keys() - {PRIMARIES.name}
 
 
 def test_no_name_is_the_presidential_forecast():
