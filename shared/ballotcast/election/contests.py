@@ -81,10 +81,6 @@ class Control:
     tie_break: Party | None = None
     """The party that wins with exactly half the seats, as the vice president's does in the Senate."""
 
-    def not_up(self, party: str) -> int:
-        """Return the seats that "dem" or "rep" holds already. A third candidate starts with none."""
-        return {"dem": self.dem_not_up, "rep": self.rep_not_up}.get(party, 0)
-
 
 def majority_of(total: int) -> int:
     """Return the fewest votes that are more than half of a total."""

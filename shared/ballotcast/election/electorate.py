@@ -6,6 +6,7 @@ array by drawn contest is a prefix of an array by unit, which is a prefix of an 
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -85,6 +86,13 @@ class Electorate:
     def contest(self, code: str) -> Contest:
         return self.contests[self.index[code]]
 
+    def thirds_in(self, code: str, forecast_thirds: Iterable[str]) -> list[str]:
+        """Name those who could win a contest for neither party: its own, and the forecast's whom no contest lists."""
+        listed = [(contest.code, each) for contest in self.contests for each in contest.candidates]
+        own = [each.name for place, each in listed if place == code and each.side == "other"]
+        names = {each.name for _, each in listed}
+        return [*own, *(name for name in forecast_thirds if name not in names)]
+
     @cached_property
     def averaging(self) -> Floats:
         """(areas, drawn). `averaging @ drawn` keeps the drawn contests and appends the averaged ones and `US`."""
@@ -110,7 +118,9 @@ class Electorate:
         return self.total + control.dem_not_up + control.rep_not_up + control.other_not_up
 
     def not_up(self, party: str) -> int:
-        return self.control.not_up(party) if self.control else 0
+        """Return the seats that "dem" or "rep" holds already. A third candidate starts with none."""
+        control = self.control or Control(0)
+        return {"dem": control.dem_not_up, "rep": control.rep_not_up}.get(party, 0)
 
     def majority(self, party: str) -> int:
         """Return the votes with which a party wins, counting those not up. With no Control, nobody has so many."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from ballotcast.election.arrays import Bools, Floats, Ints
 from ballotcast.election.electorate import Electorate
+from ballotcast.election.offices import Office
 from ballotcast.election.states import NATION
 from ballotcast.errors import InputError, Reason
 from ballotcast.simulation.conditions import SIDES, WINNER, Condition
@@ -133,8 +134,9 @@ def _possible_margins(low: Floats, high: Floats, electorate: Electorate) -> tupl
         least[area] = max(least[area], shares @ least[members])
         most[area] = min(most[area], shares @ most[members])
         if most[area] - least[area] < _SLIVER:
+            wholes = "states" if electorate.office is Office.PRESIDENT else "races"
             area_name, parts = (
-                ("the nation", "states") if code == NATION else (electorate.names[code], "districts")
+                ("the nation", wholes) if code == NATION else (electorate.names[code], "districts")
             )
             raise ConflictError(f"the margin in {area_name} is the average of its {parts}")
     for area, members, shares in reversed(averaged.values()):

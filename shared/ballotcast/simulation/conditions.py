@@ -84,7 +84,7 @@ def _parse(text: str, electorate: Electorate, candidates: Sequence[str] | None) 
     if area != NATION and (
         outcome == OTHER or (outcome is None and value[0].isalpha() and ".." not in value)
     ):
-        name = outcome or _third_named(text, value, candidates)
+        name = outcome or _third_named(text, value, electorate, area, candidates)
         return Condition(area, -math.inf, math.inf, f"{area}={name}", name)
     low, high = _parse_range(text, value)
     ends = (f"{end:g}" if math.isfinite(end) else "" for end in (low, high))
@@ -106,16 +106,19 @@ def _fits(typed: str, name: str) -> bool:
     return typed[0].isalpha() and set(re.findall(r"\w+", typed)) <= set(re.findall(r"\w+", name.lower()))
 
 
-def _third_named(text: str, typed: str, candidates: Sequence[str] | None) -> str:
-    """Return the one third candidate whose name fits the text."""
+def _third_named(
+    text: str, typed: str, electorate: Electorate, code: str, candidates: Sequence[str] | None
+) -> str:
+    """Return the contest's one third candidate whose name fits the text, or "other" if the forecast lacks them."""
     if candidates is None:
         return typed
-    found = [name for name in candidates if _fits(typed, name)]
+    running = electorate.thirds_in(code, candidates)
+    found = [name for name in running if _fits(typed, name)]
     found = [name for name in found if name.lower() == typed] or found
     if len(found) != 1:
-        choices = ", ".join(["dem", "rep", OTHER, *(name for name in candidates if name.lower() != OTHER)])
+        choices = ", ".join(["dem", "rep", OTHER, *(name for name in running if name.lower() != OTHER)])
         raise InputError(f"cannot read the condition {text!r}: after = put {choices}, or a range of margins")
-    return found[0]
+    return found[0] if found[0] in candidates else OTHER
 
 
 def _parse_range(text: str, value: str) -> tuple[float, float]:

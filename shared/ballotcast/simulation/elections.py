@@ -76,7 +76,7 @@ def decide(margins: Margins, electorate: Electorate, party: str = "dem") -> NDAr
     party wins, it is the closer of the two units that would have done so.
     """
     units, total = len(electorate.units), electorate.total
-    # Where the seats not up have settled the election, the nearest end of the line-up stands in.
+    # Where no unit can decide, as when the seats not up have settled it, the nearest end of the line-up stands in.
     own_need, rival_need = (
         min(max(electorate.to_win(each), 1), total) for each in (party, "rep" if party == "dem" else "dem")
     )

@@ -64,8 +64,8 @@ class Tally:
         dem_carried[rows, :-1] = upsets.carried("dem")
         dem_wins, rep_wins = dem_votes >= electorate.to_win("dem"), rep_votes >= electorate.to_win("rep")
         result = NEITHER + dem_wins.astype(int) - rep_wins
-        if electorate.control is None:
-            deciding = deciding[:0]
+        if electorate.control is None or not all(map(electorate.to_win, PARTIES)):
+            deciding = deciding[:0]  # No contest decides what nobody can win, or what is won already.
         by_result = (result == np.arange(3)[:, None]).astype(np.float32)  # exact up to 16 million elections
         by_third = upsets.third == np.arange(1, len(upsets.candidates) + 1)[:, None, None]
         closest = margins[np.arange(len(deciding)), deciding]

@@ -30,6 +30,9 @@ def dem_totals(outcomes: set[str], left: int, whole: Electorate, upsets: bool) -
     noun = whole.office.votes_noun
     if outcomes and whole.control is None:
         raise ConflictError(f"nobody wins {whole.office.prize} as a whole")
+    for party in SIDES:
+        if outcomes - {party} and not whole.to_win(party):
+            raise ConflictError(f"the seats that are not up give control to {whole.office.side(party)}")
     if len(outcomes) > 1 and outcomes != {"tie", "none"}:
         raise ConflictError("an election has one outcome")
     if OTHER in outcomes and (whole.total if upsets else whole.total - left) < whole.to_win(OTHER):

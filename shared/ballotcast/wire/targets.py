@@ -213,7 +213,7 @@ def _settle_version(message: pb.Amendment, amend: Amend, holdings: Holdings, now
         raise StateError(
             f"row {message.row_id} is under embargo, so readers have no figures of it to amend",
             reason=Reason.EMBARGOED,
-            field="public_figures",
+            field="correction.amend.public_figures",
         )
     message.public_figures = message.public_figures and shown != last
     if last is not None and shown != last:

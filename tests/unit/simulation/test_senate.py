@@ -155,11 +155,20 @@ def test_what_conditions_settle_is_what_every_way_of_voting_shows(not_up, tie_br
         (["winner=dem", *(f"{code}=rep" for code in CODES[:18])], "Republicans would have at least 50 seats"),
         (["Georgia=dem"], "has 2 races: use a code such as GA-S2 or GA-S3"),
         (["ME-2=dem"], "unknown race"),
+        (["US=1..", *(f"{code}=rep" for code in CODES)], "the nation is the average of its races"),
     ],
 )
 def test_a_scenario_that_cannot_hold_is_refused_in_the_chambers_words(given, cause):
     with pytest.raises(InputError, match=cause):
         scenario(*senate_run(), given)
+
+
+def test_no_race_tips_a_chamber_that_the_seats_not_up_have_settled():
+    outlook, forecast = senate_run(replace(CONTROL, dem_not_up=55, rep_not_up=10), three_way=False)
+    assert not forecast.recount_probability + sum(unit.tipping_point_probability for unit in forecast.units)
+    for winner in ("rep", "none"):
+        with pytest.raises(InputError, match="the seats that are not up give control to the Democrats"):
+            scenario(outlook, forecast, [f"winner={winner}"])
 
 
 def test_governors_have_scenarios_but_no_control():
@@ -197,6 +206,12 @@ def test_an_independent_who_sits_with_a_party_is_shown_on_its_side():
 def test_a_condition_may_name_any_of_a_races_candidates(typed, read):
     [condition] = parse_conditions([typed], senate_electorate(), ["Quinn Vale"])
     assert condition.text == read
+
+
+def test_a_third_candidate_can_win_only_their_own_race_and_is_other_if_the_forecast_lacks_them():
+    assert parse_conditions(["NE-S2=Vale"], senate_electorate(), [])[0].text == "NE-S2=other"
+    with pytest.raises(InputError, match="put dem, rep, other, or a range"):
+        parse_conditions(["GA-S2=Vale"], senate_electorate(), ["Quinn Vale"])
 
 
 def test_a_third_candidate_whose_seat_would_count_for_a_party_is_refused():

@@ -51,8 +51,8 @@ def as_conditions(
 
 def read_call(unit: str, winner: str, forecast: Forecast, electorate: Electorate) -> Call:
     """Return the call of a unit, in any common spelling, for a party or for a third candidate by name."""
-    names = [each.candidate for each in forecast.shares if each.party == OTHER]
     code = electorate.parse(unit)
+    names = electorate.thirds_in(code, (each.candidate for each in forecast.shares if each.party == OTHER))
     try:
         [read] = as_conditions([Call(unit=code, party=winner)], electorate, names)
     except InputError:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ballotcast.election.offices import parse_office
-from ballotcast.errors import InputError, Reason, StateError
+from ballotcast.errors import InputError, Reason, StateError, in_field
 from ballotcast.runs.acts.outcome import Effect, Outcome, checked_text, effect
 from ballotcast.runs.night.acts.acted import (
     Acted,
@@ -55,13 +55,15 @@ def as_the_desk_has_it(state: NightState, proposed: Call) -> Call:
 def _read(state: NightState, asked: Iterable[Call]) -> list[Call]:
     calls: dict[str, Call] = {}
     electorate = electorate_of(state.forecast)
-    for each in asked:
-        unit, winner = unit_named(each.unit, electorate), each.candidate or each.party
+    for place, each in enumerate(asked):
+        with in_field(f"calls[{place}].unit"):
+            unit, winner = unit_named(each.unit, electorate), each.candidate or each.party
         proposed = state.proposals.get(unit, Proposal()).call
         if winner and winner == proposed.candidate:
             call = as_the_desk_has_it(state, proposed)
         else:
-            call = read_call(unit, winner, state.forecast, electorate)
+            with in_field(f"calls[{place}].{'candidate' if each.candidate else 'party'}"):
+                call = read_call(unit, winner, state.forecast, electorate)
         if not agree(calls.setdefault(unit, call), call):
             raise InputError(
                 f"{place_name(unit, state.forecast)} is given two winners: keep one", field="calls"
