@@ -1,7 +1,10 @@
 """Options that several commands share, and the session that most need."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from datetime import MAXYEAR, MINYEAR, datetime
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, TypedDict
 
@@ -19,6 +22,7 @@ from ballotcast_services.local.sessions import session
 from ballotcast_services.runtime.settings import Settings
 
 LARGEST = 2**31 - 1
+Command = Callable[..., None]
 
 Cycle = Annotated[int, Option(min=1, max=9999, metavar="YEAR", show_default=False, help="The election year.")]
 AnyCycle = Annotated[
@@ -63,6 +67,28 @@ Shares = Annotated[
     Option("--share", metavar="NAME=PERCENT", help="A named candidate's share. It can be repeated."),
 ]
 Limit = Annotated[int, Option(min=1, max=5000, metavar="N", help="How many to show.")]
+
+
+def with_options(name: str, make: Callable[..., object]) -> Callable[[Command], Command]:
+    """Give a command `make`'s options in place of its parameter `name`, which then gets what `make` returns."""
+    group = signature(make).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**values: object) -> None:
+            made = make(**{each: values.pop(each) for each in group})
+            command(**values, **{name: made})
+
+        parameters = [
+            each.replace(kind=Parameter.KEYWORD_ONLY)
+            for own in signature(command).parameters.values()
+            for each in (group.values() if own.name == name else [own])
+        ]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        return run
+
+    return decorate
 
 
 def connect() -> AbstractContextManager[Client]:

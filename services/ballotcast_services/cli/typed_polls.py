@@ -29,8 +29,7 @@ Partisan = Annotated[
 Url = Annotated[str, Option(metavar="ADDRESS", show_default=False, help="Where its source published it.")]
 
 
-def add(
-    cycle: Cycle,
+def _typed_poll(
     pollster: Pollster,
     state: State,
     start_date: Day,
@@ -47,6 +46,16 @@ def add(
     sponsor: Sponsor = "",
     partisan: Partisan = "",
     url: Url = "",
+) -> Poll:
+    """Make a Poll of the options, which are named as its fields are."""
+    given = {name: value for name, value in locals().items() if name != "shares"}
+    return Poll(others=options.parse_shares(shares), **given)
+
+
+@options.with_options("poll", _typed_poll)
+def add(
+    cycle: Cycle,
+    poll: Poll,
     embargo: options.Embargo = None,
     request_id: Annotated[str, Option(metavar="ID", show_default=False, help="Makes a retry harmless.")] = "",
     accept_suspect: AcceptSuspect = False,
@@ -54,58 +63,30 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Store one poll."""
-    request = pb.AddPollRequest(
-        cycle=cycle,
-        poll=_typed_poll(locals()),
-        embargo_time=options.parse_embargo(embargo),
-        request_id=request_id,
-        accept_suspect=accept_suspect,
-    )
+    terms: dict[str, Any] = {
+        "cycle": cycle,
+        "embargo_time": options.parse_embargo(embargo),
+        "accept_suspect": accept_suspect,
+    }
     with connect() as client:
         if check:
-            several = pb.AddPollsRequest(
-                cycle=cycle,
-                polls=[request.poll],
-                embargo_time=options.parse_embargo(embargo),
-                accept_suspect=accept_suspect,
-            )
-            show_check(client.inputs.CheckPolls(several), as_json)
+            show_check(client.inputs.CheckPolls(pb.AddPollsRequest(polls=[poll], **terms)), as_json)
         else:
-            show_import(client.inputs.AddPoll(request), as_json)
+            show_import(
+                client.inputs.AddPoll(pb.AddPollRequest(poll=poll, request_id=request_id, **terms)), as_json
+            )
 
 
+@options.with_options("poll", _typed_poll)
 def preview(
     cycle: Cycle,
-    pollster: Pollster,
-    state: State,
-    start_date: Day,
-    end_date: Day,
-    dem: Share,
-    rep: Share,
-    population: Population,
-    sample_size: Size = None,
-    dem_candidate: Candidate = "",
-    rep_candidate: Candidate = "",
-    shares: options.Shares = None,
-    other: Other = None,
-    sponsored: Sponsored = False,
-    sponsor: Sponsor = "",
-    partisan: Partisan = "",
-    url: Url = "",
+    poll: Poll,
     as_of: AsOf = "",
     model: options.Model = "",
     as_json: Json = False,
 ) -> None:
     """Show what a poll would do to the forecast. It stores nothing."""
-    request = PreviewPollRequest(cycle=cycle, poll=_typed_poll(locals()), model=model, as_of=as_of)
+    request = PreviewPollRequest(cycle=cycle, poll=poll, model=model, as_of=as_of)
     with connect() as client:
         movement = client.runs.PreviewPoll(request)
     print_json(movement) if as_json else show_movement(movement, "With this poll")
-
-
-def _typed_poll(arguments: dict[str, Any]) -> Poll:
-    """The options are named as the Poll's fields are."""
-    return Poll(
-        others=options.parse_shares(arguments["shares"]),
-        **{name: value for name, value in arguments.items() if name in Poll.DESCRIPTOR.fields_by_name},
-    )

@@ -9,15 +9,13 @@ from ballotcast.errors import InputError, StateError
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Call, Night
 from ballotcast.v1.night_pb2 import CallUnitsRequest, CallUnitsResponse
-from ballotcast_services.cli.declared import Check, command, say_outcome
+from ballotcast_services.cli.declared import Check, Why, command, say_outcome
 from ballotcast_services.cli.night.view_commands import Rehearsal, show_night
 from ballotcast_services.cli.options import AnyCycle, Json, connect
 from ballotcast_services.cli.terminal import print_json, say, tell
 from ballotcast_services.declared import night
 
 app = Typer()
-
-Why = Annotated[str, Option(metavar="TEXT", show_default=False, help="Why, for the log.")]
 
 
 for _name, _act in {

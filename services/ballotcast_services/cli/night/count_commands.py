@@ -11,8 +11,7 @@ from ballotcast.errors import BallotcastError, InputError, StateError
 from ballotcast.sources.mapping import MappingNeededError
 from ballotcast.v1 import night_pb2 as pb
 from ballotcast.v1.forecast_service_pb2 import Count
-from ballotcast_services.cli.declared import Check, command, perform
-from ballotcast_services.cli.night.call_commands import Why
+from ballotcast_services.cli.declared import Check, Why, command, perform
 from ballotcast_services.cli.night.view_commands import Rehearsal, Unit, show_added
 from ballotcast_services.cli.options import (
     LARGEST,
