@@ -11,6 +11,7 @@ from openapi_spec_validator import validate
 
 from ballotcast import errors
 from ballotcast.client import Client
+from ballotcast.errors import BallotcastError
 from ballotcast.v1 import forecast_service_pb2 as read
 from ballotcast.v1 import key_service_pb2 as keys
 from ballotcast.v1 import run_service_pb2 as runs
@@ -253,3 +254,19 @@ def test_costly_calls_are_limited_for_each_key(tmp_path):
                 client.scenario(["PA=dem"])
         with pytest.raises(errors.NotFoundError):
             reader.forecast()
+
+
+@pytest.mark.parametrize(
+    ("asked", "reason", "field"),
+    [
+        ({"model": "oracle"}, "UNKNOWN_MODEL", "model"),
+        ({"cycle": 2012}, "NOTHING_PUBLISHED", ""),
+        ({"run_id": "0" * 12}, "UNKNOWN_RUN", "run_id"),
+        ({"as_of": "yesterday"}, "INVALID", "as_of"),
+    ],
+)
+def test_a_caller_tells_failures_apart_by_their_reason_and_field(reader, web, asked, reason, field):
+    with pytest.raises(BallotcastError) as caught:
+        reader.forecast(**asked)
+    body = web.get("/v1/forecast", params=asked).json()
+    assert (caught.value.reason, caught.value.field) == (body["reason"], body["field"]) == (reason, field)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ballotcast.errors import InputError
 from ballotcast.page.artwork import fades_in_the_dark, logo
 from ballotcast.page.theme import load_theme
 
@@ -26,3 +27,11 @@ def test_a_logos_black_lettering_is_drawn_and_is_seen_to_fade_whatever_its_font(
     theme = load_theme(tmp_path)
     assert logo(theme).image.getbbox()
     assert fades_in_the_dark(theme)
+
+
+def test_a_logo_that_is_xml_but_no_picture_is_refused_in_words(tmp_path):
+    (tmp_path / "assets").mkdir()
+    (tmp_path / "theme.toml").write_text('logo = "logo.svg"')
+    (tmp_path / "assets/logo.svg").write_text("<note>Desk</note>")
+    with pytest.raises(InputError, match="cannot read the logo"):
+        logo(load_theme(tmp_path))
