@@ -4,7 +4,7 @@ import json
 import os
 import threading
 import zlib
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import contextmanager
 
 import asyncpg
 import httpx
@@ -14,10 +14,10 @@ from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.v1.feed_pb2 import FetchFeedsRequest
 from ballotcast.v1.run_service_pb2 import GetRunRequest, ListRunsRequest
 from ballotcast_services.ingest.feeds import Feeds
-from ballotcast_services.ingest.responses import kept_responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import open_database
 from tests.made_up_feeds import APPROVAL, MATCHUP, day, times_approval, times_polls
+from tests.stored.reading import sql
 from tests.system import environment, eventually, run_command, up
 from tests.web_server import web_server
 
@@ -295,14 +295,19 @@ async def test_only_the_responses_that_stored_something_and_the_latest_failure_a
     await connection.close()
 
 
-async def test_a_response_that_stored_rows_outlasts_a_second_fetch_that_found_it_unchanged(desk):
-    pages = [("http://feed.invalid/", PLAIN)]
-    async with open_database(desk.shared["database_url"], 10) as database, AsyncExitStack() as first:
-        unchanged = await first.enter_async_context(kept_responses(database, "raced", pages))
-        async with kept_responses(database, "raced", pages) as storing:
-            unchanged.fate, storing.fate = "unchanged", "stored"
-            await first.aclose()
-        assert await database.value("SELECT stored FROM ingest.feed_responses WHERE feed = 'raced'")
+def test_an_import_that_keeps_breaking_off_leaves_only_its_latest_response(desk):
+    files = {}
+    sql(desk, "ALTER TABLE ingest.imports ADD CONSTRAINT broken CHECK (cycle <> 2008) NOT VALID")
+    with serving(files) as address, desk.admin() as admin:
+        admin.inputs.SetFeed(
+            pb.Feed(name="cut", cycle=2008, kind="approval", url=f"{address}/a", enabled=True)
+        )
+        for share in (43, 44):
+            files["/a"] = PLAIN + f"Pollster A,2007-03-01,2007-03-03,900,{share},52\n".encode()
+            assert admin.inputs.FetchFeeds(FetchFeedsRequest(cycle=2008)).feeds[0].state == "failed"
+    sql(desk, "ALTER TABLE ingest.imports DROP CONSTRAINT broken")
+    kept = sql(desk, "SELECT content, stored, failed FROM ingest.feed_responses WHERE feed = 'cut'")
+    assert [(zlib.decompress(content), *rest) for content, *rest in kept] == [(files["/a"], False, True)]
 
 
 async def test_an_upgraded_desk_gains_the_new_feeds_and_keeps_its_changes(desk):

@@ -24,6 +24,7 @@ from ballotcast.sources.reading import Reading
 from ballotcast.v1 import input_service_pb2 as pb
 from ballotcast.wire.imports import encode_check, encode_import, faults_in, plan_etag
 from ballotcast.wire.tables import encode_table
+from ballotcast_services.ingest.responses import Responses
 from ballotcast_services.ingest.store import Decision, Store
 from ballotcast_services.ingest.waiting_event import announce_waiting
 from ballotcast_services.runtime.database import Connection
@@ -52,9 +53,14 @@ class Delivery:
     rejected_before: int = 0
     """How many lines the feed's last fetch had rejected. They come again, and should raise no new alert."""
     accept_suspect: bool = False
-    from_feed: bool = False
+    responses: Responses | None = None
+    """What a feed answered. None for what an editor sent."""
     file: pb.File = field(default_factory=pb.File)
     """The file that `read` reads, for the sake of its mapping."""
+
+    @property
+    def from_feed(self) -> bool:
+        return self.responses is not None
 
 
 @dataclass(frozen=True)
@@ -169,6 +175,8 @@ async def _write(
         *(delivery.year, delivery.kind.name, time, delivery.from_feed, kept.SerializeToString()),
         *(tables.rows, tables.primaries, tables.repeated, tables.embargoes, *map(open_until.get, PARTIES)),
     )
+    if tables.rows and delivery.responses:
+        await delivery.responses.keep_as_stored(connection)
     if tables.rows or not delivery.from_feed:
         await log_act(
             connection, f"import {report.id}", delivery.year, report.outcome, delivery.act.author, time

@@ -15,7 +15,7 @@ from ballotcast.sources.reading import Reading, ReadOptions
 from ballotcast.v1.input_service_pb2 import File, Import
 from ballotcast.wire.imports import faults_in
 from ballotcast_services.ingest.deliveries import Delivery, import_rows
-from ballotcast_services.ingest.responses import kept_responses
+from ballotcast_services.ingest.responses import Responses
 from ballotcast_services.ingest.store import Store
 from ballotcast_services.runtime.database import DatabaseUnavailableError
 from ballotcast_services.runtime.http_fetch import PAUSE_SECONDS, Fetch, host_of
@@ -95,24 +95,22 @@ class FeedSchedule:
         self, feed: Any, fetch: Fetch, error: str, *, ask_again: bool = False
     ) -> tuple[Import | None, str]:
         """Store what a fetch brought, or why it failed, and set the feed's next turn. Gives the report or the error."""
-        report, waiting = None, feed["waiting"]
+        report, waiting, responses = None, feed["waiting"], Responses(feed["name"])
         try:
             async with self._tasks.attempt("fetch_feed", TURN_SECONDS):
                 await self._database.value(
                     "UPDATE ingest.hosts SET busy_until = now() + make_interval(secs => $2) WHERE host = $1",
                     *(host_of(feed["url"]), PAUSE_SECONDS),
                 )
-                if fetch.pages:
-                    async with kept_responses(self._database, feed["name"], fetch.pages) as responses:
-                        if not error:
-                            report, waiting = await self._import(feed, fetch)
-                            responses.fate = "stored" if report and report.outcome.changed else "unchanged"
+                responses = await asyncio.to_thread(Responses.of, feed["name"], fetch.pages)
+                if fetch.pages and not error:
+                    report, waiting = await self._import(feed, fetch, responses)
         except DatabaseUnavailableError:
             raise
         except Exception as failure:
             error = str(as_error(failure))
         if error:
-            await self._record_failure(feed, error, fetch.retry_after_seconds)
+            await self._record_failure(feed, error, fetch.retry_after_seconds, responses)
         else:
             # A source that puts back its old file may put back its old date too.
             validators = ("", "") if waiting else (fetch.etag, fetch.last_modified)
@@ -136,7 +134,7 @@ class FeedSchedule:
             ReadOptions(zone=self._settings.timezone),
         )
 
-    async def _import(self, feed: Any, fetch: Fetch) -> tuple[Import | None, str]:
+    async def _import(self, feed: Any, fetch: Fetch, responses: Responses) -> tuple[Import | None, str]:
         """Give the import's report, or why the feed waits."""
         kind, respond = kind_named(feed["kind"]), await self.reader(feed, fetch)
         response = await asyncio.to_thread(respond, (await self._store.holdings(feed["cycle"])).cycle)
@@ -155,7 +153,7 @@ class FeedSchedule:
             feed["name"],
             Asked("ingest", "feed"),
             rejected_before=feed["rejected"],
-            from_feed=True,
+            responses=responses,
             file=File(mapping_name=layout.mapping_name),
         )
         report = await import_rows(self._store, delivery)
@@ -176,7 +174,9 @@ class FeedSchedule:
                 )
         self._store.outbox.send()
 
-    async def _record_failure(self, feed: Any, error: str, retry_after_seconds: int) -> None:
+    async def _record_failure(
+        self, feed: Any, error: str, retry_after_seconds: int, responses: Responses
+    ) -> None:
         name = feed["name"]
         backoff = self._settings.feed_retry_seconds * 2 ** min(feed["failures"], 20)
         log.warning("feed failed", feed=name, error=error)
@@ -191,6 +191,7 @@ class FeedSchedule:
                     min(max(backoff, retry_after_seconds), _MAX_WAIT_SECONDS),
                 ),
             )
+            await responses.keep_as_failed(connection)
             if feed["enabled"] and not feed["failures"]:
                 text = f"Feed {name} is broken: {error}"
                 await self._store.outbox.add(
