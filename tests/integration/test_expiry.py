@@ -38,7 +38,9 @@ def test_old_trials_and_failures_go_and_what_was_published_stays(tmp_path):
 
         eventually(lambda: not asyncio.run(queued_messages(system)))
         eventually(lambda: not sql(system, "TABLE forecaster.outbox UNION ALL TABLE ingest.outbox"))
-        assert not sql(system, "SELECT FROM aggregator.forecasts WHERE tally IS NOT NULL OR NOT finished")
+        eventually(
+            lambda: not sql(system, "SELECT FROM aggregator.forecasts")
+        )  # the Reports have the only copy
         assert len(sql(system, "SELECT FROM forecaster.runs")) == 5
         assert len(sql(system, "SELECT FROM ingest.snapshots")) == 4
 

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC
 
+from grpc import aio
 from prometheus_client import Counter, Histogram
 
 from ballotcast.errors import BallotcastError
@@ -19,7 +21,7 @@ from ballotcast.runs.states import has_ended, standing_of
 from ballotcast.runs.subject import subject_of
 from ballotcast.v1 import run_service_pb2 as pb
 from ballotcast.v1.forecast_pb2 import RUN_KIND_TRIAL
-from ballotcast.v1.internal_pb2 import ListForecastsRequest, StoredReport
+from ballotcast.v1.internal_pb2 import DropTalliesRequest, ListForecastsRequest, StoredReport
 from ballotcast_services.forecaster import input_checks, records, reports, shared_checks
 from ballotcast_services.forecaster.desk import Desk
 from ballotcast_services.runtime.broker import woken
@@ -85,17 +87,21 @@ async def finish_run(
                 await on_stored(connection, series.with_runs([run, *overtaken]))
         RUNS.labels("trial" if trial else standing_of(run)).inc()
         DURATION.observe((now - run.create_time.ToDatetime(UTC)).total_seconds())
+        if run.models:
+            with suppress(aio.AioRpcError):  # the hourly upkeep drops what this leaves
+                await desk.aggregator.DropTallies(DropTalliesRequest(run_ids=[run.id]), timeout=QUICK_SECONDS)
         return run
 
 
 async def _assembled(desk: Desk, run: pb.Run) -> StoredReport:
-    """Give the Run's Report whole. Until the Run has finished, only the aggregator has its Forecasts."""
+    """Give the Run's Report whole. The aggregator is asked first, since it forgets a Run once that has its Report."""
+    if not run.models:
+        return await desk.report(run)
+    request = ListForecastsRequest(run_ids=[run.id])
+    listed = await desk.aggregator.ListForecasts(request, timeout=QUICK_SECONDS)
     report = await desk.report(run)
-    if run.models and not report.forecasts:
-        request = ListForecastsRequest(run_ids=[run.id])
-        report.forecasts.extend(
-            (await desk.aggregator.ListForecasts(request, timeout=QUICK_SECONDS)).forecasts
-        )
+    if not report.forecasts:
+        report.forecasts.extend(listed.forecasts)
     return report
 
 

@@ -61,7 +61,7 @@ class Upkeep:
             SCHEDULED.labels(cycle, product.name).set(product in on[cycle])
 
     async def expire(self) -> None:
-        """Have the aggregator forget the Runs that have ended, and delete old trials and failed Runs.
+        """Have the aggregator forget any Run that has ended, and delete old trials and failed Runs.
 
         Whatever was ever up for publication is kept.
         """
