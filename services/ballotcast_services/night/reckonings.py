@@ -35,6 +35,8 @@ class Reckonings:
         self._frozen = Memo[FrozenRun](4)
         self._sent: dict[int, int] = {}
         """By night: the id of the last count that the lane was given."""
+        self._turn = asyncio.Lock()
+        """Two reckonings that sent the same counts would make the lane screen the whole night again."""
 
     async def frozen_run(self, night: StoredNight) -> FrozenRun:
         return await self._frozen.get(night.id, partial(store.frozen_run, self._database, night.id))
@@ -49,15 +51,17 @@ class Reckonings:
 
     async def reckon(self, night: StoredNight, state: NightState) -> Reckoning:
         """Reckon a state of this night with all the counts that are stored. Calls that contradict raise."""
-        frozen, after = await self.frozen_run(night), self._sent.get(night.id, 0)
-        while True:
-            async with self._database.transaction() as connection:
-                rows = await store.count_rows(connection, night.id, after)
-            new = await asyncio.to_thread(store.stored_counts, rows)
-            self._sent[night.id] = new[-1].id if new else after
-            if reckoning := await self._lane.run(_reckon, night.id, frozen, state, after, new):
-                return reckoning
-            after = 0
+        frozen = await self.frozen_run(night)
+        async with self._turn:
+            after = self._sent.get(night.id, 0)
+            while True:
+                async with self._database.transaction() as connection:
+                    rows = await store.count_rows(connection, night.id, after)
+                new = await asyncio.to_thread(store.stored_counts, rows)
+                self._sent[night.id] = new[-1].id if new else after
+                if reckoning := await self._lane.run(_reckon, night.id, frozen, state, after, new):
+                    return reckoning
+                after = 0
 
     async def warm_up(self, night: StoredNight) -> None:
         """Have the lane ready for a night, so that the first count after a restart or a takeover does not wait."""
