@@ -57,6 +57,13 @@ class Faults:
         )
         self.reject(pd.Series(self.lines.isin(list(lines))), reasons, routine=routine, about=about)
 
+    def share_faults(self, first_lines: "pd.Series[int]") -> None:
+        """Give each line that has no fault of its own that of its row's first line."""
+        lines, firsts = (self.lines.get_indexer(each) for each in (first_lines.index, pd.Index(first_lines)))
+        new = (self.faults[lines] == "") & (self.faults[firsts] != "")
+        for kept in (self.faults, self.routine, self._columns):
+            kept[lines[new]] = kept[firsts[new]]
+
     def sound_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Keep those of some rows, which are indexed by line, that have no fault so far."""
         return rows[self.sound.loc[rows.index].to_numpy()]

@@ -21,9 +21,7 @@ def reading_of(values: Values, kind: Kind, rows: pd.DataFrame) -> Reading:
 def continued_lines(values: Values, first_lines: "pd.Series[int]") -> dict[int, int]:
     """Reject the further lines of each rejected row, and return those of the others with their first lines."""
     faults = first_lines.map(pd.Series(values.faults, values.lines))
-    routine = first_lines.map(pd.Series(values.routine, values.lines))
-    for sort in (True, False):
-        values.reject_lines(faults.index[(faults != "") & (routine == sort)], faults, sort)
+    values.share_faults(first_lines)
     further = first_lines[(faults == "") & (first_lines != first_lines.index)]
     return dict(zip(further.index.tolist(), further.tolist(), strict=True))
 

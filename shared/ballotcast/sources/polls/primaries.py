@@ -97,7 +97,7 @@ def questions_in_rows(values: Values, answers: pd.DataFrame) -> pd.DataFrame:
     )
     questions = answers.loc[unread & answers["role"].isin([*PARTIES, "minor"]), "question_number"]
     broken = answers.index[answers["question_number"].isin(questions)]
-    values.reject_lines(broken, "another candidate's share in this question cannot be read")
+    values.reject_lines(broken, "another candidate's share in this question cannot be read", about="shares")
     return answers
 
 

@@ -1,5 +1,7 @@
 """Typed primary polls, read as the file that is written for them. Every poll here is made up."""
 
+import pytest
+
 from ballotcast.inputs.kinds import PRIMARIES
 from ballotcast.inputs.shares import read_shares
 from ballotcast.sources.polls.typed_files import TypedPoll, write_typed_file
@@ -21,3 +23,15 @@ def test_a_typed_primary_is_one_poll_however_many_answers_it_has():
     assert list(map(read_shares, reading.rows["shares"])) == [shares]
     assert reading.notes == ("1 poll gives no population, and counts as registered voters",)
     assert file.poll_of_line == {2: 1, 3: 1, 4: 1}
+
+
+@pytest.mark.parametrize(
+    ("changes", "share", "column"),
+    [({}, 70, "shares"), ({"start_date": "2027-03-09"}, 20, "end_date")],
+)
+def test_every_line_of_a_rejected_primary_names_the_same_column(changes, share, column):
+    cells = {"pollster": "Pollster A", "party": "dem", "start_date": "2027-03-01", "end_date": "2027-03-03"}
+    cells |= dict.fromkeys(("state", "sample_size", "population"), "") | changes
+    file = write_typed_file([TypedPoll(cells, {"Candidate Alder": 40, "Candidate White": share})])
+    rejected = read_input(PRIMARIES, file.content, CYCLE).rejected
+    assert [(each.line, each.column) for each in rejected] == [(2, column), (3, column)]
