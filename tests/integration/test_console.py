@@ -233,3 +233,10 @@ def test_each_refusal_of_the_api_is_shown_beside_its_field(desk, web):
         if (blamed := re.findall(r'class="error" id="(\w+)-error"', answer.text)) != [name]:
             misplaced.append(f"{path}: {blamed} for {name}, {re.findall('role=.alert.*', answer.text)}")
     assert not misplaced, "\n".join(misplaced)
+
+
+def test_only_an_import_that_stored_a_row_offers_to_withdraw_its_runs(desk):
+    first, again = (import_polls(desk.admin, "W", 49, 44, days_ago=20) for _ in range(2))
+    screen = screen_of(desk.system, "rows/changes")
+    assert all(f"Import {each.id} ·" in screen for each in (first, again))
+    assert [f'Withdraw its Runs: import {each.id}"' in screen for each in (first, again)] == [True, False]
