@@ -1,7 +1,9 @@
 """The journal, and the migrations into it, each in a database of its own. Every figure is made up."""
 
 import asyncio
+import random
 import uuid
+import zlib
 from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from urllib.parse import urlsplit
@@ -17,6 +19,7 @@ from ballotcast.v1 import run_service_pb2 as runs
 from ballotcast.v1.act_pb2 import Outcome
 from ballotcast.v1.key_service_pb2 import CreateKeyRequest, Key
 from ballotcast.v1.log_service_pb2 import ListLogRequest
+from ballotcast.v1.values_pb2 import Workings
 from ballotcast.wire.hashes import content_hash
 from ballotcast.wire.tables import encode_table
 from ballotcast_services.api import log as log_service
@@ -257,6 +260,19 @@ async def test_a_tally_that_was_half_made_is_begun_again(earlier):
     )
     await earlier.migrate()
     assert tuple(*await earlier.fetch("SELECT merged, tally FROM aggregator.forecasts")) == (b"", None)
+
+
+async def test_workings_that_move_to_a_report_give_their_room_back(earlier):
+    column = {"name": "discount", "values": random.Random(0).randbytes(2_000_000)}
+    packed = zlib.compress(Workings(polls={"columns": [column]}).SerializeToString())
+    await earlier.value(
+        "INSERT INTO forecaster.runs (id, cycle, sample, as_of, kind, state, publication, record, configuration,"
+        " workings) VALUES ('run', 2020, false, now(), 'live', 'simulating', 'unspecified', '', '', $1)",
+        packed,
+    )
+    await earlier.migrate()
+    assert await earlier.value("SELECT packed FROM forecaster.reports") == packed
+    assert await earlier.value("SELECT pg_total_relation_size('forecaster.runs')") < len(packed) / 4
 
 
 async def store_import(database, kind, rows, time, *, feed=""):

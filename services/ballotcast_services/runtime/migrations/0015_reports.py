@@ -12,8 +12,6 @@ ALTER TABLE forecaster.reports
 """
 _MOVES = (
     "INSERT INTO forecaster.reports SELECT id, workings FROM forecaster.runs WHERE id = ANY($1)",
-    # Dropping the column would not free the room that its values take.
-    "UPDATE forecaster.runs SET workings = NULL WHERE id = ANY($1)",
     """
     WITH moved AS (
         DELETE FROM aggregator.forecasts USING forecaster.runs
@@ -33,3 +31,5 @@ async def migrate(connection: Connection) -> None:
         for statement in _MOVES:
             await connection.execute(statement, [row["id"] for row in rows])
     await connection.execute("ALTER TABLE forecaster.runs DROP workings")
+    # Only a rewrite frees the room that the column took, which this table would never use again.
+    await connection.execute("CLUSTER forecaster.runs USING runs_pkey")
