@@ -184,6 +184,12 @@ def test_today_names_a_poll_that_waits(desk):
     assert "Pollster Swapped" in screen_of(desk.system, "").partition("What readers see")[0]
 
 
+@pytest.mark.parametrize("path", ["", "rows", "runs", "setup", "log"])
+def test_each_main_screen_opens(desk, web, path):
+    sign_in(web, desk.system.shared["admin_key"])
+    assert web.get(f"/desk/{YEAR}/{path}").status_code == 200
+
+
 FEED = {"feed": "own-2", "kind": "polls", "url": "http://127.0.0.1/polls", "layout": "file", "minutes": "60"}
 THIRD = {"candidate": "Candidate T", "since": ago(1), "ballots": "off", "home": ""}
 CONVENTION = {"party": "dem", "start_date": f"{YEAR}-08-10", "end_date": f"{YEAR}-08-13"}
