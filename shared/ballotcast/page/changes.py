@@ -59,7 +59,7 @@ class Changes:
         return next((Ballot.of(day, self.view.words) for day in days), None)
 
     @property
-    def candidate(self) -> Contender:
+    def subject(self) -> Contender:
         """Say whose chance moved: the nominee's only if he or she is known to have been the nominee on both days."""
         now = self.view.run.ballot.dem
         return now if self._earlier and self._earlier.dem.name == now.name else Ballot(self.view.words).dem
@@ -71,7 +71,7 @@ class Changes:
         day = words.day(moved.from_as_of, moved.from_as_of[:4] != moved.to_as_of[:4])
         facts = {
             "day": day,
-            "name": self.candidate.short,
+            "name": self.subject.short,
             "before": words.percent(chance.before),
             "after": words.percent(chance.after),
         }

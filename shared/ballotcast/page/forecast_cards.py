@@ -14,7 +14,7 @@ def _card(view: View, title: str, contest: Forecast | UnitForecast, units: Itera
     figures = [
         Figure(who.label, text, who.colour, chance) for who, chance, text in story.written_odds(contest)
     ]
-    shapes = card_shapes(story, {unit.code: story.rating(unit).fill for unit in units})
+    shapes = card_shapes(story, {unit.code: story.ballot.rating(unit).fill for unit in units})
     return Card(kicker, title, figures, view.stamp(aged=False), shapes, view.old_polls)
 
 

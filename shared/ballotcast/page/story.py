@@ -8,7 +8,7 @@ from ballotcast.election.electorate import Electorate
 from ballotcast.election.offices import Office
 from ballotcast.page.candidates import SIDES, Ballot, Contender
 from ballotcast.page.catalogues import N_
-from ballotcast.page.palette import LEANING, LIKELY, VERY_LIKELY, Rating
+from ballotcast.page.palette import LEANING, LIKELY, VERY_LIKELY
 from ballotcast.page.words import Words, alphabetical, capital
 from ballotcast.v1.forecast_pb2 import Forecast, Quantiles, UnitForecast
 from ballotcast.v1.report_pb2 import HistoryPoint
@@ -124,9 +124,6 @@ class Story:
     def may_deadlock(self) -> bool:
         """Tell whether the election can end with no majority, by an unbroken tie or by a third side's wins."""
         return self.electorate.tie is not None or self.forecast.no_majority_probability > 0
-
-    def rating(self, unit: UnitForecast) -> Rating:
-        return self.ballot.rating(unit)
 
     def chance(self, party: str) -> str:
         """Write the chance that "dem", "rep" or "other" wins a majority, or that "none" does."""

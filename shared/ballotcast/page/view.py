@@ -76,6 +76,10 @@ class View:
             key=lambda unit: (unit.decided, -unit.tipping_point_probability, abs(unit.margin)),
         )
 
+    @property
+    def codes_by_name(self) -> list[str]:
+        return [unit.code for unit in self.story.units_by_name]
+
     @cached_property
     def units_by_model(self) -> dict[str, dict[str, UnitForecast]]:
         return {each.model: {unit.code: unit for unit in each.units} for each in self.forecasts}

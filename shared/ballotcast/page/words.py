@@ -75,14 +75,19 @@ class Words:
         self._places = {code: self.gettext(name) for code, name in STATE_NAMES.items()}
         self._places[NATION] = self.gettext(NATION_NAME)
 
+    def naming(self, places: dict[str, str]) -> Self:
+        """Give these words with the names of more places, by their codes."""
+        words = copy(self)
+        words._places = self._places | places
+        return words
+
     def of(self, electorate: Electorate) -> Self:
         """Give the words for one election, which name its contests and speak of its office."""
         if electorate.control is None:
             raise InputError(
                 f"the page cannot show {electorate.office.prize}, since no side wins control of them"
             )
-        words = copy(self)
-        words._places = self._places | {each.code: self._named(each) for each in electorate.contests}
+        words = self.naming({each.code: self._named(each) for each in electorate.contests})
         if chamber := CHAMBER_NAMES.get(electorate.office):
             words.catalogue = {**self.catalogue, **self.chamber_catalogue(self.gettext(chamber))}
         return words
@@ -167,7 +172,7 @@ class Words:
         return lists.format_list([str(item) for item in items], locale=self.locale)
 
     def place(self, code: str) -> str:
-        """Name a state, the nation, or a contest of the election that these words are `of`."""
+        """Name a state, the nation, or a place that `of` or `naming` has added."""
         return self._places[code]
 
     @property

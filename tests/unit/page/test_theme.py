@@ -4,10 +4,16 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
+from ballotcast.election.units import NAME_OF
 from ballotcast.errors import InputError
 from ballotcast.page.newsroom import Newsroom
+from ballotcast.page.night.site import NightSite
 from ballotcast.page.theme import HOME
+from ballotcast.page.trackers.site import TrackerSite
+from ballotcast.runs.products import FORECAST, product_named
+from tests.made_up_night import made_up_night
 from tests.made_up_report import early_run
+from tests.made_up_trackers import matchup, tracked
 from tests.unit.page.reading import picture_words, words
 
 EXAMPLE = Newsroom("The Daily Example", theme_folder=HOME / "themes/example")
@@ -71,3 +77,32 @@ def test_a_rewording_stays_text_in_pages_scripts_and_pictures(tmp_path):
 def test_a_mistake_in_a_theme_is_named(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):
         themed(tmp_path, {name: text})
+
+
+def test_the_names_that_a_themes_own_templates_use_stay_the_same(tmp_path):
+    files = {
+        "templates/map.svg": "<svg>Ours is {{ width }} by {{ height }}, {{ text }}, {{ shapes|length }}</svg>",
+        "templates/sections/states.html": "First is {{ view.codes_by_name[0] }}.",
+        "templates/sections/movement.html": "<p>It moved {{ changes.subject.short }}.</p>",
+    }
+    site = themed(tmp_path, files)
+    assert "Ours is 1020 by 610, 13, 56" in words(site.read("charts/map.html"))
+    assert "It moved the Democrat. First is AL." in words(site.index())
+
+
+def test_a_themes_tracker_templates_have_the_question_as_subject(tmp_path):
+    (tmp_path / "templates/trackers").mkdir(parents=True)
+    (tmp_path / "templates/trackers/page.html").write_text(
+        "{{ subject.code|place }}: {{ subject.net(subject.today)|signed }} {{ beside }}"
+    )
+    report = tracked("general", matchup(range(0, 120, 4), unit="ME-2"))
+    site = TrackerSite(report, Newsroom(theme_folder=tmp_path), beside=[product_named("general"), FORECAST])
+    assert words(site.read("index.html")) == f"{NAME_OF['ME-2']}: +3.0 ['general', '']"
+
+
+def test_a_themes_page_for_the_night_can_write_the_percent_counted_either_way(tmp_path):
+    (tmp_path / "templates/night").mkdir(parents=True)
+    (tmp_path / "templates/night/page.html").write_text(
+        "{{ percent_in_text(41.2, words) }} {{ 41.2|percent_counted }}"
+    )
+    assert NightSite(made_up_night(), Newsroom(theme_folder=tmp_path)).index() == b"41% 41%"

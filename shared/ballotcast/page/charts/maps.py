@@ -138,7 +138,7 @@ def drawings(story: Story, newsroom: Newsroom, template: str, **values: object) 
     """Draw the election's map by geography and as tiles."""
     values |= {"story": story, "words": story.words}
     return [
-        Drawing(render(newsroom, template, layout=each, **values), each.width, each.height)
+        Drawing(render(newsroom, template, layout=each, **vars(each), **values), each.width, each.height)
         for each in (_fitted(layout, story.electorate) for layout in (_geography(), _tiles()))
     ]
 
@@ -180,7 +180,7 @@ def rating_key(story: Story) -> tuple[Swatch, ...]:
 
 def map_chart(story: Story, newsroom: Newsroom) -> Chart:
     _ = story.words.gettext
-    units = [(unit, story.rating(unit), story.unit_tip(unit)) for unit in story.units_by_name]
+    units = [(unit, story.ballot.rating(unit), story.unit_tip(unit)) for unit in story.units_by_name]
     wide, tiles = drawings(story, newsroom, "map.svg", units=units)
     note = _(
         "The chance of carrying each state, with its electoral votes."

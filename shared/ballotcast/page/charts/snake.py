@@ -108,7 +108,7 @@ def _stretches(story: Story) -> list[Stretch]:
 
     def contested(unit: UnitForecast) -> Stretch:
         tip = f"{story.unit_tip(unit)}\n{_('Forecast margin {margin}', margin=words.lead(unit.margin))}"
-        return Stretch(unit.code, unit.electoral_votes, story.rating(unit), tip)
+        return Stretch(unit.code, unit.electoral_votes, story.ballot.rating(unit), tip)
 
     def not_up(party: str) -> Stretch:
         text = _("{name}: {count} not up", name=story.ballot.side(party).label, count=held[party])

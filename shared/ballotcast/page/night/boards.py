@@ -63,7 +63,9 @@ def called_chart(story: NightStory, newsroom: Newsroom) -> Chart:
 def forecast_chart(story: NightStory, name: str) -> Chart:
     """Give the histogram or the road. Frames that were embedded before the night still show them."""
     chart = histogram_chart(story) if name == "electoral-votes" else snake_chart(story)
-    key = chart.key and _key(story, [story.rating(unit) for unit in story.forecast.units], chances=True)
+    key = chart.key and _key(
+        story, [story.ballot.rating(unit) for unit in story.forecast.units], chances=True
+    )
     return replace(chart, title=story.marked(chart.title), note=f"{chart.note} {story.basis}", key=key)
 
 

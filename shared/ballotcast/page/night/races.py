@@ -143,7 +143,7 @@ class Race:
     def rating(self) -> Rating | None:
         """Choose its colour: by the call, else by the chances if they are shown, else by who leads the count."""
         if self.winner or self.story.has_chances:
-            return self.story.rating(self.unit)
+            return self.story.ballot.rating(self.unit)
         return Rating(f"{self.order[0].party}-leaning") if self.lead else None
 
     @cached_property

@@ -54,6 +54,8 @@ class NightSite(SiteBuilder):
         self._values |= {
             "closest_first": closest_first,
             "margin_position": margin_position,
+            # A theme's copy of release 0.2.0's page calls this.
+            "percent_in_text": lambda percent, words: words.percent_counted(percent),
             "words": story.words,
         }
         self._values |= {"story": story, "races": races, "nation": Nation.of(races), "stamp": story.stamp}

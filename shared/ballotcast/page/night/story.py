@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ballotcast.page import notes
-from ballotcast.page.candidates import Contender
+from ballotcast.page.candidates import Ballot, Contender
 from ballotcast.page.catalogues import N_
 from ballotcast.page.documents import Note
 from ballotcast.page.night.retractions import Retraction, retraction_label
@@ -18,11 +18,28 @@ from ballotcast.v1.forecast_service_pb2 import Call, Night
 from ballotcast.wording import whole
 
 
+class _NightBallot(Ballot):
+    night: Night
+
+    def rating(self, unit: UnitForecast) -> Rating:
+        """Choose a unit's colour. Only one that is called has a side's full colour."""
+        if call := next((each for each in self.night.calls if each.unit == unit.code), None):
+            return Rating(call.party)
+        leader, chance = self.favourite(unit)
+        return Rating(f"{leader.party}-leaning") if whole(100 * chance) >= LIKELY else TOSSUP
+
+
 @dataclass(frozen=True)
 class NightStory(Story):
     """One night in one language. `forecast` is the night's, which takes the calls as given."""
 
     night: Night
+
+    @cached_property
+    def ballot(self) -> Ballot:
+        ballot = _NightBallot.of(self.forecast, self.words, self.electorate.contests)
+        ballot.night = self.night
+        return ballot
 
     def _called_for(self, call: Call) -> Contender:
         return self.ballot.at(call.unit).side(call.party, call.candidate)
@@ -39,13 +56,6 @@ class NightStory(Story):
             Retraction(each, self._called_for(each.call), self.calls.get(each.call.unit), self.words)
             for each in reversed(self.night.retractions)
         ]
-
-    def rating(self, unit: UnitForecast) -> Rating:
-        """Choose a unit's colour. Only one that is called has a side's full colour."""
-        if unit.code in self.calls:
-            return Rating(self.calls[unit.code].party)
-        leader, chance = self.ballot.favourite(unit)
-        return Rating(f"{leader.party}-leaning") if whole(100 * chance) >= LIKELY else TOSSUP
 
     @property
     def is_final(self) -> bool:

@@ -9,8 +9,8 @@ from ballotcast.page.newsroom import Newsroom
 from ballotcast.page.paths import PULSE
 from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
-from ballotcast.page.trackers.question_view import QuestionView
-from ballotcast.runs.products import FORECAST, tracker_product
+from ballotcast.page.trackers.question_view import QuestionView, tracker_words
+from ballotcast.runs.products import FORECAST
 from ballotcast.v1.tracker_pb2 import TrackerReport
 
 _MOST_OTHER_MATCHUPS = 4
@@ -34,7 +34,7 @@ class FrontSite(SiteBuilder):
         self._makers |= {path: partial(self._page, path) for path in paths.front_pages(forecast=forecast)}
 
     def _page(self, path: str) -> bytes:
-        words, leads, others = self.newsroom.words, [], {}
+        words, leads, others = tracker_words(self.newsroom.words), [], {}
         for report in self._reports:
             views = [
                 QuestionView(report.heading, each, each.areas[0].code, words) for each in report.questions
@@ -65,10 +65,8 @@ class FrontSite(SiteBuilder):
             path,
             head,
             leads=[(view, average_chart(view), others.get(view, [])) for view in leads],
-            beside=[
-                *(tracker_product(each.heading.tracker) for each in self._reports),
-                *[FORECAST] * self._forecast,
-            ],
+            beside=[*(each.heading.tracker for each in self._reports), *[FORECAST.tracker] * self._forecast],
+            words=words,
             story=story,
             paths=paths,
         )

@@ -41,8 +41,15 @@ class Side:
         return f"var(--{self.ink})"
 
 
+def tracker_words(words: Words) -> Words:
+    """Give the words that can name every place that a tracker has."""
+    return words.naming({code: words.gettext(name) for code, name in AREA_NAMES.items()})
+
+
 @dataclass(frozen=True, eq=False)
 class QuestionView:
+    """The templates, which a theme can replace, know it as `subject`."""
+
     heading: TrackerHeading
     question: TrackedQuestion
     code: str
@@ -81,10 +88,6 @@ class QuestionView:
     @property
     def national(self) -> bool:
         return self.code == NATION
-
-    @property
-    def place(self) -> str:
-        return self.words.gettext(AREA_NAMES[self.code])
 
     @cached_property
     def sides(self) -> list[Side]:
@@ -152,6 +155,9 @@ class QuestionView:
             return gap(self.share(side), self.earlier.shares[side.answer])
         return None
 
+    def net(self, day: TrackerDay) -> float:
+        return day.printed_net
+
     def net_text(self, net: float) -> str:
         """Returns "+3.4" for approval, and "Biden +3.4" for a matchup."""
         if self.heading.tracker == "approval":
@@ -180,4 +186,6 @@ class QuestionView:
         """Names the question and its place."""
         if self.national:
             return capital(self.topic)
-        return self.words.gettext("{place}: {topic}", place=self.place, topic=capital(self.topic))
+        return self.words.gettext(
+            "{place}: {topic}", place=self.words.place(self.code), topic=capital(self.topic)
+        )

@@ -15,7 +15,7 @@ from ballotcast.page.trackers import paths, story
 from ballotcast.page.trackers.average import average_chart
 from ballotcast.page.trackers.exports import export_makers
 from ballotcast.page.trackers.presidents import presidents_chart
-from ballotcast.page.trackers.question_view import CHANGE_DAYS, QuestionView
+from ballotcast.page.trackers.question_view import CHANGE_DAYS, QuestionView, tracker_words
 from ballotcast.page.trackers.tracker_cards import tracker_card
 from ballotcast.runs.products import Product
 from ballotcast.trackers.views import earlier_presidents
@@ -48,11 +48,12 @@ class TrackerSite(SiteBuilder):
         super().__init__(
             newsroom, report.SerializeToString(deterministic=True), options, home=home, served=served
         )
-        self._report, self._beside = report, beside
-        self._stamp = story.stamp(report.heading, newsroom.words)
-        self._values |= {"story": story, "paths": paths, "stamp": self._stamp}
+        self._report, self._beside = report, [each.tracker for each in beside]
+        words = tracker_words(newsroom.words)
+        self._stamp = story.stamp(report.heading, words)
+        self._values |= {"story": story, "paths": paths, "stamp": self._stamp, "words": words}
         self._views = [
-            QuestionView(report.heading, question, area.code, newsroom.words)
+            QuestionView(report.heading, question, area.code, words)
             for question in report.questions
             for area in question.areas
         ]
@@ -98,7 +99,7 @@ class TrackerSite(SiteBuilder):
 
     def _frame(self, name: str, chart: Callable[[], Chart] | None, view: QuestionView) -> bytes:
         template, path = "frame.html" if chart else "trackers/headline-frame.html", f"charts/{name}.html"
-        values = {"view": view, "chart": chart and chart(), "warning": story.staleness(view)}
+        values = {"subject": view, "chart": chart and chart(), "warning": story.staleness(view)}
         return self._document(template, path, self._head(path, view), **values)
 
     def _page(self, path: str, view: QuestionView) -> bytes:
@@ -111,7 +112,7 @@ class TrackerSite(SiteBuilder):
             "trackers/page.html",
             path,
             self._head(path, view),
-            view=view,
+            subject=view,
             chart=self._chart(view),
             places=sorted(places, key=lambda each: (not each.national, -len(each.area.polls), each.code)),
             questions=[questions[each.id] for each in self._report.questions],
