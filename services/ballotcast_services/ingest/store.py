@@ -88,8 +88,12 @@ class Store:
         try:
             return built_in_cycle(year)
         except NotFoundError as error:
-            error.hint = "or add it with `ballotcast cycles define`"
-            raise
+            raise NotFoundError(
+                str(error),
+                reason=error.reason,
+                field=error.field,
+                hint="or add it with `ballotcast cycles define`",
+            ) from None
 
     async def holdings(self, year: int) -> Holdings:
         return (await self._load(year)).holdings
