@@ -1,5 +1,6 @@
 """What a night's writer does unasked: it reckons new counts, follows the AP's calls and notices silence."""
 
+from contextlib import suppress
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -20,7 +21,7 @@ from ballotcast_services.night.desk import Desk
 from ballotcast_services.night.leases import Leases
 from ballotcast_services.night.replies import Reply
 from ballotcast_services.night.state_writer import Writer
-from ballotcast_services.night.store import StoredNight
+from ballotcast_services.night.store import NightEndedError, StoredNight
 from ballotcast_services.runtime.journal import Asked
 
 _TIMES = """
@@ -59,11 +60,12 @@ class BackgroundJobs:
 
     async def reckon_nights(self) -> None:
         for writer, night in await self._leases.held_nights():
-            if night.state.counted_through < night.last_count:
-                night = await writer.catch_up(night.id)
-            if not night.state.HasField("final_time"):
-                await self._follow(writer, night)
-                await self._mark_silence(writer, night.id)
+            with suppress(NightEndedError):
+                if night.state.counted_through < night.last_count:
+                    night = await writer.catch_up(night.id)
+                if not night.state.HasField("final_time"):
+                    await self._follow(writer, night)
+                    await self._mark_silence(writer, night.id)
 
     async def warm_up(self) -> None:
         """Keep the lane ready for every night that is under way, even one that another replica writes."""
@@ -71,7 +73,8 @@ class BackgroundJobs:
             nights = await store.select(connection)
         for night in nights:
             if not night.state.HasField("final_time"):
-                await self._desk.reckonings.warm_up(night)
+                with suppress(NightEndedError):
+                    await self._desk.reckonings.warm_up(night)
 
     async def copy_catalogue(self) -> None:
         """Keep each night's copy of what is published, for an api replica that cannot reach the forecaster."""
@@ -80,10 +83,11 @@ class BackgroundJobs:
             if (catalogue.edition, catalogue.has_real_runs) != (night.edition, night.has_real_runs):
                 if catalogue.edition == night.edition:  # a real Run that is not published makes no edition
                     catalogue = await self._desk.forecaster.catalogue()
-                async with writer.transaction() as connection:
-                    night = await store.get(connection, night.id, for_update=True)
-                    if await store.keep_catalogue(connection, night.id, night.cycle, catalogue):
-                        await writer.advance(connection, night)  # api puts the desk's notes on the night
+                with suppress(NightEndedError):
+                    async with writer.transaction() as connection:
+                        night = await store.get(connection, night.id, for_update=True)
+                        if await store.keep_catalogue(connection, night.id, night.cycle, catalogue):
+                            await writer.advance(connection, night)  # api puts the desk's notes on the night
 
     async def expire_rehearsals(self) -> None:
         """Delete each rehearsal whose trial has expired."""
@@ -92,11 +96,11 @@ class BackgroundJobs:
 
     async def watch_nights(self) -> None:
         """Set the gauges. This runs apart from the reckoning, so that it also tells of a reckoning that is stuck."""
-        measured = [
-            (night, *await self._mark_silence(writer, night.id))
-            for writer, night in await self._leases.held_nights()
-            if not night.state.HasField("final_time")
-        ]
+        measured = []
+        for writer, night in await self._leases.held_nights():
+            if not night.state.HasField("final_time"):
+                with suppress(NightEndedError):
+                    measured.append((night, *await self._mark_silence(writer, night.id)))
         for gauge in (ALARMS, STALE, HEARD, BEHIND, ESTIMATE, UNITS, FAILING, WAITING):
             gauge.clear()
         for each in measured:

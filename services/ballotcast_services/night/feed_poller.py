@@ -55,8 +55,8 @@ class Poller:
             with ordinary_failures():
                 await self._take(writer, feed, state)
             FETCHES.labels("good").inc()
-        except (DatabaseUnavailableError, LeaseLostError):
-            pass  # this is no fault of the feed's, which stays due
+        except (DatabaseUnavailableError, LeaseLostError, store.NightEndedError):
+            pass  # this is no fault of the feed's
         except Exception as failure:
             FETCHES.labels("failed").inc()
             await self._note_failure(writer, feed, failure)

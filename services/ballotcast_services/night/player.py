@@ -1,5 +1,7 @@
 """Playing a rehearsal's counts. They wait in PostgreSQL, so it goes on unwatched, and after a restart."""
 
+from contextlib import suppress
+
 from ballotcast.errors import BallotcastError
 from ballotcast.runs.night.clock import election_day
 from ballotcast.runs.night.counts import FEED
@@ -47,15 +49,16 @@ class Player:
         """Store each count that has come due, as if a feed had brought it."""
         due = "AND id IN (SELECT night_id FROM night.rehearsal_counts WHERE due_time <= now())"
         for writer, night in await self._leases.held_nights(due):
-            async with writer.transaction() as connection:
-                if (await store.get(connection, night.id, for_update=True)).state.HasField("final_time"):
-                    continue
-                rows = await connection.fetch(
-                    "WITH played AS (DELETE FROM night.rehearsal_counts"
-                    " WHERE night_id = $1 AND due_time <= now() RETURNING place, count)"
-                    " SELECT count FROM played ORDER BY place",
-                    night.id,
-                )
-                counts = [decode_count(Count.FromString(row["count"])) for row in rows]
-                await store.add_counts(connection, night.id, counts, _SOURCE, FEED)
+            with suppress(store.NightEndedError):
+                async with writer.transaction() as connection:
+                    if (await store.get(connection, night.id, for_update=True)).state.HasField("final_time"):
+                        continue
+                    rows = await connection.fetch(
+                        "WITH played AS (DELETE FROM night.rehearsal_counts"
+                        " WHERE night_id = $1 AND due_time <= now() RETURNING place, count)"
+                        " SELECT count FROM played ORDER BY place",
+                        night.id,
+                    )
+                    counts = [decode_count(Count.FromString(row["count"])) for row in rows]
+                    await store.add_counts(connection, night.id, counts, _SOURCE, FEED)
             self._desk.counts_added.set()

@@ -120,7 +120,7 @@ async def frozen_run(database: Database, night_id: int) -> FrozenRun:
     query = "SELECT outlook, forecast FROM night.nights WHERE id = $1 AND open"
     for outlook, forecast in await database.fetch(query, night_id):
         return FrozenRun(Outlook.FromString(outlook), Forecast.FromString(forecast))
-    raise _ended()
+    raise NightEndedError
 
 
 async def close(connection: Connection, night: StoredNight) -> None:
@@ -139,11 +139,14 @@ async def get(connection: Connection, night_id: int, *, for_update: bool = False
         connection, f"AND id = $1 {'FOR NO KEY UPDATE' if for_update else ''}", night_id
     ):
         return night
-    raise _ended()
+    raise NightEndedError
 
 
-def _ended() -> StateError:
-    return StateError("that night has just been ended", reason=Reason.NO_NIGHT)
+class NightEndedError(StateError):
+    """The night was thawed after it was looked up. Background work passes over it."""
+
+    def __init__(self) -> None:
+        super().__init__("that night has just been ended", reason=Reason.NO_NIGHT)
 
 
 async def log(
