@@ -6,6 +6,7 @@ from datetime import date
 from ballotcast.election.cycles import Convention, Cycle, ThirdCandidate, Ticket
 from ballotcast.election.parties import PARTIES, PARTY_ADJECTIVES
 from ballotcast.inputs.cycle_edits import Entry, describe_entry, entries_of, line_of
+from ballotcast.inputs.names import could_mean
 from ballotcast.runs.acts.outcome import Effect, effect
 
 _DATED = ("tickets", "conventions", "third_candidates")
@@ -21,6 +22,9 @@ def fact_effects(old: Cycle, new: Cycle, today: date, named: Ticket | None = Non
     )
     for entry in added:
         yield effect("This [will enter|entered] {entry}.", entry=describe_entry(entry))
+        for name in new.ineligible:
+            if isinstance(entry, Ticket) and could_mean(entry.nominee, name):
+                yield effect("Check the nominee: the cycle lists {name} as ineligible.", name=name)
         if (later := _next_after(entry, after)) and later not in added:
             template = "It holds only until {day}, since a later entry stands: {entry}."
             yield effect(template, day=later.since, entry=describe_entry(later))

@@ -60,6 +60,12 @@ def test_a_nominee_with_an_earlier_day_is_not_said_to_be_the_nominee(desk):
     assert todays(desk) == BIRCH
 
 
+@pytest.mark.parametrize(("name", "warned"), [("Barack Obama", True), ("Obama", True), (ALDER, False)])
+def test_an_ineligible_nominee_is_entered_with_a_warning(desk, name, warned):
+    told = said(desk.do(nominee(name, "2027-05-01")))
+    assert ("the cycle lists Barack Obama as ineligible" in told, todays(desk)) == (warned, name)
+
+
 def test_a_ticket_of_the_same_day_replaces_a_mistyped_one(desk):
     desk.do(nominee("Candidat Aldr", "2027-05-01"))
     desk.add(**PLAIN)
