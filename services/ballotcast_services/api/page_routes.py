@@ -147,7 +147,7 @@ class Pages:
             self._newsroom
         )
 
-    def _error(self, request: Request, _: BallotcastError, status: int) -> Response:
+    def _error(self, request: Request, error: BallotcastError, status: int) -> Response:
         """Write an error as a page, with the desk's notes if the reader may see them."""
         bulletin, withdrawn = Bulletin(), None
         if status == HTTPStatus.NOT_FOUND:
@@ -160,5 +160,5 @@ class Pages:
                 else:
                     address = address_of(request, catalogue)
                     bulletin = catalogue.bulletin(address.cycle, address.product)
-        page = absence(self._newsroom, request.url.path, "/", status, bulletin, withdrawn)
+        page = absence(self._newsroom, request.url.path, "/", status, bulletin, withdrawn, field=error.field)
         return HTMLResponse(page, status, _POLICY)

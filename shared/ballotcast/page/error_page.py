@@ -13,9 +13,19 @@ from ballotcast.v1.forecast_service_pb2 import Bulletin
 
 
 def absence(
-    newsroom: Newsroom, path: str, base: str, status: int, bulletin: Bulletin, withdrawn: Notice | None = None
+    newsroom: Newsroom,
+    path: str,
+    base: str,
+    status: int,
+    bulletin: Bulletin,
+    withdrawn: Notice | None = None,
+    *,
+    field: str = "",
 ) -> bytes:
-    """Make the page for an HTTP error at `path`. `withdrawn` is the notice of the very Run that was asked for."""
+    """Make the page for an HTTP error at `path`. `withdrawn` is the notice of the very Run that was asked for.
+
+    `field` is the part of the request that the error is about.
+    """
     words = newsroom.words
     _ = words.gettext
     withdrawn = withdrawn or (bulletin.notices[0] if bulletin.notices and not bulletin.run_id else None)
@@ -23,9 +33,14 @@ def absence(
         title, text = _("This page is not open to the public"), _("It needs a key from the newsroom.")
     elif status >= HTTPStatus.TOO_MANY_REQUESTS:
         title, text = _("We cannot show this just now"), _("This page will try again by itself.")
+    elif field == "given":
+        title, text = (
+            _("We cannot show the scenario in this address"),
+            _("Its conditions are mistyped, contradict each other, or are too unlikely together."),
+        )
     elif withdrawn:
         title, text = _("These figures have been withdrawn"), notes.withdrawal(withdrawn, words).text
-    elif bulletin.run_id:
+    elif bulletin.run_id or status == HTTPStatus.BAD_REQUEST:
         title, text = _("There is nothing at this address"), _("The link may be mistyped, or out of date.")
     else:
         title, text = (

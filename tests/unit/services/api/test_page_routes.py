@@ -7,7 +7,7 @@ import pytest
 from starlette.applications import Starlette
 from starlette.requests import Request
 
-from ballotcast.errors import NotFoundError
+from ballotcast.errors import InputError, NotFoundError
 from ballotcast.page.newsroom import Newsroom
 from ballotcast.runs.policy.catalogue import Catalogue
 from ballotcast.runs.products import FORECAST, product_named
@@ -43,12 +43,12 @@ RUNS = [
 CATALOGUE = Catalogue(internal_pb2.Catalogue(runs=RUNS))
 
 
-async def get(path, **settings):
+async def get(path, error=None, language="en", **settings):
     async def compute(*_, page):
-        raise NotFoundError("the page has no such file")
+        raise error or NotFoundError("the page has no such file")
 
     keys, capacity = Keys(None, Settings(**settings)), SimpleNamespace(pace=None, compute=compute)
-    pages = Pages(None, SimpleNamespace(catalogue=CATALOGUE), keys, capacity, Newsroom())
+    pages = Pages(None, SimpleNamespace(catalogue=CATALOGUE), keys, capacity, Newsroom(language=language))
     transport = httpx.ASGITransport(Starlette(routes=pages.routes()))
     async with httpx.AsyncClient(transport=transport, base_url="http://desk") as client:
         return await client.get(path)
@@ -88,6 +88,20 @@ def test_an_address_names_the_product_in_whose_folder_it_lies(path, expected):
 async def test_a_withdrawn_products_addresses_give_its_own_note(path, text):
     response = await get(path)
     assert (response.status_code, text in response.text) == (404, True)
+
+
+@pytest.mark.parametrize(
+    ("field", "language", "text"),
+    [
+        ("given", "en", "We cannot show the scenario in this address"),
+        ("given", "es", "No podemos mostrar el escenario de esta dirección"),
+        ("", "en", "The link may be mistyped"),
+    ],
+)
+async def test_a_refused_address_is_not_said_to_be_unpublished(field, language, text):
+    response = await get("/assets/any.css", InputError("unreadable", field=field), language)
+    assert (response.status_code, text in response.text) == (400, True)
+    assert "publi" not in response.text.partition("<body")[2]
 
 
 async def test_a_missing_asset_tells_the_desks_notes_only_to_those_who_may_read():
