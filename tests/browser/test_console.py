@@ -95,8 +95,8 @@ def test_a_new_desk_publishes_a_tracker_and_a_forecast(desk, signed_in):
     editor.press("Add another poll")
     editor.fill(poll(MARKUP, place="PA"), editor.page.locator("fieldset").nth(1))
     editor.press("Check")
-    expect(editor.page.locator("#polls-0-dem")).to_be_focused()
-    editor.sees("more than 100", "#polls-0-dem-error")
+    expect(editor.page.locator("#polls-0-error")).to_be_focused()
+    editor.sees("more than 100", "#polls-0-error")
     editor.audit()
     assert "2 new" in editor.do({"Democrat, %": 50}, "Check", "Save 2 polls")
     assert len(imports(desk)) == 3

@@ -216,7 +216,7 @@ REFUSALS = [
     ("rows/grade?name=Pollster A", {"score": "140", "reason": "Good"}, "score"),
     ("rows/alias", {"spelling": "Pollster A", "known_as": "Pollster A", "reason": "Same"}, "spelling"),
     ("rows/embargo?kind=polls&id={row}", {"until": f"{ago(2)}T09:00", "reason": "Asked"}, "until"),
-    ("rows/amend?kind=polls&id={row}", {"dem": "70"}, "dem"),
+    ("rows/amend?kind=polls&id={row}", {"sample_size": "3"}, "sample_size"),
     ("rows/amend?kind=polls&id={row}", {"url": "release.pdf"}, "url"),
     ("runs/publishing/note", {"note": LONG}, "note"),
     ("polls/import", PASTED | {"embargo": f"{ago(2)}T09:00"}, "embargo"),

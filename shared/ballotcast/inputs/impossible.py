@@ -30,10 +30,13 @@ def populations_of(kind: Kind) -> tuple[str, ...]:
 def impossibilities_of(
     kind: Kind, polls: PollRows, cycle: Cycle
 ) -> Iterator[tuple["pd.Series[bool]", str, str]]:
-    """Give each way in which a poll of any kind can be impossible: the rows, the reason and the column at fault."""
+    """Give each way in which a poll of any kind can be impossible: the rows, the reason and the column at fault.
+
+    The column is "" where any of several could be the wrong one.
+    """
     first, last = map(pd.Timestamp, fieldwork_window(cycle))
     start, end = polls["start_date"], polls["end_date"]
-    yield start > end, "fieldwork starts after it ends: check the dates", "end_date"
+    yield start > end, "fieldwork starts after it ends: check the dates", ""
     yield (
         end > last,
         f"fieldwork ends after the election on {cycle.election_day}: check the dates",
@@ -43,30 +46,30 @@ def impossibilities_of(
     yield (
         end - start > pd.Timedelta(days=MAX_FIELD_DAYS),
         f"fieldwork lasts over {MAX_FIELD_DAYS} days: check the dates",
-        "end_date",
+        "",
     )
     if kind is POLLS:
         two_party = polls["dem"] + polls["rep"]
         yield (
             (two_party > MAX_TWO_PARTY_PERCENT) | (two_party + polls["other"] > MAX_TOTAL_PERCENT),
             "the shares sum to more than 100",
-            "dem",
+            "",
         )
         lesser = polls[["dem", "rep"]].min(axis=1, skipna=False)
-        yield ~(lesser > 0), "the Democrat's or the Republican's share is missing or 0", "dem"
+        yield ~(lesser > 0), "the Democrat's or the Republican's share is missing or 0", ""
         yield (
             (lesser < 1) | (two_party < MIN_TWO_PARTY_PERCENT),
             "a share is too small: write all shares in percent, not as fractions",
-            "dem",
+            "",
         )
     elif kind is APPROVAL:
         total = polls["approve"] + polls["disapprove"]
-        yield polls[["approve", "disapprove"]].min(axis=1) < 0, "a share is below 0", "approve"
-        yield total > MAX_APPROVAL_TOTAL, "approval and disapproval sum to more than 100", "approve"
+        yield polls[["approve", "disapprove"]].min(axis=1) < 0, "a share is below 0", ""
+        yield total > MAX_APPROVAL_TOTAL, "approval and disapproval sum to more than 100", ""
         yield (
             total < MIN_APPROVAL_TOTAL,
             f"approval and disapproval sum to less than {MIN_APPROVAL_TOTAL}",
-            "approve",
+            "",
         )
     else:
         totals = polls["shares"].map(lambda cell: sum(read_shares(cell).values())).astype(float)

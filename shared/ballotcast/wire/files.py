@@ -89,9 +89,14 @@ def read_sound_polls(polls: Sequence[Poll], cycle: Cycle) -> Reading:
         )
 
 
+def _cell(value: object) -> str:
+    """Write a value as a person would, since a rejection quotes it."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
 def _fields(poll: Poll) -> dict[str, str]:
     given = {
-        field.name: write_shares(value) if field.name == "others" else str(value)
+        field.name: write_shares(value) if field.name == "others" else _cell(value)
         for field, value in poll.ListFields()
         if field.name != "poll_id"
     }

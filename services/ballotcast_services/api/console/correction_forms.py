@@ -131,9 +131,7 @@ class Amend(_RowCorrection):
             raise InputError("you have changed nothing")
         for each in changed:
             if each.data is None:
-                raise InputError(
-                    f"{each.name.replace('_', ' ')} can be corrected, but not emptied", field=each.name
-                )
+                raise InputError(f"{each.label.text} can be corrected, but not emptied", field=each.name)
             if not self.row.poll_id:
                 terms.setdefault("cells", {})[each.name] = str(each.data)
             elif isinstance(each, fields.SharesField):

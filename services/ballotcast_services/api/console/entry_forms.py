@@ -16,7 +16,7 @@ from ballotcast.v1.run_service_pb2 import PreviewPollRequest
 from ballotcast_services.api.console import fields
 from ballotcast_services.api.console.client import Api
 from ballotcast_services.api.console.file_forms import FileForm
-from ballotcast_services.api.console.forms import ONLY_LOG, Act, Confirmation, RefusedError, blame
+from ballotcast_services.api.console.forms import ONLY_LOG, Act, Confirmation, RefusedError
 from ballotcast_services.api.console.phrases import counted, sentence
 from ballotcast_services.api.console.poll_forms import ApprovalFields, PollFields, PrimaryFields, SurveyFields
 from ballotcast_services.api.console.visits import Later, Screen, Visit
@@ -113,9 +113,9 @@ class _Typed(_Entry):
             entries[:] = [each for each in entries if step != f"remove {each.name}"]
 
     def refuse(self, faults: Iterable[tuple[int, str, str]]) -> None:
-        """Put each fault beside its poll's field. Typed polls go in together or not at all."""
+        """Put each fault with its poll. Typed polls go in together or not at all."""
         for number, column, reason in (distinct := dict.fromkeys(faults)):
-            blame(self.polls[number - 1].form.field_of(column), reason)
+            self.polls[number - 1].form.reject(column, reason)
         if distinct:
             raise RefusedError
 

@@ -1,14 +1,18 @@
 """The fields of one typed poll of each kind."""
 
+import re
 from typing import Any, ClassVar
 
-from wtforms import BooleanField, Field, Form
+from wtforms import BooleanField, Form
 
 from ballotcast.sources.polls.typed_files import TypedPoll
 from ballotcast.v1.report_pb2 import Poll
 from ballotcast_services.api.console import fields
+from ballotcast_services.api.console.forms import blame
+from ballotcast_services.api.console.phrases import sentence
 
 _DAYS = ("start_date", "end_date", "released")
+_QUOTED_CELL = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 
 
 class SurveyFields(Form):
@@ -39,10 +43,21 @@ class SurveyFields(Form):
         common = [each for each in self if each not in own]
         return [*common[:4], *own, *common[4:]]
 
-    def field_of(self, column: str) -> Field:
-        """Find the field that fills a column of the plain layout. Each named candidate has a column too."""
-        names = (column, "others", "shares", "pollster") if column else ("pollster",)
-        return next(self[name] for name in names if name in self)
+    def reject(self, column: str, reason: str) -> None:
+        """Put a rejection beside the field that fills its column, or above them all if no one field does.
+
+        Each named candidate has a column too. The field's label and text replace the column's name and cell.
+        """
+        names = (column, "others", "shares") if column else ()
+        culprit = next((self[name] for name in names if name in self), None)
+        if culprit is None:
+            self.form_errors.append(sentence(reason))
+            return
+        heading = re.escape(column.removeprefix("third "))
+        if opening := re.match(f"{heading} ({_QUOTED_CELL} )?", reason):
+            typed = f": “{''.join(culprit.raw_data or ()).strip()[:60]}”" if opening[1] else ""
+            reason = f"{culprit.label.text}{typed} {reason[opening.end() :]}"
+        blame(culprit, reason)
 
     def entries(self) -> dict[str, Any]:
         return self.data | {name: fields.iso(getattr(self, name)) for name in _DAYS}

@@ -27,7 +27,7 @@ def test_a_typed_primary_is_one_poll_however_many_answers_it_has():
 
 @pytest.mark.parametrize(
     ("changes", "share", "column"),
-    [({}, 70, "shares"), ({"start_date": "2027-03-09"}, 20, "end_date")],
+    [({}, 70, "shares"), ({"sample_size": "3"}, 20, "sample_size")],
 )
 def test_every_line_of_a_rejected_primary_names_the_same_column(changes, share, column):
     cells = {"pollster": "Pollster A", "party": "dem", "start_date": "2027-03-01", "end_date": "2027-03-03"}

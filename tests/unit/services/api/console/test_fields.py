@@ -52,21 +52,41 @@ def test_an_unreadable_value_is_an_error_of_its_field_and_is_kept(name, text):
     assert f'value="{text}"' in form[name]()
 
 
-@pytest.mark.parametrize(
-    ("cells", "name"),
-    [
-        ({"dem": "60"}, "dem"),
-        ({"rep": "145"}, "rep"),
-        ({"start_date": "2028-10-09"}, "end_date"),
-        ({"sample_size": "3"}, "sample_size"),
-        ({"others": "Candidate C 170"}, "others"),
-        ({"pollster": "RCP Average"}, "pollster"),
-    ],
-)
-def test_a_rejected_poll_finds_its_field(cells, name):
+def rejected(**cells):
     form = typed(**cells)
     [rejection] = read_typed_polls([form.poll()], built_in_cycle(2028)).rejected
-    assert form.field_of(rejection.column).name == name
+    form.reject(rejection.column, rejection.reason)
+    return form
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "opening"),
+    [
+        ("rep", "146%", "Republican, %: “146%” is impossible"),
+        ("dem_candidate", "Pat O'Hare (R)", "Democrat's name: “Pat O'Hare (R)” is marked as another party's"),
+        ("sample_size", "3", "Sample size: “3” is impossible"),
+        ("others", "Candidate C 170", "Other candidates: “Candidate C 170” is impossible"),
+        ("pollster", "RCP Average", "Pollster: “RCP Average” is an average"),
+    ],
+)
+def test_a_rejection_is_beside_its_field_with_its_label_and_what_was_typed(name, text, opening):
+    form = rejected(**{name: text})
+    assert list(form.errors) == [name]
+    assert form[name].errors[0].startswith(opening)
+
+
+@pytest.mark.parametrize(
+    "cells", [{"others": "Candidate C 20"}, {"rep": "0.5"}, {"start_date": "2028-10-09"}]
+)
+def test_a_rejection_about_several_fields_blames_none(cells):
+    form = rejected(**cells)
+    assert len(form.form_errors) == 1
+    assert not any(each.errors for each in form)
+
+
+def test_a_programs_whole_share_is_quoted_with_no_decimals():
+    [rejection] = read_typed_polls([typed(dem="146").poll()], built_in_cycle(2028)).rejected
+    assert rejection.reason.startswith("dem '146' is impossible")
 
 
 @pytest.mark.parametrize(
