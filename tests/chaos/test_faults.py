@@ -102,9 +102,10 @@ def test_services_start_and_serve_without_nats_and_use_it_when_it_comes(newsroom
         replica.start()
     until(lambda: all(replica.ready() for replica in restarted))
     assert retried(lambda: newsroom.reader.forecast(CYCLE)).run_id == published.run_id
-    newsroom.add_poll()
-    cluster.heal()
-    newsroom.assert_survived(newsroom.start_run())
+    with newsroom.at_work():
+        newsroom.add_poll()
+        cluster.heal()
+        newsroom.assert_survived(newsroom.start_run())
 
 
 @pytest.mark.parametrize("fault", ["stop", "crash", "freeze"])
@@ -144,11 +145,12 @@ def test_readers_keep_the_last_forecast_while_a_newer_one_cannot_be_fetched(news
         cluster["api"].freeze()
         cluster["simulator"].thaw()
         until(lambda: newsroom.state(run) == "finished")
-        cluster["aggregator"].kill()
-        cluster["api"].thaw()
-        until(lambda: failures() > before + 1)
-        assert newsroom.reader.forecast(CYCLE).run_id == newsroom.over_http().run_id == published
-        cluster.heal()
+        with cluster.connection() as sql:
+            sql("BEGIN")
+            sql("LOCK forecaster.reports")
+            cluster["api"].thaw()
+            until(lambda: failures() > before + 1)
+            assert newsroom.reader.forecast(CYCLE).run_id == newsroom.over_http().run_id == published
         newsroom.assert_survived(run)
 
 
