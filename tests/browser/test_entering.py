@@ -48,7 +48,7 @@ def test_approval_and_primary_polls_can_be_typed(system, editor):
     editor.follow("Approval")
     editor.fill(survey("Pollster A") | {"Approve, %": 71, "Disapprove, %": 55})
     editor.press("Check")
-    editor.sees("more than 100", "#polls-0-approve-error")
+    editor.sees("more than 100", "#polls-0-error")
     editor.audit()
     assert "1 new" in editor.do({"Approve, %": 41}, "Check", "Save 1 poll")
     [row] = rows(system, "approval")
